@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Without bytecode, every job compiles this package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test lint
+
+run: .venv/installed
+	$(BIN)/snakemake -j8 $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,59 @@
+import os
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+# A checkout runs its own source, here and in jobs, whatever else is installed.
+SOURCE = Path(workflow.basedir, "src")
+if SOURCE.is_dir():
+    sys.path.insert(0, str(SOURCE))
+    search_path = [str(SOURCE), os.getenv("PYTHONPATH")]
+    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
+
+from learnable.errors import UserError
+from learnable.layout import LOGS, OUTPUTS
+from learnable.plan.run import Run
+
+
+@contextmanager
+def plain_errors():
+    try:
+        yield
+    except UserError as error:
+        raise WorkflowError(str(error)) from None
+
+
+with plain_errors():
+    plan = Run.from_config(config, bool(workflow.overwrite_configfiles))
+
+
+wildcard_constraints:
+    study="[^/.]+",
+    features="[^/.]+",
+    selector="[^/.]+",
+    model="[^/.]+",
+    protocol="[^/.]+",
+
+
+def inputs_of(rule_name):
+    def inputs(wildcards):
+        job = plan.job(rule_name, dict(wildcards.items()))
+        # Snakemake's own params trigger is lost with .snakemake/, or to --rerun-triggers mtime.
+        if workflow.dag is not None and not plan.is_current(job):
+            workflow.dag.forcefiles.update(job.outputs.values())
+        return job.inputs
+
+    return inputs
+
+
+def job_of(rule_name):
+    return lambda wildcards: plan.job(rule_name, dict(wildcards.items())).to_json()
+
+
+def outputs_of(rule_name, folders=()):
+    return {
+        name: directory(path) if name in folders else path
+        for name, path in OUTPUTS[rule_name].items()
+    }

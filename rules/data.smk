@@ -1,0 +1,49 @@
+rule prices:
+    """Read the source and check it."""
+    input:
+        unpack(inputs_of("prices")),
+    output:
+        **outputs_of("prices"),
+    log:
+        LOGS["prices"],
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    params:
+        job=job_of("prices"),
+    script:
+        "../scripts/run_job.py"
+
+
+rule samples:
+    """Cut the samples and label them."""
+    input:
+        unpack(inputs_of("samples")),
+    output:
+        **outputs_of("samples", folders=["history"]),
+    log:
+        LOGS["samples"],
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    params:
+        job=job_of("samples"),
+    script:
+        "../scripts/run_job.py"
+
+
+rule folds:
+    """Say which samples train and which test."""
+    input:
+        unpack(inputs_of("folds")),
+    output:
+        **outputs_of("folds"),
+    log:
+        LOGS["folds"],
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    params:
+        job=job_of("folds"),
+    script:
+        "../scripts/run_job.py"

@@ -1,0 +1,3 @@
+from learnable.execute import execute
+
+execute(snakemake.params.job)

@@ -1,0 +1,1 @@
+"""Can this label be learned from price history, and is the score real?"""

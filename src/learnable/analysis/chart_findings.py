@@ -1,0 +1,126 @@
+"""A charts study's findings in plain words, derived from its tables by rule."""
+
+from typing import Any
+
+import pandas as pd
+
+from learnable import catalog
+from learnable.analysis.findings import (
+    gap_finding,
+    headline_row,
+    limit_of_detection,
+    one_class_finding,
+    score_clause,
+)
+from learnable.stats.inference import LEARNABLE, NOT_SHOWN
+from learnable.stats.scoring import VARIANT
+from learnable.tables import rows_where
+from learnable.wording import counted, percent, points, variant_names
+
+_SETTING = {
+    "unseen": "On unseen tickers and later dates",
+    "matched": "With the classes matched on share price",
+}
+_DFT = r"(modulus|complex)_\d+"
+
+
+def chart_findings(tables: dict[str, pd.DataFrame], confidence: float) -> dict[str, Any]:
+    scores = tables["scores"].assign(name=variant_names(tables["scores"]))
+    later = [protocol for protocol in _SETTING if protocol in set(scores["protocol"])]
+    protocol = later[0] if later else scores["protocol"].iloc[0]
+    rows = rows_where(scores, protocol=protocol)
+    best, baselines = _leader(rows), rows_where(rows, role="baseline")
+    if later:
+        findings = [_out_of_time(rows_where(scores, protocol=name), confidence) for name in later]
+        findings += _carry_over(scores, protocol)
+    else:
+        findings = [
+            f"Only in-period protocols ran, so nothing is shown about later dates. Under {protocol}, "
+            f"{best['name']} {score_clause(best, confidence)}. Add `unseen` to the protocols for a verdict."
+        ]
+    if pd.notna(best["balanced_accuracy"]):
+        comparisons = rows_where(tables["comparisons"], protocol=protocol)
+        if (rows["role"] != "baseline").any():
+            findings += [_baseline(row, best, comparisons) for _, row in baselines.iterrows()]
+        findings += [one_class_finding(rows), gap_finding(best)]
+    return {
+        "verdict": best["verdict"] if later else NOT_SHOWN,
+        "findings": findings,
+        "protocol": protocol,
+        "headline": headline_row(best),
+        "baseline": headline_row(_top(baselines)) if len(baselines) else None,
+    }
+
+
+def _top(rows: pd.DataFrame) -> Any:
+    return rows.loc[rows["balanced_accuracy"].fillna(0).idxmax()]
+
+
+def _candidates(rows: pd.DataFrame) -> pd.DataFrame:
+    variants = rows[rows["role"] != "baseline"]
+    return variants if len(variants) else rows
+
+
+def _leader(rows: pd.DataFrame) -> Any:
+    """The highest-scoring variant, among the learnable ones if there are any."""
+    candidates = _candidates(rows)
+    learnable = rows_where(candidates, verdict=LEARNABLE)
+    return _top(learnable if len(learnable) else candidates)
+
+
+def _out_of_time(rows: pd.DataFrame, confidence: float) -> str:
+    best, candidates = _leader(rows), _candidates(rows)
+    passed = (candidates["verdict"] == LEARNABLE).sum()
+    if len(candidates) == 1:
+        subject = f"the only variant, {best['name']}, is {best['verdict']}{'' if passed else ' to be learnable'}. It"
+    elif passed:
+        verb = "is" if passed == 1 else "are"
+        subject = f"{passed} of {len(candidates)} variants {verb} learnable. The best of them, {best['name']},"
+    else:
+        subject = f"none of {counted(len(candidates), 'variant')} is shown to be learnable. The best, {best['name']},"
+    return f"{_SETTING[best['protocol']]}, {subject} {score_clause(best, confidence)}.{limit_of_detection(best)}"
+
+
+def _carry_over(scores: pd.DataFrame, later_protocol: str) -> list[str]:
+    in_period = [protocol for protocol in catalog.IN_PERIOD if protocol in set(scores["protocol"])]
+    if not in_period:
+        return []
+    before = _top(_candidates(rows_where(scores, protocol=in_period[0])))
+    after = rows_where(scores, protocol=later_protocol, **before[VARIANT].to_dict()).iloc[0]
+    edge, lost = before["balanced_accuracy"] - 0.5, before["balanced_accuracy"] - after["balanced_accuracy"]
+    if pd.isna(lost):
+        return []
+    if edge <= 0:
+        reading = "there was no in-period edge to carry over"
+    elif lost <= 0:
+        reading = "none of its in-period score is lost"
+    elif lost >= edge:
+        reading = f"none of its edge of {points(edge)} over chance carries over"
+    else:
+        reading = f"of its edge of {points(edge)} over chance, {100 * lost:.1f} do not carry over"
+    return [
+        f"{before['name']} scores {percent(before['balanced_accuracy'])} under {in_period[0]} and "
+        f"{percent(after['balanced_accuracy'])} under {later_protocol}: {reading}."
+    ]
+
+
+def _baseline(row: Any, best: Any, comparisons: pd.DataFrame) -> str:
+    against = comparisons[comparisons["against"].str.endswith("baseline")]
+    against = rows_where(against, reference=" / ".join(row[VARIANT]))
+    dft = against["features"].str.fullmatch(_DFT)
+    # "Beats every one" needs each test to pass, so it needs no correction for their number.
+    beaten = against["difference_high"] < 0
+    versus_best = rows_where(against, **best[VARIANT].to_dict()).iloc[0]
+    if dft.any() and beaten[dft].all():
+        reading = "beats every DFT variant" + (", and the rest too" if beaten.all() and not dft.all() else "")
+    elif beaten.all():
+        reading = "beats every variant"
+    else:
+        reading = {
+            "better": f"is beaten by {best['name']}",
+            "worse": f"beats {best['name']}",
+            "cannot be told apart": f"cannot be told from {best['name']}",
+            "not tested": f"could not be tested against {best['name']}",
+        }[versus_best["outcome"]]
+    score = percent(row["balanced_accuracy"])
+    return f"Under {row['protocol']}, the one-column baseline {row['name']} ({score}, {row['verdict']}) {reading}."

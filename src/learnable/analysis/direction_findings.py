@@ -1,0 +1,80 @@
+"""A direction study's findings in plain words, derived from its tables by rule."""
+
+from typing import Any
+
+import pandas as pd
+
+from learnable.analysis.findings import (
+    gap_finding,
+    headline_row,
+    limit_of_detection,
+    one_class_finding,
+    score_clause,
+)
+from learnable.errors import listing
+from learnable.stats.inference import LEARNABLE
+from learnable.stats.scoring import VARIANT
+from learnable.tables import rows_where
+from learnable.wording import percent, variant_names
+
+
+def direction_findings(tables: dict[str, pd.DataFrame], confidence: float) -> dict[str, Any]:
+    scores = tables["scores"].assign(name=variant_names(tables["scores"]))
+    several = scores["ticker"].nunique() > 1
+    if several:
+        scores["name"] = scores["name"] + " on " + scores["ticker"]
+    protocol = scores["protocol"].iloc[-1]
+    rows = rows_where(scores, protocol=protocol)
+    chosen = rows[rows["best"]]
+    passed = rows_where(chosen, verdict=LEARNABLE)
+    best = (passed if len(passed) else chosen).sort_values("cv_auc", ascending=False, kind="stable").iloc[0]
+    where = {"ticker": best["ticker"], "protocol": protocol}
+    baselines = rows_where(tables["baselines"], **where).assign(name=lambda table: table["features"])
+    baseline = baselines.loc[baselines["balanced_accuracy"].fillna(0).idxmax()]
+
+    lead = ""
+    if several:
+        lead = f"The chosen variant is learnable for {len(passed)} of {len(chosen)} series"
+        lead += f" ({listing(passed['ticker'])}). " if len(passed) else ". "
+    outcome = "learnable" if best["verdict"] == LEARNABLE else "not shown to be learnable"
+    findings = [
+        f"{lead}The variant with the best cross-validation score, {best['name']}, is {outcome}. On "
+        f"{best['n_test']:,} later days it {score_clause(best, confidence)}.{limit_of_detection(best)}",
+        *_others(rows),
+    ]
+    if pd.notna(best["balanced_accuracy"]):
+        findings += [
+            f"Its AUC is {best['cv_auc']:.3f} in cross-validation and {best['auc']:.3f} on the test days.",
+            _against_baseline(best, baseline, rows_where(tables["comparisons"], **where)),
+            one_class_finding(rows),
+            gap_finding(best),
+        ]
+    return {
+        "verdict": best["verdict"],
+        "findings": findings,
+        "protocol": protocol,
+        "headline": headline_row(best),
+        "baseline": headline_row(baseline),
+    }
+
+
+def _others(rows: pd.DataFrame) -> list[str]:
+    others = rows[~rows["best"]]
+    if others.empty:
+        return []
+    passed = rows_where(others, verdict=LEARNABLE)
+    if passed.empty:
+        return [f"Learnable among the variants that were not chosen: none of {len(others)}."]
+    names = listing(passed["name"], 4)
+    return [f"Learnable among the variants that were not chosen: {len(passed)} of {len(others)} ({names})."]
+
+
+def _against_baseline(best: Any, baseline: Any, comparisons: pd.DataFrame) -> str:
+    row = rows_where(comparisons, reference=baseline["name"], **best[VARIANT].to_dict()).iloc[0]
+    reading = {
+        "better": "beats",
+        "worse": "does worse than",
+        "cannot be told apart": "cannot be told from",
+        "not tested": "could not be tested against",
+    }[row["outcome"]]
+    return f"It {reading} the best trivial baseline, {baseline['name']} ({percent(baseline['balanced_accuracy'])})."

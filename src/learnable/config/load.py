@@ -1,0 +1,68 @@
+"""Merges config layers and turns whatever is wrong with them into one message."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from learnable.config.checks import check_settings
+from learnable.config.fields import UnknownKey
+from learnable.config.schema import Settings
+from learnable.errors import UserError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the workflow inside the package; a checkout has it at the top level.
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise UserError(f"{path} cannot be read as YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise UserError(f"{path} must hold keys and values, such as `run: [direction]`.")
+    return content
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge at every depth; lists and plain values replace."""
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
+    return merged
+
+
+def load_settings(*layers: Mapping[str, Any]) -> Settings:
+    """The workflow's defaults with each layer merged over them, validated."""
+    config = read_config(WORKFLOW / "config.yaml")
+    for layer in layers:
+        config = merge(config, layer)
+    try:
+        settings = Settings.model_validate(config)
+    except ValidationError as error:
+        raise UserError("\n".join(_explain(problem) for problem in error.errors())) from None
+    check_settings(settings)
+    return settings
+
+
+def _explain(problem: ErrorDetails) -> str:
+    path = [str(part) for part in problem["loc"] if part != "[key]"]
+    if path[:1] == ["studies"] and path[2:3] in (["charts"], ["direction"]):
+        del path[2]
+    if problem["type"].startswith("union_tag"):
+        return f"{'.'.join(path)}.task: set it to charts or direction."
+    cause = problem.get("ctx", {}).get("error")
+    if isinstance(cause, UnknownKey):
+        path.append(str(cause.key))
+    if isinstance(cause, ValueError):
+        return f"{'.'.join(path)}: {cause}"
+    if problem["type"] == "missing":
+        return f"{'.'.join(path)}: this key is required."
+    if problem["type"].startswith("date"):
+        return f"{'.'.join(path)}: write the date as YYYY-MM-DD, not {problem['input']!r}."
+    return f"{'.'.join(path)}: {problem['msg']}, not {problem['input']!r}."

@@ -1,0 +1,1 @@
+"""Price and label sources, and their quality checks."""

@@ -1,0 +1,60 @@
+"""The tables that sources return."""
+
+from typing import IO, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+PRICE_FIELDS = ["open", "high", "low", "close", "adj_close"]
+VALUE_FIELDS = [*PRICE_FIELDS, "volume"]
+COLUMNS = ["date", "ticker", *VALUE_FIELDS]
+_SCHEMA = pa.schema(
+    [
+        ("date", pa.timestamp("ms")),
+        ("ticker", pa.string()),
+        *((field, pa.float64()) for field in VALUE_FIELDS),
+    ]
+)
+_ROWS_A_GROUP = 500_000
+
+
+class Note(NamedTuple):
+    """One row of data_quality.csv."""
+
+    check: str
+    ticker: str
+    cases: int
+    action: str
+    first: pd.Timestamp | None = None
+    last: pd.Timestamp | None = None
+
+
+class Loaded(NamedTuple):
+    """Prices have `date`, `ticker` and the value fields that the source holds."""
+
+    frame: pd.DataFrame
+    notes: list[Note]
+
+
+def notes_table(notes: list[Note]) -> pd.DataFrame:
+    types = {"cases": "int64", "first": "datetime64[ms]", "last": "datetime64[ms]"}
+    return pd.DataFrame(notes, columns=Note._fields).astype(dict.fromkeys(Note._fields, "str") | types)
+
+
+def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:
+    """One note for each ticker among the rows, which have `ticker` and `date`."""
+    spans = rows.groupby("ticker", observed=True)["date"].agg(["size", "min", "max"])
+    return [Note(check, str(ticker), n, action, first, last) for ticker, n, first, last in spans.itertuples()]
+
+
+def write_prices(prices: pd.DataFrame, path: str | IO[bytes]) -> None:
+    """Writes every column, a piece at a time, since the absent ones would triple the memory."""
+    with pq.ParquetWriter(path, _SCHEMA) as writer:
+        for start in range(0, len(prices), _ROWS_A_GROUP):
+            piece = prices.iloc[start : start + _ROWS_A_GROUP].reindex(columns=COLUMNS)
+            writer.write_table(pa.Table.from_pandas(piece, preserve_index=False).cast(_SCHEMA))
+
+
+def read_prices(path: str, fields: list[str]) -> pd.DataFrame:
+    return pq.read_table(path, columns=["date", "ticker", *fields], read_dictionary=["ticker"]).to_pandas()

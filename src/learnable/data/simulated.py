@@ -1,0 +1,67 @@
+"""A seeded market. Its constants are round figures typical of US stocks, fitted to no result."""
+
+import numpy as np
+import pandas as pd
+
+from learnable.data.frames import Loaded
+
+TICKERS, DAYS = 300, 800
+LAST_DAY = "2019-12-31"
+
+
+def fat_tailed(rng: np.random.Generator, *shape: int) -> np.ndarray:
+    """Student's t with four degrees of freedom, at unit variance."""
+    return rng.standard_t(4, shape) / np.sqrt(2)
+
+
+def factor_returns(rng: np.random.Generator, days: int, volatility: float = 0.008) -> np.ndarray:
+    """Daily returns with calm and stormy spells."""
+    log_scale = np.zeros(days)
+    for day, shock in enumerate(rng.normal(0, 0.07, days - 1), start=1):
+        log_scale[day] = 0.98 * log_scale[day - 1] + shock
+    return volatility * np.exp(log_scale) * fat_tailed(rng, days)
+
+
+def stock_returns(rng: np.random.Generator, size: np.ndarray, days: int) -> np.ndarray:
+    """(days, stocks) log returns: a market factor, and own moves that are larger for a small `size`."""
+    beta = rng.normal(1, 0.3, len(size))
+    own_volatility = 0.018 * np.exp(-0.2 * size + rng.normal(0, 0.3, len(size)))
+    market = 0.0003 + factor_returns(rng, days)
+    return np.outer(market, beta) + own_volatility * fat_tailed(rng, days, len(size))
+
+
+def to_bars(rng: np.random.Generator, returns: np.ndarray, size: np.ndarray) -> pd.DataFrame:
+    """Daily bars in whole cents. Larger companies tend to have dearer shares."""
+    days, stocks = returns.shape
+    first = np.log(30) + 0.45 * size + rng.normal(0, 0.7, stocks)
+    close = first + returns.cumsum(axis=0)
+    open_ = close - returns * rng.uniform(0.6, 1, returns.shape)
+    reach = np.abs(rng.normal(0, 0.4, (2, days, stocks))) * returns.std(axis=0)
+    logs = {
+        "open": open_,
+        "high": np.maximum(open_, close) + reach[0],
+        "low": np.minimum(open_, close) - reach[1],
+        "close": close,
+        "adj_close": close,
+    }
+    prices = {field: np.exp(values).round(2).clip(0.01).T.ravel() for field, values in logs.items()}
+    dates = np.tile(pd.bdate_range(end=LAST_DAY, periods=days), stocks)
+    return pd.DataFrame({"date": dates, "ticker": np.repeat(ticker_names(stocks), days), **prices})
+
+
+def ticker_names(count: int) -> list[str]:
+    return [f"SIM{number:04d}" for number in range(count)]
+
+
+def _sizes(seed: int) -> np.ndarray:
+    return np.random.default_rng([seed, 0]).normal(size=TICKERS)
+
+
+def simulated_prices(seed: int) -> Loaded:
+    rng, size = np.random.default_rng([seed, 1]), _sizes(seed)
+    return Loaded(to_bars(rng, stock_returns(rng, size, DAYS), size), [])
+
+
+def simulated_labels(seed: int) -> Loaded:
+    caps = (2e9 * np.exp(1.6 * _sizes(seed))).round(-3)
+    return Loaded(pd.DataFrame({"ticker": ticker_names(TICKERS), "market_cap": caps}), [])

@@ -1,0 +1,55 @@
+"""Runs one job, so that its outputs appear whole or not at all."""
+
+import json
+import shutil
+import sys
+import tempfile
+import traceback
+from contextlib import redirect_stderr
+from dataclasses import replace
+from pathlib import Path
+
+from learnable.errors import UserError
+from learnable.job import FAILURES, PARTIAL, Job, record_path, recorded_key
+from learnable.loading import load
+
+
+def execute(job_json: str) -> None:
+    job = Job(**json.loads(job_json))
+    Path(job.log).parent.mkdir(parents=True, exist_ok=True)
+    with open(job.log, "w", encoding="utf-8") as log, redirect_stderr(log):
+        try:
+            _run(job)
+        except Exception as error:
+            if isinstance(error, UserError):
+                cause = f"Study {job.study}: {error}" if job.study else str(error)
+            else:
+                cause = f"{job.log}:\n{traceback.format_exc()}"
+            print(cause, file=log)
+            FAILURES.mkdir(parents=True, exist_ok=True)
+            (FAILURES / job.key).write_text(cause, encoding="utf-8")
+            sys.exit(1)
+
+
+def _run(job: Job) -> None:
+    record = record_path(job.log)
+    record.unlink(missing_ok=True)
+    # A cluster job reads the config again when it starts, which may be after an edit.
+    if any(recorded_key(log) != key for log, key in job.upstream.items()):
+        raise UserError("the config, code or data changed during this run. Run the same command again.")
+    PARTIAL.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=PARTIAL) as folder:
+        drafts = {name: str(Path(folder, Path(path).name + f".{name}")) for name, path in job.outputs.items()}
+        load(job.step)(replace(job, outputs=drafts))
+        for name, path in job.outputs.items():
+            _publish(Path(drafts[name]), Path(path))
+        draft = Path(folder, "record")
+        draft.write_text(json.dumps({"key": job.key, "files": [*job.outputs.values(), job.log]}))
+        _publish(draft, record)
+
+
+def _publish(draft: Path, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir():
+        shutil.rmtree(path)
+    shutil.move(draft, path)

@@ -1,0 +1,36 @@
+"""A unit of work, and the record of the key under which it last finished."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+RECORDS = Path("results/.records")
+PARTIAL = Path("results/.partial")
+FAILURES = Path("results/.failures")
+
+
+@dataclass(frozen=True)
+class Job:
+    step: str
+    study: str | None
+    settings: dict[str, Any]
+    inputs: dict[str, Any]
+    outputs: dict[str, str]
+    log: str
+    # Digest of the settings, code, library versions, user files and upstream keys.
+    key: str
+    # The key of each job that makes an input, by its log's path.
+    upstream: dict[str, str]
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self), sort_keys=True)
+
+
+def record_path(log: str) -> Path:
+    return RECORDS / Path(log).relative_to("results").with_suffix(".json")
+
+
+def recorded_key(log: str) -> str | None:
+    path = record_path(log)
+    return json.loads(path.read_bytes())["key"] if path.exists() else None

@@ -1,0 +1,1 @@
+"""Estimators, selectors and tuning."""

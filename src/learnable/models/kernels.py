@@ -1,0 +1,30 @@
+"""Runs an RBF SVM's grid with one kernel matrix for each gamma, shared by every C."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.svm import SVC
+
+from learnable.models.predicting import GridResults, fit_each, scores_and_classes
+from learnable.models.prepare import Split
+
+# Distances and kernel take 16 bytes a pair of rows: 400 MB at this size.
+MAX_ROWS = 5000
+
+
+def share_kernels(model: Any, grid: list[dict[str, Any]], split: Split) -> GridResults:
+    points = [model.get_params() | point for point in grid]
+    shareable = all(point["kernel"] == "rbf" and not isinstance(point["gamma"], str) for point in points)
+    if not shareable or len(split.train) + len(split.test) > MAX_ROWS:
+        yield from fit_each(model, grid, split)
+        return
+    rows = len(split.train)
+    distances = euclidean_distances(np.vstack([split.train, split.test]), split.train, squared=True)
+    kernel = np.empty_like(distances)
+    for gamma in dict.fromkeys(point["gamma"] for point in points):
+        np.exp(np.multiply(distances, -gamma, out=kernel), out=kernel)
+        for position, point in enumerate(points):
+            if point["gamma"] == gamma:
+                fitted = SVC(**point | {"kernel": "precomputed"}).fit(kernel[:rows], split.train_labels)
+                yield position, scores_and_classes(fitted, kernel[rows:])

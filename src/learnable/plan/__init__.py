@@ -1,0 +1,1 @@
+"""Turns settings into jobs, and knows which jobs are out of date."""

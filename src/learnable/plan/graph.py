@@ -1,0 +1,55 @@
+"""The jobs of a run, each with a key that changes exactly when its result could."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from learnable.job import Job
+from learnable.layout import LOGS, OUTPUTS
+from learnable.plan.fingerprint import Fingerprints, digest
+
+
+class Graph:
+    def __init__(self, fingerprints: Fingerprints) -> None:
+        self.fingerprints = fingerprints
+        self.jobs: dict[str, Job] = {}
+        self._makers: dict[str, Job] = {}
+
+    def job(self, rule: str, wildcards: Mapping[str, str]) -> Job | None:
+        return self.jobs.get(LOGS[rule].format(**wildcards))
+
+    def add(
+        self,
+        rule: str,
+        wildcards: Mapping[str, str],
+        settings: dict[str, Any],
+        inputs: Mapping[str, Any] | None = None,
+        step: str = "run",
+        user_files: Any = None,
+    ) -> dict[str, str]:
+        """Adds a job once and returns its outputs. `user_files` are digests of what it reads elsewhere."""
+        log = LOGS[rule].format(**wildcards)
+        if log not in self.jobs:
+            target = f"learnable.steps.{rule}:{step}"
+            inputs = dict(inputs or {})
+            paths = [p for value in inputs.values() for p in (value if isinstance(value, list) else [value])]
+            upstream = {self._makers[path].log: self._makers[path].key for path in paths}
+            code = {name: self.fingerprints.of_code(name) for name in [target, *_targets(settings)]}
+            outputs = {name: path.format(**wildcards) for name, path in OUTPUTS[rule].items()}
+            key = digest([log, settings, code, upstream, user_files])
+            job = Job(target, wildcards.get("study"), settings, inputs, outputs, log, key, upstream)
+            self.jobs[log] = job
+            self._makers.update(dict.fromkeys(outputs.values(), job))
+        return self.jobs[log].outputs
+
+
+def _targets(settings: Any) -> Iterator[str]:
+    """The functions that settings name, at any depth."""
+    if isinstance(settings, dict):
+        for key, value in settings.items():
+            if key in ("target", "grid_runner") and isinstance(value, str):
+                yield value
+            elif key != "config":
+                yield from _targets(value)
+    elif isinstance(settings, list):
+        for value in settings:
+            yield from _targets(value)

@@ -1,0 +1,97 @@
+"""A whole run, as the Snakefile sees it."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from learnable.config.load import load_settings, read_config
+from learnable.config.schema import Settings
+from learnable.errors import UserError
+from learnable.job import FAILURES, PARTIAL, RECORDS, Job, recorded_key
+from learnable.plan.fingerprint import Fingerprints
+from learnable.plan.graph import Graph
+from learnable.plan.memo import FileMemo
+from learnable.plan.studies import StudyPlan
+
+MEMO = Path(".snakemake/learnable-digests.json")
+LOCK = Path(".snakemake/learnable.lock")
+
+
+class Run:
+    def __init__(self, settings: Settings) -> None:
+        memo = FileMemo(MEMO)
+        self.settings = settings
+        self.graph = Graph(Fingerprints(memo))
+        self.studies = {name: StudyPlan(self.graph, name, settings) for name in settings.run}
+        plans = self.studies.values()
+        inputs = {
+            "tables": [plan.tables["typed_tables"] for plan in plans],
+            "plots": [plan.plots["plots"] for plan in plans],
+        }
+        self.targets = self.graph.add("report", {}, {"studies": list(self.studies)}, inputs)
+        memo.save()
+
+    @classmethod
+    def from_config(cls, overrides: Mapping[str, Any], has_configfile: bool) -> "Run":
+        """Without a --configfile, the working directory's config.yaml stands in for one."""
+        local = Path("config.yaml")
+        layers = [read_config(local)] if local.exists() and not has_configfile else []
+        return cls(load_settings(*layers, overrides))
+
+    def job(self, rule: str, wildcards: Mapping[str, str]) -> Job:
+        job = self.graph.job(rule, wildcards)
+        if job is None:
+            raise UserError(f"The config has no {rule} job for {dict(wildcards)}.")
+        return job
+
+    @staticmethod
+    def is_current(job: Job) -> bool:
+        return recorded_key(job.log) == job.key
+
+    def start(self) -> None:
+        """Takes a lock that the operating system releases with the process, even after `kill -9`."""
+        from filelock import FileLock, Timeout
+
+        self._lock = FileLock(LOCK, thread_local=False)
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise UserError(f"Another run is using {Path.cwd()}. Wait for it to end, or stop it.") from None
+        for folder in (PARTIAL, FAILURES):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def finish(self) -> None:
+        self._remove_unplanned()
+        shutil.rmtree(PARTIAL, ignore_errors=True)
+        summary = Path(self.targets["summary"])
+        if summary.exists() and self.is_current(self.job("report", {})):
+            print("\n" + summary.read_text(encoding="utf-8"), flush=True)
+
+    def fail(self) -> None:
+        for cause in sorted({path.read_text(encoding="utf-8") for path in FAILURES.glob("*")}):
+            print(f"\n{cause}\n", file=sys.stderr, flush=True)
+
+    def _remove_unplanned(self) -> None:
+        """Deletes what these studies' earlier jobs wrote and the config no longer asks for."""
+        planned = {path for job in self.graph.jobs.values() for path in [job.log, *job.outputs.values()]}
+        for name in self.studies:
+            for record in list((RECORDS / name).rglob("*.json")):
+                files = json.loads(record.read_bytes())["files"]
+                if planned.isdisjoint(files):
+                    for path in [*map(Path, files), record]:
+                        _remove(path, inside=Path("results").resolve())
+
+
+def _remove(path: Path, inside: Path) -> None:
+    if not path.resolve().is_relative_to(inside):
+        return
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+    with suppress(OSError):
+        for parent in path.parents:
+            parent.rmdir()

@@ -1,0 +1,82 @@
+"""Lays out the jobs of one study. Each job gets only the settings that it uses."""
+
+from typing import Any
+
+from learnable.config.schema import Charts, Settings
+from learnable.config.variants import Variant, list_variants, sweep_points
+from learnable.plan.graph import Graph
+from learnable.plan.sources import source_spec
+from learnable.plan.specs import make_recipe, protocol_spec
+
+
+class StudyPlan:
+    def __init__(self, graph: Graph, name: str, settings: Settings) -> None:
+        self.graph, self.name, self.settings = graph, name, settings
+        self.study = settings.studies[name]
+        self.values = self.study.model_dump(mode="json")
+        self.input_digests: dict[str, str] = {}
+        self.data = self._add_data()
+        self.tables = self._add_scores()
+        self.plots = self._add("plot", {}, settings.plots.model_dump(), {"tables": self.tables["typed_tables"]})
+
+    def _add(self, rule: str, wildcards: dict[str, str], *args: Any, **kwargs: Any) -> dict[str, str]:
+        return self.graph.add(rule, {"study": self.name, **wildcards}, *args, **kwargs)
+
+    def _pick(self, *keys: str) -> dict[str, Any]:
+        return {key: self.values[key] for key in keys}
+
+    def _source(self, kind: str) -> tuple[dict[str, Any], dict[str, str]]:
+        spec, digests = source_spec(self.name, kind, self.values, self.settings.seed, self.graph.fingerprints)
+        self.input_digests |= digests
+        return spec, digests
+
+    def _add_data(self) -> dict[str, str]:
+        study = self.study
+        source, digests = self._source("prices")
+        wanted = {"source": source, **self._pick("tickers")}
+        if isinstance(study, Charts):
+            wanted |= {"history": study.windows.history, **self._pick("end")}
+        prices = self._add("prices", {}, wanted, step=study.task, user_files=digests)
+        if isinstance(study, Charts):
+            labels, digests = self._source("labels")
+            wanted = {"labels": labels, **self._pick("universe", "windows", "tickers")}
+        else:
+            wanted = {"lookback": study.technical.lookback, **self._pick("label", "start", "end")}
+        return self._add("samples", {}, wanted, prices, study.task, user_files=digests)
+
+    def _add_fit(self, variant: Variant) -> dict[str, str]:
+        wildcards, recipe = variant._asdict(), make_recipe(variant, self.study, self.settings)
+        samples = {"samples": self.data["samples"]}
+        folds = self._add("folds", wildcards, protocol_spec(variant.protocol, self.study, self.settings), samples)
+        data = {**samples, "history": self.data["history"], **folds}
+        if isinstance(self.study, Charts):
+            return self._add("fit", wildcards, recipe, data, "charts")
+
+        def part(*keys: str) -> dict[str, Any]:
+            return {key: recipe[key] for key in keys}
+
+        # Screening and selection are jobs of their own, so that all models and grid points share them.
+        screened = self._add("screen", wildcards, part("features", "screening", "scaler"), data)
+        selection = part("selector", "scaler", "cv", "seed")
+        prepared = self._add("select", wildcards, selection, {**samples, **folds, **screened})
+        return self._add("fit", wildcards, part("model", "seed"), prepared, "direction") | screened
+
+    def _add_scores(self) -> dict[str, str]:
+        variants = list_variants(self.study)
+        fits = [self._add_fit(variant) for variant in variants]
+        inputs = self.data | {name: [fit[name] for fit in fits] for name in fits[0]}
+        wanted = {
+            "variants": [variant._asdict() for variant in variants],
+            "statistics": self.settings.statistics.model_dump(),
+            "seed": self.settings.seed,
+            **self._pick("prices"),
+        }
+        if isinstance(self.study, Charts):
+            wanted |= {"sweep": sweep_points(self.study), **self._pick("windows", "labels")}
+        else:
+            wanted |= self._pick("label")
+        inputs["folds"] = [
+            self._add("folds", {"protocol": protocol}, {})["folds"]
+            for protocol in dict.fromkeys(variant.protocol for variant in variants)
+        ]
+        return self._add("score", {}, wanted, inputs, self.study.task)

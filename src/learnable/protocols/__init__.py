@@ -1,0 +1,1 @@
+"""Splitters: which samples train, and which test."""

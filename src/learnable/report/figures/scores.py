@@ -1,0 +1,122 @@
+"""Figures of the scores, for both tasks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from learnable import catalog
+from learnable.report.figures.style import (
+    GREY,
+    MARKERS,
+    ORANGE,
+    PALE,
+    PROTOCOL_LOOK,
+    Picture,
+    as_dates,
+    as_percent,
+    chance_line,
+    legend_above,
+    name_rows,
+    panels,
+)
+from learnable.tables import StudyTables, rows_where
+from learnable.wording import variant_names
+
+MAX_ROWS = 24
+
+
+def by_protocol(study: StudyTables) -> Iterator[Picture]:
+    scores, daily = study.tables["scores"], study.facts["task"] == "direction"
+    scores = scores.assign(name=variant_names(scores))
+    note = ""
+    if daily and study.facts["tickers"] > 1:
+        if len(rows_where(scores, protocol=study.facts["protocol"])) > MAX_ROWS:
+            scores, note = (
+                scores[scores["best"]],
+                " Each series shows the variant that cross-validation chose.",
+            )
+        scores = scores.assign(name=scores["ticker"] + ": " + scores["name"])
+    scores = scores.assign(name=scores["name"].mask(scores["role"] == "baseline", scores["name"] + " (baseline)"))
+    names = pd.Index(scores["name"].unique())
+    protocols = list(scores["protocol"].unique())
+    figure, (ax,) = panels(1, max(1.2, len(names) * (0.2 + 0.045 * len(protocols))), extra=1.0)
+    for row in range(0, len(names), 2):
+        ax.axhspan(row - 0.5, row + 0.5, color=PALE, alpha=0.5, linewidth=0)
+    if daily:
+        first = scores.drop_duplicates("name")
+        position = names.get_indexer(first["name"])
+        ax.plot(first["train_balanced_accuracy"], position, "s", color=ORANGE, label="training days (in-period)")
+    for number, protocol in enumerate(protocols):
+        rows = rows_where(scores, protocol=protocol)
+        offset = (number - (len(protocols) - 1) / 2) * 0.8 / len(protocols)
+        _intervals(ax, rows, names.get_indexer(rows["name"]) + offset, protocol)
+    chance_line(ax.axvline)
+    name_rows(ax, names)
+    as_percent(ax.xaxis)
+    ax.set_xlabel("Balanced accuracy")
+    legend_above(figure, [ax], 3)
+    caption = (
+        f"Bars are {study.facts['confidence']:.0%} intervals. Only blue and green marks test on later dates; "
+        f"a bar that crosses the dotted line cannot be told from chance.{note}"
+    )
+    yield Picture("variants_by_protocol", "headline", "In-period and out-of-time scores", caption, figure)
+
+
+def _intervals(ax: Axes, rows: pd.DataFrame, position: np.ndarray, protocol: str) -> None:
+    colour, marker = PROTOCOL_LOOK[protocol]
+    kind = "in-period" if protocol in catalog.IN_PERIOD else "later dates"
+    ax.hlines(position, rows["balanced_accuracy_low"], rows["balanced_accuracy_high"], color=colour, linewidth=1.2)
+    ax.plot(rows["balanced_accuracy"], position, marker, color=colour, markersize=4, label=f"{protocol} ({kind})")
+
+
+def by_period(study: StudyTables) -> Iterator[Picture]:
+    """The study is of one series, or of charts."""
+    scores, periods = study.tables["scores"], study.tables["periods"]
+    periods = periods.assign(name=variant_names(periods, scores))
+    names = list(periods["name"].unique())[:MAX_ROWS]
+    if not names:
+        return
+    figure, axes = panels(len(names), 1.25, columns=2, extra=0.9, sharex=True, sharey=True)
+    for ax, name in zip(axes, names, strict=True):
+        for protocol, rows in rows_where(periods, name=name).groupby("protocol", sort=False):
+            colour, marker = PROTOCOL_LOOK[protocol]
+            ax.plot(
+                rows["end"],
+                rows["balanced_accuracy"],
+                marker=marker,
+                markersize=2.5,
+                color=colour,
+                label=protocol,
+            )
+        chance_line(ax.axhline)
+        ax.set_title(name, fontsize=9, wrap=True)
+    as_dates(axes[0].xaxis)
+    as_percent(axes[0].yaxis, 4)
+    figure.supxlabel("Last day of the test period")
+    figure.supylabel("Balanced accuracy")
+    legend_above(figure, axes, 5)
+    caption = "A real edge stays above the dotted line in most periods; a lucky one rests on a few."
+    yield Picture("score_by_period", "results", "The score in each test period", caption, figure)
+
+
+def against_time(study: StudyTables) -> Iterator[Picture]:
+    scores = study.tables["scores"]
+    rows = scores.merge(study.tables["timings"]).assign(name=variant_names(scores))
+    protocols = list(dict.fromkeys([scores["protocol"].iloc[0], study.facts["protocol"]]))
+    names = list(rows["name"].unique())[:MAX_ROWS]
+    figure, axes = panels(len(protocols), 2.6, columns=2, extra=0.5 + 0.07 * len(names), sharey=True)
+    for ax, protocol in zip(axes, protocols, strict=True):
+        for number, name in enumerate(names):
+            row = rows_where(rows, protocol=protocol, name=name)
+            look = MARKERS[(number + number // 8) % 8] + f"C{number % 8}"
+            ax.plot(row["fit_seconds"], row["balanced_accuracy"], look, label=name, markersize=6)
+        ax.axhline(0.5, color=GREY, linestyle=":")
+        ax.set(title=protocol, xlabel="CPU seconds for one fit")
+        ax.set_xlim(left=0)
+    as_percent(axes[0].yaxis)
+    axes[0].set_ylabel("Balanced accuracy")
+    legend_above(figure, axes, 4 if max(map(len, names)) < 18 else 2)
+    caption = "Up and to the left is better: more accuracy for less fitting time. The dotted line is chance."
+    yield Picture("accuracy_by_fit_time", "results", "Accuracy against fit time", caption, figure)

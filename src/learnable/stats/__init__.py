@@ -1,0 +1,1 @@
+"""Metrics, intervals, tests and verdicts, from stored predictions."""

@@ -1,0 +1,96 @@
+"""Standard errors for test rows that are not independent. docs/statistics.md gives the reasoning."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+
+MIN_TICKERS_A_CLASS = 10
+MIN_DATE_BLOCKS = 3
+MIN_DAYS = 60
+MIN_DAYS_A_CLASS = 10
+MIN_BOOTSTRAP_BLOCKS = 5
+
+
+class Spread(NamedTuple):
+    error: float
+    degrees: float
+
+
+class Dependence(Protocol):
+    # Why these rows allow no valid test, or "" if they do.
+    shortage: str
+
+    def spread(self, influence: np.ndarray) -> Spread: ...
+
+
+class TickersAndDates:
+    """Clusters by ticker and by block of dates at once."""
+
+    def __init__(self, rows: pd.DataFrame, windows_a_block: int) -> None:
+        """`rows` has `ticker`, `label` and `period`. A block spans at least one window's length."""
+        self._ticker = pd.factorize(rows["ticker"])[0]
+        self._block = date_blocks(rows["period"].to_numpy(), windows_a_block)
+        fewest = min(rows.loc[rows["label"] == label, "ticker"].nunique() for label in (0, 1))
+        blocks = len(np.unique(self._block))
+        self.shortage = ""
+        if fewest < MIN_TICKERS_A_CLASS:
+            self.shortage = f"a test needs {MIN_TICKERS_A_CLASS} test tickers in each class, and one has {fewest}"
+        elif blocks < MIN_DATE_BLOCKS:
+            self.shortage = f"a test needs {MIN_DATE_BLOCKS} blocks of test dates, and there are {blocks}"
+
+    def spread(self, influence: np.ndarray) -> Spread:
+        by_row = float(influence @ influence)
+        by_ticker, tickers = _cluster_variance(influence, self._ticker)
+        by_date, blocks = _cluster_variance(influence, self._block)
+        # A handful of blocks can agree by luck, so they never count for less than independent rows.
+        date_part = max(by_date, by_row)
+        # Each ticker also trains the models that test the others, which can double its effect.
+        ticker_part = 2 * max(by_ticker - by_row, 0)
+        variance = date_part + ticker_part
+        if variance == 0:
+            return Spread(1 / tickers, blocks - 1)
+        degrees = variance**2 / (date_part**2 / (blocks - 1) + ticker_part**2 / (tickers - 1))
+        return Spread(np.sqrt(variance), degrees)
+
+
+def date_blocks(period: np.ndarray, windows_a_block: int) -> np.ndarray:
+    """Consecutive periods in blocks. A short last block joins the one before."""
+    if not len(period):
+        return period
+    offset = period - period.min()
+    whole_blocks = max((offset.max() + 1) // windows_a_block, 1)
+    return np.unique(np.minimum(offset // windows_a_block, whole_blocks - 1), return_inverse=True)[1]
+
+
+def _cluster_variance(influence: np.ndarray, cluster: np.ndarray) -> tuple[float, int]:
+    """With the Bell-McCaffrey correction, which is G / (G - 1) for G clusters of equal size."""
+    totals, share = np.bincount(cluster, influence), np.bincount(cluster) / len(cluster)
+    return float((totals**2 / (1 - share)).sum()), len(totals)
+
+
+class Days:
+    """A stationary bootstrap of consecutive days. All variants of a series share its draws."""
+
+    def __init__(self, labels: np.ndarray, block_days: int, resamples: int, seed: int) -> None:
+        from arch.bootstrap import StationaryBootstrap
+
+        days, fewest = len(labels), np.bincount(labels, minlength=2).min()
+        needed = max(MIN_DAYS, MIN_BOOTSTRAP_BLOCKS * block_days)
+        self.shortage = ""
+        if days < needed:
+            self.shortage = f"a test needs {needed} test days, and there are {days}"
+        elif fewest < MIN_DAYS_A_CLASS:
+            self.shortage = f"a test needs {MIN_DAYS_A_CLASS} test days in each class, and one has {fewest}"
+        self.degrees = days / block_days - 1
+        bootstrap = StationaryBootstrap(block_days, np.arange(days), seed=seed)
+        # How often each resample draws each day.
+        self.counts = np.array(
+            [np.bincount(drawn[0], minlength=days) for drawn, _ in bootstrap.bootstrap(resamples)], float
+        )
+
+    def spread(self, influence: np.ndarray) -> Spread:
+        error = float((self.counts @ influence).std(ddof=1))
+        # Blocks drawn from a centred sample understate the variance by about two blocks' share of it.
+        error *= np.sqrt((self.degrees + 1) / (self.degrees - 1))
+        return Spread(error or 1 / len(influence), self.degrees)

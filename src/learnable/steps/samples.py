@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pandas as pd
+
+from learnable.data.frames import VALUE_FIELDS, Note, notes_table, read_prices
+from learnable.job import Job
+from learnable.loading import load
+from learnable.spreadsheet import write_csv
+from learnable.tasks.charts import make_samples as make_chart_samples
+from learnable.tasks.direction import make_samples as make_daily_samples
+from learnable.tasks.universe import size_classes
+
+
+def charts(job: Job) -> None:
+    settings, prices = job.settings, read_prices(job.inputs["prices"], ["adj_close"])
+    labels, label_notes = load(settings["labels"]["target"])(**settings["labels"]["args"])
+    if settings["tickers"]:
+        labels = labels[labels["ticker"].isin(settings["tickers"])]
+    classes = size_classes(labels, **settings["universe"])
+    length, shift = settings["windows"]["length"], settings["windows"]["shift"]
+    samples, windows, notes = make_chart_samples(prices, classes, length, shift)
+    samples.to_parquet(job.outputs["samples"], index=False)
+    windows.save(Path(job.outputs["history"]))
+    _write_quality(job, label_notes + notes, classes)
+
+
+def direction(job: Job) -> None:
+    settings, prices = job.settings, read_prices(job.inputs["prices"], VALUE_FIELDS)
+    span = {key: settings[key] for key in ("lookback", "start", "end")}
+    samples, days, notes = make_daily_samples(prices.astype({"ticker": str}), **settings["label"], **span)
+    samples.to_parquet(job.outputs["samples"], index=False)
+    Path(job.outputs["history"]).mkdir()
+    days.to_parquet(Path(job.outputs["history"], "days.parquet"))
+    _write_quality(job, notes, pd.Series(dtype=int))
+
+
+def _write_quality(job: Job, notes: list[Note], classes: pd.Series) -> None:
+    table = pd.concat([pd.read_parquet(job.inputs["quality"]), notes_table(notes)], ignore_index=True)
+    table.insert(2, "class", table["ticker"].map(classes).astype("Int64"))
+    table = table.sort_values(["check", "ticker"], kind="stable")
+    write_csv(table, job.outputs["quality"])
+    table.to_parquet(Path(job.outputs["history"], "quality.parquet"), index=False)

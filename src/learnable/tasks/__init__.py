@@ -1,0 +1,1 @@
+"""How each kind of study makes its samples and labels."""

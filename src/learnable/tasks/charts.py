@@ -1,0 +1,96 @@
+"""Cuts many tickers' prices into windows, each labelled with its ticker's class."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from learnable.data.frames import Note, count_by_ticker
+from learnable.errors import UserError, listing
+from learnable.tasks.windows import Windows
+
+MAX_WINDOW_PRICES = 500_000_000
+# One stock's takeover or data error must not move the market series.
+MARKET_MOVE_CAP = 0.2
+
+
+class ChartSamples(NamedTuple):
+    samples: pd.DataFrame
+    windows: Windows
+    notes: list[Note]
+
+
+def keep_calendar(prices: pd.DataFrame, history: int, end: str | None) -> pd.DataFrame:
+    """The rows on the last `history` dates up to `end`."""
+    dates = np.sort(prices["date"].unique())
+    if end:
+        dates = dates[dates <= np.datetime64(end)]
+    if len(dates) < history:
+        raise UserError(
+            f"windows.history is {history} days, but the prices hold {len(dates)}"
+            f"{f' up to {end}' if end else ''}. Lower windows.history, or supply more prices."
+        )
+    return prices[prices["date"].between(dates[-history], dates[-1])]
+
+
+def make_samples(prices: pd.DataFrame, classes: pd.Series, length: int, shift: int) -> ChartSamples:
+    """`prices` has been through `check_prices`; `classes` is indexed by ticker."""
+    day, calendar = pd.factorize(prices["date"], sort=True)
+    column, tickers = pd.factorize(prices["ticker"])
+    tickers = pd.Index(tickers.astype(str))
+    panel = np.full((len(tickers), len(calendar)), np.nan)
+    panel[column, day] = prices["adj_close"]
+
+    unpriced = classes.index.difference(tickers)
+    notes = [Note("labelled ticker with no prices", ticker, 1, "ticker left out") for ticker in unpriced]
+    priced = classes.drop(unpriced)
+    starts = np.arange(0, len(calendar) - length + 1, shift)
+    if len(priced) * len(starts) * length > MAX_WINDOW_PRICES:
+        raise UserError(
+            f"windows.shift: {len(priced) * len(starts):,} windows of {length} days pass the limit of "
+            f"{MAX_WINDOW_PRICES:,} prices. Raise windows.shift or lower universe.size."
+        )
+    cuts = sliding_window_view(panel[tickers.get_indexer(priced.index)], length, axis=1)[:, ::shift]
+    low, high = cuts.min(axis=2), cuts.max(axis=2)
+    for check, dropped in {"missing or impossible price": np.isnan(low), "no movement": low == high}.items():
+        rows, period = np.nonzero(dropped)
+        lost = pd.DataFrame({"ticker": priced.index[rows], "date": calendar[starts[period]]})
+        notes += count_by_ticker(lost, f"window with {check}", "windows dropped")
+
+    rows, period = np.nonzero(low < high)
+    samples = pd.DataFrame(
+        {
+            "sample": np.arange(len(rows)),
+            "ticker": priced.index[rows],
+            "start": calendar[starts[period]],
+            "end": calendar[starts[period] + length - 1],
+            "label": priced.to_numpy()[rows],
+            "period": period,
+            "price": cuts[rows, period, -1],
+        }
+    )
+    _require_both_classes(samples, classes, priced, tickers)
+    market = sliding_window_view(_market_returns(panel), length - 1)[::shift]
+    return ChartSamples(samples, Windows(cuts[rows, period], period, market), notes)
+
+
+def _market_returns(panel: np.ndarray) -> np.ndarray:
+    returns = np.diff(np.log(panel), axis=1).clip(-MARKET_MOVE_CAP, MARKET_MOVE_CAP)
+    return np.nansum(returns, axis=0) / np.isfinite(returns).sum(axis=0).clip(1)
+
+
+def _require_both_classes(samples: pd.DataFrame, classes: pd.Series, priced: pd.Series, held: pd.Index) -> None:
+    for label in (1, 0):
+        if (samples["label"] == label).any():
+            continue
+        wanted = classes.index[classes == label]
+        if not (priced == label).any():
+            raise UserError(
+                f"labels: class {label} is empty, since none of its tickers ({listing(wanted, 5)}) is in the "
+                f"prices ({listing(held, 5)}). Use labels and prices of the same tickers."
+            )
+        raise UserError(
+            f"windows: class {label} is empty, since every window of its {len(wanted)} tickers lacks a price "
+            "or never moves. Lower windows.length, or list `tickers` that trade on the same days."
+        )

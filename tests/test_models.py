@@ -1,0 +1,86 @@
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness import study
+from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import RFECV, SelectKBest, mutual_info_classif
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import SVC, LinearSVC
+
+from learnable.config.load import load_settings
+from learnable.config.variants import Variant
+from learnable.errors import UserError
+from learnable.models.pipelines import fit_folds, prepare_direction
+from learnable.models.screening import screen
+from learnable.plan.specs import make_recipe
+from learnable.protocols.folds import Fold
+
+GRIDS = {
+    "linear_svm": {"C": [0.01, 1], "penalty": ["l1", "l2"]},
+    "rbf_svm": {"C": [0.1, 10], "gamma": [0.01, 1]},
+}
+MODELS = {"linear_svm": LinearSVC, "rbf_svm": SVC}
+BINARY = np.arange(6) >= 4
+SELECTORS = {
+    "all": "passthrough",
+    "kbest_3": SelectKBest(partial(mutual_info_classif, discrete_features=BINARY, random_state=0), k=3),
+    "pca_2": PCA(2),
+    "rfecv": RFECV(LinearSVC(class_weight="balanced"), cv=TimeSeriesSplit(5, gap=1), scoring="roc_auc"),
+}
+
+
+def fit(selector, model, models):
+    rng = np.random.default_rng(3)
+    features = pd.DataFrame(np.hstack([rng.normal(2, 5, (500, 4)), rng.integers(0, 2, (500, 2))])).add_prefix("x")
+    labels = (features["x0"] + 4 * features["x5"] + rng.normal(0, 6, 500) > 4).astype(int)
+    settings = load_settings(study("direction", splits={"cv_splits": 3}), {"models": models})
+    recipe = make_recipe(Variant("technical", selector, model, "holdout", ""), settings.studies["direction"], settings)
+    prepared = prepare_direction(
+        features, pd.DataFrame({"label": labels}), Fold(np.arange(400), np.arange(401, 500)), recipe
+    )
+    return features.to_numpy(), labels, *fit_folds([prepared], recipe)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_the_shared_search_equals_grid_search_cv(selector, model):
+    features, labels, predictions, (details,) = fit(selector, model, {model: {"grid": GRIDS[model]}})
+    scaler = ColumnTransformer([("n", StandardScaler(), ~BINARY), ("b", MinMaxScaler(), BINARY)])
+    estimator = MODELS[model](class_weight="balanced", random_state=0)
+    pipeline = Pipeline([("scale", scaler), ("select", SELECTORS[selector]), ("m", estimator)])
+    grid = {f"m__{name}": values for name, values in GRIDS[model].items()}
+    search = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=TimeSeriesSplit(3, gap=1))
+    search.fit(features[:400], labels[:400])
+    np.testing.assert_allclose([p["cv_auc"] for p in details["grid"]], search.cv_results_["mean_test_score"])
+    assert {f"m__{name}": value for name, value in details["params"].items()} == search.best_params_
+    np.testing.assert_allclose(predictions["score"], search.decision_function(features[401:]), atol=1e-8)
+    np.testing.assert_array_equal(predictions["predicted"], search.predict(features[401:]))
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ({"params": {"Cee": 1}}, "models.rbf_svm.params.Cee: SVC has no such parameter"),
+        ({"grid": {"C": [-1, 1]}}, "models.rbf_svm: the fit failed.*'C' parameter"),
+    ],
+)
+def test_a_bad_model_parameter_is_named(model, message):
+    with pytest.raises(UserError, match=message):
+        fit("all", "rbf_svm", {"rbf_svm": model})
+
+
+def test_screening_drops_a_random_walk_and_a_near_copy():
+    noise = np.random.default_rng(0).normal(size=(600, 4))
+    columns = {"a": noise[:, 0], "b": noise[:, 1], "walk": noise[:, 2].cumsum(), "flat": 1.0}
+    train = pd.DataFrame(columns | {"copy": noise[:, 0] + 0.1 * noise[:, 3]})
+    kept, adf, vif = screen(train, 0.05, 5)
+    assert list(adf.loc[~adf["kept"], "feature"]) == ["walk"]
+    assert kept in (["a", "b"], ["b", "copy"])
+    expected = np.diag(np.linalg.inv(train[["a", "b", "copy"]].corr()))
+    np.testing.assert_allclose(vif["vif_first"], expected)
+    assert screen(train, None, None).kept == ["a", "b", "walk", "copy"]

@@ -1,0 +1,40 @@
+"""A small, seeded run of benchmarks/calibration.py."""
+
+import pandas as pd
+import pytest
+from calibration import CONFIG, judge_market
+from harness import study
+
+from learnable.config.load import merge
+
+QUICK = merge(
+    CONFIG,
+    merge(
+        study(
+            "market_cap",
+            features=["complex_15", "modulus_30"],
+            baselines=["volatility"],
+            protocols=["unseen"],
+        ),
+        study("direction", selectors=["all"], screening={"vif_limit": None}),
+    ),
+)
+
+
+def outcomes(kind, markets):
+    return pd.DataFrame(judge_market(kind, seed, QUICK) for seed in range(markets))
+
+
+@pytest.mark.parametrize("kind", ["no_link", "class_factors", "random_walk"])
+def test_false_verdicts_are_rare(kind):
+    judged = outcomes(kind, 15)
+    # At a true rate of 5%, three or more of 15 come up less than 4% of the time.
+    assert judged["ours"].sum() <= 2
+    if kind == "class_factors":
+        # These markets are a real trap: the binomial test breaks the same bound.
+        assert judged["naive"].sum() > 2
+
+
+@pytest.mark.parametrize("kind", ["planted_shape", "autocorrelated"])
+def test_planted_signals_are_found(kind):
+    assert outcomes(kind, 6)["ours"].sum() >= 5

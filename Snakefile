@@ -1,7 +1,5 @@
-"""learnable: can this label be learned from price history, and is the score real?
-
-prices -> samples -> folds -> (screen -> select) -> fit -> score -> plot -> report
-"""
+# learnable: can this label be learned from price history, and is the score real?
+# (download) -> prices -> samples -> folds -> (screen -> select) -> fit -> score -> plot -> report
 
 from snakemake.utils import min_version
 
@@ -12,10 +10,10 @@ include: "rules/common.smk"
 
 
 rule all:
+    default_target: True
     input:
         plan.targets.values(),
     localrule: True
-    default_target: True
 
 
 include: "rules/data.smk"

@@ -28,6 +28,9 @@ def plain_errors():
 with plain_errors():
     plan = Run.from_config(config, bool(workflow.overwrite_configfiles))
 
+# Not in params, where a change would rerun the job.
+config["job_options"] = plan.settings.yahoo.model_dump()
+
 
 wildcard_constraints:
     study="[^/.]+",

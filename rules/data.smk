@@ -1,3 +1,24 @@
+rule download:
+    """Fill the study's Yahoo snapshot. The snapshot is no output, so Snakemake never deletes it."""
+    input:
+        unpack(inputs_of("download")),
+    output:
+        **outputs_of("download"),
+    log:
+        LOGS["download"],
+    # Compute nodes are often offline.
+    localrule: True
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    resources:
+        yahoo=1,
+    params:
+        job=job_of("download"),
+    script:
+        "../scripts/run_job.py"
+
+
 rule prices:
     """Read the source and check it."""
     input:

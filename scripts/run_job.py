@@ -1,3 +1,3 @@
 from learnable.execute import execute
 
-execute(snakemake.params.job)
+execute(snakemake.params.job, snakemake.config["job_options"])

@@ -5,3 +5,5 @@ rerun-incomplete: true
 rerun-triggers: [mtime, params, input, software-env]
 # Jobs are alike, so the solver of the default scheduler costs time and gains nothing.
 scheduler: greedy
+# One download at a time.
+resources: [yahoo=1]

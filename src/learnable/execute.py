@@ -8,14 +8,15 @@ import traceback
 from contextlib import redirect_stderr
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from learnable.errors import UserError
 from learnable.job import FAILURES, PARTIAL, Job, record_path, recorded_key
 from learnable.loading import load
 
 
-def execute(job_json: str) -> None:
-    job = Job(**json.loads(job_json))
+def execute(job_json: str, options: dict[str, Any]) -> None:
+    job = Job(**json.loads(job_json) | {"options": options})
     Path(job.log).parent.mkdir(parents=True, exist_ok=True)
     with open(job.log, "w", encoding="utf-8") as log, redirect_stderr(log):
         try:

@@ -1,7 +1,7 @@
 """A unit of work, and the record of the key under which it last finished."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +22,11 @@ class Job:
     key: str
     # The key of each job that makes an input, by its log's path.
     upstream: dict[str, str]
+    # Settings that cannot change the result, such as a download's pace. They are in no key.
+    options: dict[str, Any] = field(default_factory=dict)
 
     def to_json(self) -> str:
-        return json.dumps(vars(self), sort_keys=True)
+        return json.dumps({**vars(self), "options": {}}, sort_keys=True)
 
 
 def record_path(log: str) -> Path:

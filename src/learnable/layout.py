@@ -8,6 +8,7 @@ def _in_study(**paths: str) -> dict[str, str]:
 
 
 OUTPUTS = {
+    "download": _in_study(receipt="snapshot.json"),
     "prices": _in_study(prices="prices.parquet", quality="work/price_quality.parquet"),
     "samples": _in_study(samples="samples.parquet", history="work/history", quality="data_quality.csv"),
     "folds": _in_study(folds="folds/{protocol}.parquet"),
@@ -29,6 +30,7 @@ OUTPUTS = {
 }
 
 LOGS = _in_study(
+    download="logs/download.log",
     prices="logs/prices.log",
     samples="logs/samples.log",
     folds="logs/folds/{protocol}.log",

@@ -1,10 +1,46 @@
 """Finds the function or class that a job names."""
 
+import hashlib
 import importlib
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
 from typing import Any
+
+from learnable.errors import UserError
 
 
 def load(target: str) -> Any:
-    """The object named by `package.module:name`."""
-    module, _, name = target.rpartition(":")
-    return getattr(importlib.import_module(module), name)
+    """The object named by `package.module:name` or `path/file.py:name`."""
+    source, _, name = target.rpartition(":")
+    try:
+        module = _from_file(Path(source).expanduser()) if source.endswith(".py") else importlib.import_module(source)
+    except Exception as error:
+        if source.startswith("learnable."):
+            raise
+        raise UserError(f"{source} cannot be imported: {users_fault(error)}") from error
+    if not hasattr(module, name):
+        raise UserError(f"{source} has no '{name}'. Correct the name after the colon, or the last dot.")
+    return getattr(module, name)
+
+
+def users_fault(error: Exception) -> str:
+    """An error in a user's code, with the last line of theirs that ran."""
+    files = {module.__file__ for name, module in list(sys.modules.items()) if name.startswith("_users_")}
+    lines = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+    where = f" ({Path(lines[-1].filename).name}, line {lines[-1].lineno}: {lines[-1].line})" if lines else ""
+    return f"{type(error).__name__}: {error}{where}"
+
+
+def _from_file(path: Path) -> ModuleType:
+    """Under a name of its own, so that a file called `random.py` hides nothing."""
+    name = f"_users_{hashlib.sha256(str(path).encode()).hexdigest()[:12]}"
+    if name not in sys.modules:
+        # Bytecode is checked by the second and the size, so it can outlive a quick edit.
+        sys.dont_write_bytecode = True
+        sys.path.append(str(path.resolve().parent))
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path.resolve())
+        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+    return sys.modules[name]

@@ -42,8 +42,9 @@ def quality_summary(quality: pd.DataFrame) -> pd.DataFrame:
 def data_facts(samples: pd.DataFrame, settings: dict[str, Any], first: str) -> dict[str, Any]:
     """`first` is the column that holds a sample's first day."""
     names = {"simulated": "a SIMULATED market", "sample": "the NASDAQ Composite (sample data)"}
+    names["yahoo"] = f"Yahoo Finance (snapshot {settings['snapshot']})"
     return {
-        "source": names.get(settings["prices"], settings["prices"]),
+        "source": names.get(settings["prices"], "/".join(Path(settings["prices"]).parts[-2:])),
         "simulated": settings["prices"] == "simulated",
         "first": f"{samples[first].min():%Y-%m-%d}",
         "last": f"{samples['end'].max():%Y-%m-%d}",

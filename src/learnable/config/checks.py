@@ -73,5 +73,7 @@ def _check_charts(key: str, study: Charts) -> None:
 
 
 def _check_direction(key: str, study: Direction) -> None:
+    if study.prices == "yahoo" and not study.tickers:
+        raise UserError(f"{key}.tickers: list what to fetch from Yahoo, as in `tickers: [SPY]`.")
     if study.start and study.end and study.start > study.end:
         raise UserError(f"{key}.start: {study.start} is after end, {study.end}. Swap them.")

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from learnable.config.fields import Count, Day, Many, Name, Parameter, Section, Share, Text, as_list, defaults
+from learnable.data.tickers import normal_ticker
 
 
 class Universe(Section):
@@ -57,8 +58,24 @@ class DirectionSplits(Section):
     gap: Count = 1
 
 
+class Columns(Section):
+    date: Text | None = None
+    ticker: Text | None = None
+    open: Text | None = None
+    high: Text | None = None
+    low: Text | None = None
+    close: Text | None = None
+    adj_close: Text | None = None
+    volume: Text | None = None
+    market_cap: Text | None = None
+
+
 class BaseStudy(Section):
-    tickers: Many[Text] = Field(default=[])
+    tickers: Many[Annotated[Text, AfterValidator(normal_ticker)]] = Field(default=[])
+    columns: Columns = defaults()
+    date_order: Literal["day_first", "month_first"] | None = None
+    decimal: Literal[".", ","] | None = None
+    snapshot: Annotated[str, BeforeValidator(str)] | None = None
     end: Day | None = None
     scaler: Literal["standard", "robust"] = "standard"
 
@@ -114,6 +131,14 @@ class Plots(Section):
     formats: Many[Literal["pdf", "svg"]] = Field(default=["pdf"])
 
 
+class Yahoo(Section):
+    pause: Annotated[float, Field(ge=0)] = 0.5
+    backoff: Annotated[float, Field(ge=0)] = 5
+    retries: Annotated[int, Field(ge=0)] = 8
+    max_unknown: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    session: Text | None = None
+
+
 class Settings(Section):
     run: Annotated[list[str], BeforeValidator(as_list)]
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
@@ -121,3 +146,4 @@ class Settings(Section):
     models: dict[Name, Model] = Field(default={})
     statistics: Statistics = defaults()
     plots: Plots = defaults()
+    yahoo: Yahoo = defaults()

@@ -58,3 +58,11 @@ def write_prices(prices: pd.DataFrame, path: str | IO[bytes]) -> None:
 
 def read_prices(path: str, fields: list[str]) -> pd.DataFrame:
     return pq.read_table(path, columns=["date", "ticker", *fields], read_dictionary=["ticker"]).to_pandas()
+
+
+def stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """Joins frames whose `ticker` is categorical, and keeps it so: as text it would double the memory."""
+    if len(frames) == 1:
+        return frames[0].reset_index(drop=True)
+    tickers = pd.api.types.union_categoricals([frame["ticker"] for frame in frames])
+    return pd.concat([frame.drop(columns="ticker") for frame in frames], ignore_index=True).assign(ticker=tickers)

@@ -48,9 +48,14 @@ class Run:
             raise UserError(f"The config has no {rule} job for {dict(wildcards)}.")
         return job
 
-    @staticmethod
-    def is_current(job: Job) -> bool:
-        return recorded_key(job.log) == job.key
+    def is_current(self, job: Job) -> bool:
+        if recorded_key(job.log) != job.key:
+            return False
+        snapshot = self.studies[job.study].snapshot if job.study else None
+        if snapshot and "receipt" in job.outputs and (receipt := Path(job.outputs["receipt"])).exists():
+            # Another download may have taken the snapshot's name.
+            return bool(json.loads(receipt.read_bytes())["id"] == snapshot.identity())
+        return True
 
     def start(self) -> None:
         """Takes a lock that the operating system releases with the process, even after `kill -9`."""

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from learnable.config.schema import Charts, Settings
+from learnable.config.schema import Charts, Direction, Settings
 from learnable.config.variants import Variant, list_variants, sweep_points
+from learnable.data.yahoo.snapshot import Snapshot
+from learnable.errors import UserError
 from learnable.plan.graph import Graph
-from learnable.plan.sources import source_spec
+from learnable.plan.sources import Source, resolve
 from learnable.plan.specs import make_recipe, protocol_spec
 
 
@@ -15,6 +17,7 @@ class StudyPlan:
         self.study = settings.studies[name]
         self.values = self.study.model_dump(mode="json")
         self.input_digests: dict[str, str] = {}
+        self.snapshot: Snapshot | None = None
         self.data = self._add_data()
         self.tables = self._add_scores()
         self.plots = self._add("plot", {}, settings.plots.model_dump(), {"tables": self.tables["typed_tables"]})
@@ -25,24 +28,39 @@ class StudyPlan:
     def _pick(self, *keys: str) -> dict[str, Any]:
         return {key: self.values[key] for key in keys}
 
-    def _source(self, kind: str) -> tuple[dict[str, Any], dict[str, str]]:
-        spec, digests = source_spec(self.name, kind, self.values, self.settings.seed, self.graph.fingerprints)
-        self.input_digests |= digests
-        return spec, digests
+    def _source(self, kind: str) -> Source:
+        source = resolve(self.name, kind, self.settings, self.graph.fingerprints)
+        self.input_digests |= source.digests
+        return source
+
+    def _add_download(self, labels: Source | None) -> dict[str, str]:
+        if "yahoo" not in (self.study.prices, self.values.get("labels")):
+            return {}
+        try:
+            self.snapshot = Snapshot.of_study(self.name, self.study.snapshot)
+        except UserError as error:
+            raise UserError(f"studies.{self.name}.snapshot: {error}") from None
+        wanted = {"snapshot": str(self.snapshot.folder), "with_prices": self.study.prices == "yahoo"}
+        wanted |= self._pick("tickers")
+        if labels:
+            wanted["classes"] = self._pick("universe", "tickers")
+            wanted["labels"] = None if self.values["labels"] == "yahoo" else labels.spec
+        return self._add("download", {}, wanted, user_files=labels and labels.digests)
 
     def _add_data(self) -> dict[str, str]:
-        study = self.study
-        source, digests = self._source("prices")
-        wanted = {"source": source, **self._pick("tickers")}
+        study, source = self.study, self._source("prices")
+        labels = self._source("labels") if isinstance(study, Charts) else None
+        receipt = self._add_download(labels)
+        wanted = {"source": source.spec, **self._pick("tickers")}
         if isinstance(study, Charts):
             wanted |= {"history": study.windows.history, **self._pick("end")}
-        prices = self._add("prices", {}, wanted, step=study.task, user_files=digests)
-        if isinstance(study, Charts):
-            labels, digests = self._source("labels")
-            wanted = {"labels": labels, **self._pick("universe", "windows", "tickers")}
-        else:
+        prices = self._add("prices", {}, wanted, receipt, study.task, source.digests) | receipt
+        if isinstance(study, Direction):
             wanted = {"lookback": study.technical.lookback, **self._pick("label", "start", "end")}
-        return self._add("samples", {}, wanted, prices, study.task, user_files=digests)
+            return self._add("samples", {}, wanted, prices, study.task)
+        assert labels
+        wanted = {"labels": labels.spec, "classes": self._pick("universe", "tickers"), **self._pick("windows")}
+        return self._add("samples", {}, wanted, prices, study.task, labels.digests)
 
     def _add_fit(self, variant: Variant) -> dict[str, str]:
         wildcards, recipe = variant._asdict(), make_recipe(variant, self.study, self.settings)
@@ -69,6 +87,7 @@ class StudyPlan:
             "variants": [variant._asdict() for variant in variants],
             "statistics": self.settings.statistics.model_dump(),
             "seed": self.settings.seed,
+            "snapshot": self.snapshot and self.snapshot.folder.name,
             **self._pick("prices"),
         }
         if isinstance(self.study, Charts):

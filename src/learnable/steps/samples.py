@@ -8,15 +8,15 @@ from learnable.loading import load
 from learnable.spreadsheet import write_csv
 from learnable.tasks.charts import make_samples as make_chart_samples
 from learnable.tasks.direction import make_samples as make_daily_samples
-from learnable.tasks.universe import size_classes
+from learnable.tasks.universe import study_classes
 
 
 def charts(job: Job) -> None:
     settings, prices = job.settings, read_prices(job.inputs["prices"], ["adj_close"])
     labels, label_notes = load(settings["labels"]["target"])(**settings["labels"]["args"])
-    if settings["tickers"]:
-        labels = labels[labels["ticker"].isin(settings["tickers"])]
-    classes = size_classes(labels, **settings["universe"])
+    classes = study_classes(labels, **settings["classes"])
+    unlabelled = set(settings["classes"]["tickers"]) - {*labels["ticker"], *(note.ticker for note in label_notes)}
+    label_notes += [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in sorted(unlabelled)]
     length, shift = settings["windows"]["length"], settings["windows"]["shift"]
     samples, windows, notes = make_chart_samples(prices, classes, length, shift)
     samples.to_parquet(job.outputs["samples"], index=False)

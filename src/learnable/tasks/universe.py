@@ -5,6 +5,10 @@ import pandas as pd
 from learnable.errors import UserError
 
 
+def study_classes(labels: pd.DataFrame, universe: dict[str, int], tickers: list[str]) -> pd.Series:
+    return size_classes(labels[labels["ticker"].isin(tickers)] if tickers else labels, **universe)
+
+
 def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
     """1 for the largest group of tickers by market cap and 0 for the smallest, indexed by ticker."""
     ranked = labels.sort_values(["market_cap", "ticker"], ascending=[False, True]).head(size)

@@ -1,0 +1,3 @@
+from learnable.cli import main
+
+main()

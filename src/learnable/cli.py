@@ -1,0 +1,40 @@
+"""The `learnable` command."""
+
+import argparse
+import io
+import sys
+
+from learnable.errors import UserError
+from learnable.loading import load
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "learnable", description="Can this label be learned from price history, and is the score real?"
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    read = commands.add_parser("read", help="print a price file as it is understood")
+    read.add_argument("source", metavar="FILE", help="a file, folder or glob")
+    read.add_argument("--labels", action="store_true", help="read it as tickers and market caps")
+    read.add_argument("--columns", nargs="+", default=[], metavar="FIELD=HEADER", help="as in close='Last Price'")
+    read.add_argument("--date-order", choices=["day_first", "month_first"])
+    read.add_argument("--decimal", choices=[".", ","])
+
+    refresh = commands.add_parser("refresh", help="have the next run download a study's Yahoo data anew")
+    refresh.add_argument("study", metavar="STUDY")
+    return parser
+
+
+def main() -> None:
+    arguments = vars(_parser().parse_args())
+    command = arguments.pop("command")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        load(f"learnable.commands.{command}:{command}")(**arguments)
+    except UserError as error:
+        sys.exit(f"learnable: {error}")
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough.
+        sys.stdout = None

@@ -1,0 +1,10 @@
+from learnable.data.yahoo.snapshot import ROOT, Snapshot
+from learnable.errors import UserError, listing
+
+
+def refresh(study: str) -> None:
+    known = sorted(folder.name for folder in ROOT.glob("*"))
+    if study not in known:
+        raise UserError(f"{ROOT}/ has no study '{study}'. It has: {listing(known) or 'none'}.")
+    folder = Snapshot.start_new(study).folder
+    print(f"The next run downloads into {folder}, unless `snapshot:` pins another. Earlier snapshots are kept.")

@@ -1,0 +1,1 @@
+"""Price and label files, as vendors export them and spreadsheets save them."""

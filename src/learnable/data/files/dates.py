@@ -1,0 +1,144 @@
+"""Dates in any common spelling, with one decision on day and month order for the whole file."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype
+
+from learnable.data.files.vocabulary import plain
+from learnable.errors import UserError
+
+_LOCALES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl")
+_TIME = re.compile(r"(?:[T,\s]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([AP]M)?.*$", re.IGNORECASE)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_YEARS = range(1800, 2200)
+
+
+class Reading(NamedTuple):
+    """What a cell means under each order. They differ only for the likes of 01/02/2020."""
+
+    day_first: datetime | None
+    month_first: datetime | None
+    has_order: bool = False
+
+
+@cache
+def _months() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    names = {"sept": 9, "mrz": 3}
+    for locale in _LOCALES:
+        for month_names in (get_month_names("wide", locale=locale), get_month_names("abbreviated", locale=locale)):
+            names |= {plain(name): number for number, name in month_names.items()}
+    return names
+
+
+def _day(year: str, month: str | int, day: str, time: timedelta) -> datetime | None:
+    full_year = int(year)
+    if len(year) <= 2:
+        full_year += 2000 if full_year <= date.today().year % 100 + 1 else 1900
+    with suppress(ValueError, OverflowError):
+        return datetime(full_year, int(month), int(day)) + time if full_year in _YEARS else None
+    return None
+
+
+def _from_number(text: str) -> datetime | None:
+    value = float(text)
+    if re.fullmatch(r"\d{8}(\.0)?", text):
+        return _day(text[:4], text[4:6], text[6:8], timedelta())
+    if 10_000 <= value < 80_000:
+        return _SPREADSHEET_EPOCH + timedelta(value)
+    for per_second in (1, 1e3):
+        if 1e8 <= value / per_second < 5e9:
+            return datetime(1970, 1, 1) + timedelta(seconds=value / per_second)
+    return None
+
+
+@lru_cache(maxsize=50_000)
+def read_date(text: str) -> Reading:
+    """A time zone is ignored: the date on the exchange's clock is the trading day."""
+    text, time = text.strip(), timedelta()
+    if re.fullmatch(r"\d+(\.\d+)?(e\+\d+)?", text):
+        return Reading(_from_number(text), _from_number(text))
+    if clock := _TIME.search(text):
+        hour = int(clock[1]) % 12 + 12 * (clock[4].upper() == "PM") if clock[4] else int(clock[1])
+        text, time = text[: clock.start()], timedelta(hours=hour, minutes=int(clock[2]), seconds=int(clock[3] or 0))
+    numbers = re.findall(r"\d+", text)
+    # The last month name, since a weekday such as the Spanish "mar" may stand before it.
+    months = [_months()[plain(word)] for word in re.findall(r"[^\W\d_]{3,}", text) if plain(word) in _months()]
+    day = None
+    if months and len(numbers) == 2:
+        year, number = numbers if len(numbers[0]) == 4 else numbers[::-1]
+        day = _day(year, months[-1], number, time)
+    elif len(numbers) == 3 and len(numbers[0]) == 4:
+        day = _day(numbers[0], numbers[1], numbers[2], time)
+    elif len(numbers) == 3:
+        first, second, year = numbers
+        return Reading(_day(year, second, first, time), _day(year, first, second, time), has_order=True)
+    return Reading(day, day)
+
+
+def is_date(text: str) -> bool:
+    return any(read_date(text)[:2])
+
+
+def to_timestamps(cells: pd.Series, fallback: str | None) -> pd.Series:
+    """With the time of day, if any. `fallback` is the order to take where the file cannot settle it."""
+    if is_datetime64_any_dtype(cells):
+        if cells.isna().any():
+            raise UserError("a row has prices but no date. Correct or delete it.")
+        return cells.dt.tz_localize(None).astype("datetime64[ms]")
+    codes, texts = pd.factorize(cells.astype("str").fillna(""))
+    stamps = pd.to_datetime(texts, format="%Y-%m-%d", errors="coerce")
+    if stamps.hasnans:
+        readings = {text: read_date(text) for text in texts}
+        order = _order(readings, fallback)
+        stamps = pd.DatetimeIndex([getattr(reading, order) for reading in readings.values()])
+    return pd.Series(stamps.as_unit("ms").take(codes), cells.index)
+
+
+def _order(readings: dict[str, Reading], fallback: str | None) -> str:
+    for text, reading in readings.items():
+        if not any(reading[:2]):
+            raise UserError(f"a row has prices, but its date '{text[:40]}' is not a date. Correct or delete it.")
+    day_only = next((text for text, reading in readings.items() if not reading.month_first), None)
+    month_only = next((text for text, reading in readings.items() if not reading.day_first), None)
+    if day_only and month_only:
+        raise UserError(f"the dates mix day-first ('{day_only}') and month-first ('{month_only}'). Export it again.")
+    doubtful = [text for text, reading in readings.items() if reading.day_first != reading.month_first]
+    _refuse_half_converted(readings)
+    if day_only or not doubtful:
+        return "day_first"
+    if month_only:
+        return "month_first"
+    if order := fallback or _order_of_monthly_bars(list(readings.values())):
+        return order
+    raise UserError(
+        f"the dates, such as '{doubtful[0]}', read both day-first and month-first. "
+        "Set `date_order: day_first` or `date_order: month_first` in the study's settings."
+    )
+
+
+def _refuse_half_converted(readings: dict[str, Reading]) -> None:
+    """A spreadsheet of the other order converts the dates it can, wrongly, and leaves the rest as text."""
+    converted = [reading.day_first for reading in readings.values() if not reading.has_order]
+    left = [reading for reading in readings.values() if reading.has_order]
+    if converted and left and all(d and d.day <= 12 for d in converted) and not any(all(r[:2]) for r in left):
+        raise UserError(
+            "some dates are text and the rest were converted, so a spreadsheet may have swapped their day "
+            "and month. Use the vendor's original file."
+        )
+
+
+def _order_of_monthly_bars(readings: list[Reading]) -> str | None:
+    """The first of each month, over years, is no run of days in every January."""
+    for position, order in enumerate(("day_first", "month_first")):
+        days = pd.DatetimeIndex([reading[position] for reading in readings]).sort_values()
+        if len(days) > 12 and np.isin(np.diff(days.year * 12 + days.month), 1).all():
+            return order
+    return None

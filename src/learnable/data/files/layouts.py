@@ -1,0 +1,123 @@
+"""Works out which column of a price file holds what, and for which ticker."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from learnable.data.files.dates import is_date
+from learnable.data.files.sheets import Sheet
+from learnable.data.files.vocabulary import Vocabulary, plain
+from learnable.data.frames import VALUE_FIELDS
+from learnable.errors import UserError
+
+_TICKER_ROW = ("ticker", "tickers", "symbol", "symbols", "")
+_METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
+_CLOSES = {"close", "adj_close"}
+
+
+class Layout(NamedTuple):
+    header: list[str]
+    body: pd.DataFrame
+    date: int
+    # Each ticker's column for each field. The key is None where the header names no ticker.
+    series: dict[str | None, dict[str, int]]
+    ticker: int | None = None
+    time: int | None = None
+
+
+def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
+    header, body = sheet.header, sheet.body
+    if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
+        header, body = _METATRADER_4, pd.concat([pd.DataFrame([header], dtype="str"), body], ignore_index=True)
+    if body.empty:
+        raise UserError("the file has a header but no rows.")
+    if any(map(is_date, header[:1])):
+        raise UserError("the file has no header. Add a first row that names the columns, such as Date,Close.")
+    first = [str(cell).strip() for cell in body.iloc[0]]
+    # yfinance writes fields and tickers as two header rows, in either order.
+    for tickers, rest in ((first, body.iloc[1:]), (sheet.above, body)):
+        if _is_ticker_row(tickers, header) and (named := _by_ticker(header, tickers, vocabulary)):
+            return Layout(header, rest, 0, named)
+    if wide := _wide_layout(header, body, vocabulary):
+        return wide
+
+    fields = vocabulary.positions(header)
+    date = fields["date"] if "date" in fields else fields.pop("time", None)
+    if date is None and is_date(first[0]) and not first[0].replace(".", "", 1).isdigit():
+        date, fields = 0, vocabulary.positions(["", *header[1:]])
+    series: dict[str | None, dict[str, int]] = {
+        None: {field: fields[field] for field in VALUE_FIELDS if field in fields}
+    }
+    if not _CLOSES & set(fields):
+        names, symbols = zip(*(_split(name, vocabulary) for name in header), strict=True)
+        series = _by_ticker(names, symbols, vocabulary)
+    if date is None or not series:
+        raise vocabulary.unknown_headers(header, ["date"] * (date is None) + ["close"] * (not series))
+    return Layout(header, body, date, series, fields.get("ticker"), fields.get("time"))
+
+
+def _is_ticker_row(row: list[str], header: list[str]) -> bool:
+    if len(row) != len(header) or plain(row[0]) not in _TICKER_ROW:
+        return False
+    named = [cell for cell, above in zip(row[1:], header[1:], strict=True) if above]
+    return any(named) and not any(re.fullmatch(r"[-\d.,e+]+|nan", cell) for cell in named)
+
+
+def _by_ticker(
+    names: Sequence[str], tickers: Sequence[str], vocabulary: Vocabulary
+) -> dict[str | None, dict[str, int]]:
+    """A workbook merges repeated header cells, so a blank one repeats the one to its left."""
+    columns: dict[str | None, dict[int, str]] = defaultdict(dict)
+    name = ticker = ""
+    for position in range(1, len(names)):
+        if names[position] or tickers[position]:
+            name, ticker = names[position] or name, tickers[position] or ticker
+            columns[ticker][position] = name
+    series: dict[str | None, dict[str, int]] = {}
+    for key, own in columns.items():
+        fields = vocabulary.positions(list(own.values()))
+        if key and _CLOSES & set(fields):
+            series[key] = {field: list(own)[fields[field]] for field in VALUE_FIELDS if field in fields}
+    return series
+
+
+def _split(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """A flattened header as (field, ticker): `('Close', 'SPY')`, `Close_SPY` or `SPY.Close`."""
+    text = re.sub(r"""^\(['"](.*)['"], ['"](.*)['"]\)$""", r"\1_\2", name)
+    cuts = [(text[: m.start()], text[m.end() :]) for m in re.finditer(r"[_. ]", text)]
+    readings = [
+        (field, ticker)
+        for cut in cuts
+        for field, ticker in (cut, cut[::-1])
+        if vocabulary.field(field) in VALUE_FIELDS and _is_symbol(ticker) and not ticker.islower()
+    ]
+    return max(readings, key=lambda reading: len(reading[0]), default=("", ""))
+
+
+def _is_symbol(text: str) -> bool:
+    return bool(re.fullmatch(r"\^?([A-Z0-9]{1,6}|[a-z0-9]{1,5})([-./=][A-Za-z]{1,4}){0,2}", text))
+
+
+def _wide_layout(header: list[str], body: pd.DataFrame, vocabulary: Vocabulary) -> Layout | None:
+    """A date, and a column of closes for each ticker. LOW, OPEN and DATA are tickers as well as fields."""
+    dates = [n for n, name in enumerate(header) if vocabulary.field(name) in ("date", "time")]
+    date = 0 if plain(header[0]) in (*_TICKER_ROW, "index") else next(iter(dates), None)
+    names = {n: name for n, name in enumerate(header) if name and n != date}
+    fields = {vocabulary.field(name) for name in names.values()}
+    if date is None or vocabulary.mapping.keys() - {"date", "ticker"}:
+        return None
+    if fields & _CLOSES or {"open", "high", "low"} <= fields:
+        return None
+    if sum(map(_is_symbol, names.values())) <= len(names) / 2:
+        return None
+    series: dict[str | None, dict[str, int]] = {}
+    for n, name in names.items():
+        if name in series:
+            raise UserError(f"two columns are called '{name}'. Rename or delete one.")
+        # A column of remarks is no ticker.
+        if _is_symbol(name) or body[n].astype("str").str.fullmatch(r"\W?[\d.,e+]+").any():
+            series[name] = {"close": n}
+    return Layout(header, body, date, series)

@@ -1,0 +1,26 @@
+"""One spelling for each ticker, so that prices and labels join."""
+
+import re
+from pathlib import Path
+
+# A to E and K name share classes; other suffixes, such as .L and .TO, name exchanges.
+_SHARE_CLASS = re.compile(r"([A-Z]+)(?:[/ ]([A-Z])|\.([A-EK]))")
+_VENDOR_DECORATION = re.compile(
+    r"^daily_(adjusted_)?|(_us)?_d$|_daily(_\d+)*$| (stock price history|historical data)$", re.IGNORECASE
+)
+
+
+def normal_ticker(text: str) -> str:
+    """`brk.b`, `BRK/B` and `BRK B` become Yahoo's `BRK-B`. Text that is no symbol stays as it is."""
+    text = text.strip()
+    if not re.fullmatch(r"[\w.^=/&-]{1,20}( \w)?", text):
+        return text
+    text = text.upper().removesuffix(".US")
+    match = _SHARE_CLASS.fullmatch(text)
+    return f"{match[1]}-{match[2] or match[3]}" if match else text
+
+
+def ticker_of_file(path: Path) -> str:
+    """The file's name, less what vendors and browsers add: `spy_us_d (1).csv` is SPY."""
+    stem = re.sub(r" \(\d+\)$", "", path.stem)
+    return normal_ticker(_VENDOR_DECORATION.sub("", stem) or stem)

@@ -1,0 +1,133 @@
+"""yfinance, made to say when it fails."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import date
+from typing import Any, TypeVar
+
+import pandas as pd
+import yfinance as yf
+from curl_cffi import requests
+from curl_cffi.requests.exceptions import ConnectionError as CurlConnectionError
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
+from yfinance.data import YfData
+from yfinance.exceptions import YFRateLimitError, YFTickerMissingError
+
+from learnable.data.frames import VALUE_FIELDS
+from learnable.errors import UserError
+
+T = TypeVar("T")
+# Region "us" would include over-the-counter stocks.
+US_EXCHANGES = ["NMS", "NGM", "NCM", "NYQ", "ASE"]
+PAGE = 250
+FIRST_DAY = "1950-01-01"
+TIMEOUT_SECONDS = 30
+LONGEST_WAIT_SECONDS = 600
+TRIES_WITHOUT_NETWORK = 2
+_RESUME = "What has arrived is kept, and the same command resumes."
+
+
+class Yahoo:
+    def __init__(
+        self, session: Any, cache: str, pause: float, backoff: float, retries: int, say: Callable[[str], None]
+    ) -> None:
+        self._session: Any = session or requests.Session(impersonate="chrome")
+        self._pause, self._backoff, self._retries, self._say = pause, backoff, retries, say
+        self._last_chart: Any = None
+        self._connected = False
+        self._watch_responses()
+        yf.config.debug.hide_exceptions = False
+        yf.set_tz_cache_location(cache)
+        logging.getLogger("yfinance").setLevel(logging.CRITICAL)
+
+    def _watch_responses(self) -> None:
+        """yfinance raises the same error for an unknown symbol and for an HTTP 500; the response differs."""
+        send = self._session.request
+
+        def request(method: str, url: str, *args: Any, **kwargs: Any) -> Any:
+            response = send(method, url, *args, **kwargs)
+            self._connected = True
+            if "/finance/chart/" in url:
+                self._last_chart = response
+            return response
+
+        self._session.request = request
+
+    def history(self, ticker: str, before: date) -> pd.DataFrame | None:
+        """All daily bars before a date, or None where Yahoo itself says that there are none."""
+        return self._patiently(ticker, lambda: self._history(ticker, before))
+
+    def _history(self, ticker: str, before: date) -> pd.DataFrame | None:
+        self._last_chart = None
+        options = {"auto_adjust": False, "back_adjust": False, "repair": False, "rounding": False, "keepna": False}
+        options |= {"prepost": False, "actions": False}
+        try:
+            bars = yf.Ticker(ticker, session=self._session).history(
+                start=FIRST_DAY, end=before.isoformat(), interval="1d", timeout=TIMEOUT_SECONDS, **options
+            )
+        except (YFTickerMissingError, requests.exceptions.HTTPError):
+            if self._said_no_data():
+                return None
+            raise
+        bars = bars.rename(columns=lambda name: name.lower().replace(" ", "_"))[VALUE_FIELDS].astype(float)
+        # The exchange's own date: in UTC, a European midnight is the day before.
+        bars.insert(0, "date", pd.DatetimeIndex(bars.index).tz_localize(None).normalize().as_unit("ms"))
+        bars = bars[(bars["date"] < pd.Timestamp(before)) & bars["close"].notna()]
+        return bars.reset_index(drop=True) if len(bars) else None
+
+    def _said_no_data(self) -> bool:
+        if self._last_chart is None or self._last_chart.status_code not in (200, 400, 404):
+            return False
+        chart = self._last_chart.json().get("chart") or {}
+        if error := chart.get("error"):
+            return error.get("code") == "Not Found" or "Data doesn't exist" in str(error.get("description"))
+        return bool(chart.get("result")) and "timestamp" not in chart["result"][0]
+
+    def largest_us_stocks(self, offset: int) -> tuple[list[dict[str, Any]], int]:
+        """One page of the screener, and how many stocks it has in all."""
+        query = yf.EquityQuery("is-in", ["exchange", *US_EXCHANGES])
+
+        def page() -> tuple[list[dict[str, Any]], int]:
+            found = yf.screen(
+                query, offset=offset, size=PAGE, sortField="intradaymarketcap", sortAsc=False, session=self._session
+            )
+            if not found["quotes"] and offset < max(found["total"], 1):
+                raise ValueError(f"an empty page at {offset} of {found['total']}")
+            return found["quotes"], found["total"]
+
+        return self._patiently("the screener", page)
+
+    def _patiently(self, subject: str, fetch: Callable[[], T]) -> T:
+        def offline(error: BaseException | None) -> bool:
+            return isinstance(error, CurlConnectionError) and not self._connected
+
+        def give_up(state: RetryCallState) -> bool:
+            tries = TRIES_WITHOUT_NETWORK if state.outcome and offline(state.outcome.exception()) else self._retries + 1
+            return state.attempt_number >= tries
+
+        def before_sleep(state: RetryCallState) -> None:
+            # yfinance remembers a failed response as it does a good one.
+            YfData.cache_get.cache_clear()
+            cause = self._describe(state.outcome and state.outcome.exception())
+            self._say(f"{subject}: {cause}; trying again in {state.upcoming_sleep:.0f} s")
+
+        time.sleep(self._pause)
+        wait = wait_exponential(self._backoff, LONGEST_WAIT_SECONDS)
+        retry = retry_if_exception_type(Exception)
+        try:
+            return Retrying(stop=give_up, wait=wait, retry=retry, before_sleep=before_sleep, reraise=True)(fetch)
+        except Exception as error:
+            if isinstance(error, OSError) and not self._connected:
+                raise UserError(
+                    "Yahoo cannot be reached: there seems to be no network. To work offline, set `prices` to "
+                    "your own files, to `simulated` or to `sample`, or copy in a snapshots/ folder."
+                ) from error
+            raise UserError(f"Yahoo keeps failing for {subject}: {self._describe(error)}. {_RESUME}") from error
+
+    def _describe(self, error: object) -> str:
+        if isinstance(error, YFRateLimitError):
+            return "a rate limit"
+        if self._last_chart is not None and self._last_chart.status_code >= 500:
+            return f"HTTP {self._last_chart.status_code}"
+        return f"{type(error).__name__} ({str(error)[:200]})"

@@ -1,0 +1,99 @@
+"""A study's download: a dated folder outside results/ that is only ever added to.
+
+snapshots/<study>/<date>[.<n>]/
+    manifest.json              format version, date, and an id of this download
+    market_caps.csv            ticker, market_cap, if Yahoo gave the labels
+    prices/<ticker>.parquet    the ticker's whole history, from one request
+    unknown/<ticker>           Yahoo answered that it has no such prices
+    finished                   a download has run to its end
+"""
+
+import json
+import re
+import uuid
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from learnable.errors import UserError, listing
+
+FORMAT = 1
+ROOT = Path("snapshots")
+_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.(\d+))?")
+
+
+def today() -> date:
+    """New York's date. Every exchange has closed on all the days before it."""
+    return datetime.now(ZoneInfo("America/New_York")).date()
+
+
+def write_whole(path: Path, write: Callable[[Path], object]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.draft")
+    write(draft)
+    draft.replace(path)
+
+
+class Snapshot:
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.date = date.fromisoformat(self.folder.name[:10])
+        self.manifest = self.folder / "manifest.json"
+        self.market_caps = self.folder / "market_caps.csv"
+        self.finished = self.folder / "finished"
+
+    @classmethod
+    def of_study(cls, study: str, pinned: str | None = None) -> "Snapshot":
+        """The pinned one, or the newest, or else the one that a download would start today."""
+        names = _names(study)
+        if pinned and pinned not in names:
+            raise UserError(f"{ROOT / study} has no snapshot {pinned}. It has: {listing(names) or 'none'}.")
+        return cls(ROOT / study / (pinned or (names[-1] if names else today().isoformat())))
+
+    @classmethod
+    def start_new(cls, study: str) -> "Snapshot":
+        """An empty snapshot, which becomes the newest."""
+        stem = today().isoformat()
+        last = max((_order(name)[1] for name in _names(study) if name.startswith(stem)), default=0)
+        snapshot = cls(ROOT / study / (f"{stem}.{last + 1}" if last else stem))
+        snapshot.create()
+        return snapshot
+
+    def create(self) -> None:
+        if self.identity() is None:
+            content = json.dumps({"format": FORMAT, "date": self.date.isoformat(), "id": uuid.uuid4().hex})
+            write_whole(self.manifest, lambda path: path.write_text(content))
+
+    def identity(self) -> str | None:
+        """Tells this download from another of the same name. None if it has not begun."""
+        if not self.manifest.exists():
+            return None
+        manifest = json.loads(self.manifest.read_bytes())
+        if manifest["format"] > FORMAT:
+            raise UserError(f"{self.folder} has format {manifest['format']}, from a later release. Upgrade learnable.")
+        return str(manifest["id"])
+
+    def prices_path(self, ticker: str) -> Path:
+        return self.folder / "prices" / f"{_file_name(ticker)}.parquet"
+
+    def unknown_path(self, ticker: str) -> Path:
+        return self.folder / "unknown" / _file_name(ticker)
+
+    def has_answer(self, ticker: str) -> bool:
+        return self.prices_path(ticker).exists() or self.unknown_path(ticker).exists()
+
+
+def _file_name(ticker: str) -> str:
+    return re.sub(r"^\.", "%2E", quote(ticker, safe=""))
+
+
+def _order(name: str) -> tuple[str, int]:
+    day, _, number = name.partition(".")
+    return day, int(number or 1)
+
+
+def _names(study: str) -> list[str]:
+    folders = (path.parent.name for path in (ROOT / study).glob("*/manifest.json"))
+    return sorted(filter(_NAME.fullmatch, folders), key=_order)

@@ -1,0 +1,277 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness import SHARED, Project, market, needs_shared, only, series
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from learnable.data.files import paths, sheets
+from learnable.data.files.prices import read_price_files
+from learnable.data.frames import COLUMNS
+from learnable.data.quality import collapse_duplicates
+from learnable.errors import UserError
+
+HEADERS = {"date": "Date", "open": "Open", "high": "High", "low": "Low", "close": "Close", "adj_close": "Adj Close"}
+EXPECTED = json.loads((SHARED / "exports/expected.json").read_text()) if SHARED.is_dir() else {}
+
+
+def read(path, **options):
+    frame = collapse_duplicates(read_price_files(str(path), **options).frame).frame
+    return frame.reindex(columns=COLUMNS).astype({"ticker": str})
+
+
+def read_text(tmp_path, text, **options):
+    (tmp_path / "X.csv").write_text(text)
+    return read(tmp_path / "X.csv", **options)
+
+
+def closes(frame):
+    return {f"{row.ticker} {row.date:%F}": row.close for row in frame.itertuples()}
+
+
+def save(table, path, sep=",", decimal=".", thousands="", dates="%Y-%m-%d", encoding="utf-8", case=str, **edits):
+    """Writes a table as a spreadsheet with those habits would."""
+    table = table.sample(frac=1, random_state=0) if edits.get("shuffled") else table
+    table = pd.concat([table, table.tail(1)]) if edits.get("doubled") else table
+    table = table.rename(columns=case)
+    if path.suffix == ".xlsx":
+        with pd.ExcelWriter(path) as book:
+            table.to_excel(book, index=False, startrow=3)
+            book.sheets["Sheet1"]["A1"] = "Daily prices, exported 2024-01-05"
+        return path
+    marks = str.maketrans({",": thousands, ".": decimal})
+    cells = table.apply(
+        lambda c: c.dt.strftime(dates) if c.dtype.kind == "M" else c.map(lambda v: f"{v:,}".translate(marks))
+    )
+    title = f"Prices, daily{sep * (table.shape[1] - 1)}\n\n" if edits.get("title") else ""
+    tail = f"{sep * (table.shape[1] - 1)}\n\nSource: a vendor\n" if edits.get("footer") else ""
+    text = title + cells.to_csv(sep=sep, index=False) + tail
+    path.write_text(text, encoding=encoding, newline=edits.get("newline"))
+    return path
+
+
+@settings(
+    max_examples=120, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(
+    seed=st.integers(0, 50),
+    scale=st.sampled_from([0.01, 1, 1000]),
+    suffix=st.sampled_from([".csv", ".csv", ".txt", ".xlsx"]),
+    marks=st.sampled_from([(".", ""), (".", ","), (".", "'"), (",", ""), (",", "."), (",", "\u00a0")]),
+    habits=st.fixed_dictionaries(
+        {
+            "sep": st.sampled_from(",;\t|"),
+            "dates": st.sampled_from(
+                ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y%m%d", "%d-%b-%y", "%B %d, %Y", "%m/%d/%Y 4:00 PM"]
+            ),
+            "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+            "case": st.sampled_from([str, str.upper, str.lower]),
+            "newline": st.sampled_from(["\n", "\r\n", "\r"]),
+            **{edit: st.booleans() for edit in ("shuffled", "doubled", "title", "footer")},
+        }
+    ),
+)
+def test_a_file_saved_again_reads_the_same(tmp_path, seed, scale, suffix, marks, habits):
+    clean = series(30, seed)[list(HEADERS)].set_index("date").mul(scale).round(4).reset_index()
+    path = save(clean.rename(columns=HEADERS), tmp_path / f"X{suffix}", decimal=marks[0], thousands=marks[1], **habits)
+    pd.testing.assert_frame_equal(read(path)[list(HEADERS)], clean, check_dtype=False, check_exact=True)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "habits",
+    [
+        {"sep": ";", "decimal": ","},
+        {"dates": "%d/%m/%Y"},
+        {"encoding": "utf-16"},
+        {"shuffled": True},
+        {"case": str.upper},
+        {"doubled": True},
+        {},
+    ],
+    ids=str,
+)
+def test_spy_saved_again(tmp_path, habits):
+    table = pd.read_csv(SHARED / "ohlc/SPY.csv", parse_dates=["Date"], float_precision="round_trip")
+    path = save(table, tmp_path / ("SPY.csv" if habits else "SPY.xlsx"), **habits)
+    pd.testing.assert_frame_equal(read(path), read(SHARED / "ohlc/SPY.csv"), check_exact=True)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", [name for name, entry in EXPECTED.items() if "labels" not in entry])
+def test_vendor_exports(name):
+    path, entry = SHARED / "exports" / name, EXPECTED[name]
+    if "refuse" in entry or "needs_columns" in entry:
+        with pytest.raises(UserError, match=entry.get("refuse", 'columns: {close: "Closed prize"}')):
+            read(path)
+    if "refuse" not in entry:
+        frame = read(path, columns=entry.get("needs_columns"))
+        frame = frame[frame["ticker"] == entry["ticker"]] if "ticker" in entry else frame
+        ends = [[f"{row.date:%F}", row.close] for row in frame.iloc[[0, -1]].itertuples()]
+        assert (len(frame), ends) == (entry["rows"], [entry["first"], entry["last"]])
+
+
+@needs_shared
+def test_every_ohlc_file_runs_the_direction_study(tmp_path):
+    project = Project(tmp_path).edit(
+        only("direction", prices=str(SHARED / "ohlc"), start="2014-10-01", end="2022-09-30")
+    )
+    project.run()
+    days = project.table("direction/samples.parquet")["ticker"].value_counts().to_dict()
+    # Bitcoin trades daily, and its file begins 14 of the 63 warm-up days before the start.
+    assert days == {"SPY": 2015, "QQQ": 2015, "IWM": 2015, "GLD": 2015, "BTC-USD": 2922 - 49}
+    assert project.table("direction/scores.csv")["auc"].between(0.4, 0.6).sum() == 5
+
+
+TWO = {"A 2020-01-13": 1.5, "A 2020-01-14": 2.5, "B 2020-01-13": 3.5, "B 2020-01-14": 4.5}
+BY_FIELD = "2020-01-13,1.5,3.5,9,9\n2020-01-14,2.5,4.5,9,9\n"
+BY_TICKER = "2020-01-13,1.5,9,3.5,9\n2020-01-14,2.5,9,4.5,9\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Price,Close,Close,Volume,Volume\nTicker,A,B,A,B\nDate,,,,\n" + BY_FIELD,
+        ",Close,Close,Volume,Volume\n,A,B,A,B\nDate,,,,\n" + BY_FIELD,
+        "Ticker,A,A,B,B\nPrice,Close,Volume,Close,Volume\nDate,,,,\n" + BY_TICKER,
+        ",A,A,B,B\n,Close,Volume,Close,Volume\nDate,,,,\n" + BY_TICKER,
+        "Date,Close_A,Close_B,Volume_A,Volume_B\n" + BY_FIELD,
+        "Date,A.Close,A.Volume,B.Close,B.Volume\n" + BY_TICKER,
+        """Date,"('Close', 'A')","('Close', 'B')","('Volume', 'A')","('Volume', 'B')"\n""" + BY_FIELD,
+        "Date,A,B\n2020-01-13,1.5,3.5\n2020-01-14,2.5,4.5\n2020-01-15,,\n",
+        "B,A,Date,Remarks\n3.5,1.5,2020-01-13,see page 2\n4.5,2.5,2020-01-14,\n#DIV/0!,,2020-01-15,\n",
+        "Closes\n\n;a;b\n13.01.2020;1,5;3,5\n14.01.2020;2,5;4,5\n",
+        "symbol,day,close\nA,43843,1.5\nA,43844,2.5\nsymbol,day,close\nb,43843,3.5\nb,43844,4.5\n,Total,12\n",
+        ",Date,Ticker,Close\n0,2020-01-13,A,1.5\n1,2020-01-14,A,2.5\n2,2020-01-13,B,3.5\n3,2020-01-14,B,4.5\n",
+    ],
+)
+def test_layouts(tmp_path, text):
+    assert closes(read_text(tmp_path, text)) == TWO
+
+
+@pytest.mark.parametrize("suffix", [".parquet", ".xlsx"])
+def test_a_yfinance_frame_saved_by_pandas(tmp_path, suffix):
+    columns = pd.MultiIndex.from_product([["Close", "Volume"], ["A", "B"]], names=["Price", "Ticker"])
+    frame = pd.DataFrame(
+        [[1.5, 3.5, 9, 9], [2.5, 4.5, 9, 9]], pd.date_range("2020-01-13", periods=2, name="Date"), columns
+    )
+    (frame.to_excel if suffix == ".xlsx" else frame.to_parquet)(tmp_path / f"all{suffix}")
+    assert closes(read(tmp_path / f"all{suffix}")) == TWO
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Open,High,Low,Close,Volume\n13-Mar-20,1,2,1,1.5,-\n16-Mar-20,1,3,1,2.5,100\n",
+        "Date,Close\n3/13/2020 16:00:00,1.5\n3/16/2020 16:00:00,2.5\n",
+        "Datum;Eröffnung;Schluss\n13. Mär 20;1;1,5 €\n" + "16. Mär 20;1;2,5 €\n" * 30,
+        "Date;Dernier\n13 mars 2020;1,5\nlundi 16 mars 2020;2,5\n",
+        "2020.03.13,00:00,1,2,1,1.5,7\n2020.03.16,00:00,1,3,1,2.5,7\n",
+        "<TICKER>,<PER>,<DATE>,<TIME>,<CLOSE>\nX.US,D,20200313,000000,1.5\nX.US,D,20200316,000000,2.5\n",
+        "date,1. open,4. close\n2020-03-13,1,1.5\n2020-03-16,1,2.5\n",
+        "time,close\n1584057600,1.5\n1584316800,2.5\n",
+        '"Date,""Price"""\n"03/13/2020,""1.50"""\n"03/16/2020,""2.50"""\n',
+        "Date,Close\n2020-03-13 00:00:00+09:00,1.5\n2020-03-16 00:00:00+09:00,2.5\n",
+        "Date,Close\n2020-03-12 23:00:00+00:00,1.5\n2020-03-15 23:00:00+00:00,2.5\n",
+        "sep=;\nDate;Close;\n13.03.2020;1,5;\n16.03.2020;2,5;\n17.03.2020;#N/A;\n",
+    ],
+)
+def test_spellings(tmp_path, text):
+    assert closes(read_text(tmp_path, text)) == {"X 2020-03-13": 1.5, "X 2020-03-16": 2.5}
+
+
+def test_tickers_that_look_like_other_things_stay_tickers(tmp_path):
+    names = ["INF", "LOW", "NA", "NAN", "OPEN", "TRUE"]
+    long = "date,ticker,close\n" + "".join(f"2020-01-13,{name},1\n" for name in names)
+    assert list(read_text(tmp_path, long)["ticker"]) == names
+    assert list(read_text(tmp_path, f"Date,{','.join(names)}\n2020-01-13,1,1,1,1,1,1\n")["ticker"]) == names
+
+
+def test_a_folder_or_glob_of_files_named_by_ticker(tmp_path):
+    for name, (_, bars) in zip(
+        ["brk.b.us.txt", "spy_us_d (1).csv", "VOD.L.csv"], market(3, 5)[0].groupby("ticker"), strict=True
+    ):
+        bars.drop(columns="ticker").to_csv(tmp_path / name, index=False)
+    (tmp_path / "notes.md").write_text("mine")
+    assert list(read(tmp_path)["ticker"].unique()) == ["BRK-B", "SPY", "VOD.L"]
+    assert list(read(tmp_path / "*.csv")["ticker"].unique()) == ["SPY", "VOD.L"]
+
+
+def test_raw_and_adjusted_prices_are_never_mixed(tmp_path):
+    assert np.isnan(read_text(tmp_path, "Date,Open,High,Low,Adj Close\n2020-01-13,9,10,8,4\n")["close"][0])
+    assert np.isnan(read_text(tmp_path, "Date,Close,Adj Close\n2020-01-13,9,\n")["adj_close"][0])
+    (tmp_path / "X.txt").write_text("Date,Close\n2020-01-14,9\n")
+    with pytest.raises(UserError, match="only one of the two has an adjusted close"):
+        read(tmp_path)
+
+
+def spaced(frequency):
+    return "Date,Close\n" + "".join(f"{stamp},1\n" for stamp in pd.date_range("2020-01-06", periods=30, freq=frequency))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Date,Close\n01/02/2020,1\n01/03/2020,2\n", "'01/02/2020', read both .* `date_order: day_first`"),
+        ("Date,Close\n13/02/2020,1\n02/14/2020,2\n", "mix day-first"),
+        ("Date,Close\n2020-12-01,1\n01/13/2020,2\n", "a spreadsheet may have swapped"),
+        ("Date,Close\n2020-02-30,1\n", "'2020-02-30' is not a date"),
+        ("Date,Close\n,1\n2020-02-03,1\n", "its date '' is not a date"),
+        ("Date;Close\n2020-01-13;1.234\n", "'1.234' could have a decimal mark .* `decimal: "),
+        ("Date;Close\n2020-01-13;1.5\n2020-01-14;1,5\n", "'1,5' in the column 'Close' is not a number"),
+        ("Date,Close\n2020-01-13,1.5\n2020-01-14,soon\n", "'soon' in the column 'Close'"),
+        ("Tag,Kurs\n2020-01-13,1\n", "among the headers 'Tag', 'Kurs'.*columns: {close: "),
+        ("Date,Close,Close\n2020-01-13,1,2\n", "two columns are called 'Close'"),
+        ("Date,Close\n2020-01-13,1\n2020-01-13,2\n", "X has conflicting duplicate rows for 2020-01-13"),
+        ("Date,Ticker,Close\n2020-01-13,,1\n", "no ticker"),
+        ("2020-01-13,1\n2020-01-14,2\n", "no header"),
+        ("Date,Close\n", "no rows"),
+        ("Date,Close\n2020-01-13,null\n", "no row has a price"),
+        ("", "empty"),
+        (spaced("W"), "weekly"),
+        (spaced("ME"), "monthly"),
+        (spaced("h"), "intraday"),
+    ],
+)
+def test_refusals_name_the_cause(tmp_path, text, message):
+    with pytest.raises(UserError, match=message):
+        read_text(tmp_path, text)
+
+
+def test_settings_settle_what_the_file_cannot(tmp_path):
+    frame = read_text(
+        tmp_path, "Date;Kurs\n01/02/2020;1.234\n", date_order="day_first", decimal=",", columns={"close": "kurs"}
+    )
+    assert closes(frame) == {"X 2020-02-01": 1234}
+    with pytest.raises(UserError, match=r"columns\.adj_close: no column is called 'Adj'"):
+        read_text(tmp_path, "Date,Close\n2020-01-13,1\n", columns={"adj_close": "Adj"})
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_a_corrupt_file_is_named(tmp_path, suffix):
+    (tmp_path / f"bad{suffix}").write_bytes(np.random.default_rng(0).bytes(3000))
+    with pytest.raises(UserError, match=f"bad{suffix}"):
+        read(tmp_path / f"bad{suffix}")
+
+
+def test_input_past_the_limits_is_refused(tmp_path, monkeypatch):
+    with (tmp_path / "huge.csv").open("wb") as sparse:
+        sparse.truncate(paths.MAX_BYTES + 1)
+    with pytest.raises(UserError, match="the limit is 25 GB"):
+        read(tmp_path / "huge.csv")
+    monkeypatch.setattr(sheets, "MAX_ROWS", 4)
+    series(5).to_parquet(tmp_path / "five.parquet")
+    with pytest.raises(UserError, match="limit of 4 rows"):
+        read(tmp_path / "five.parquet")
+
+
+def test_the_read_command(tmp_path):
+    path = tmp_path / "acme.csv"
+    path.write_text("Date;Price\n14.01.2020;2,5\n13.01.2020;1,5\n13.01.2020;1,5\n")
+    done = subprocess.run([sys.executable, "-m", "learnable", "read", path], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == [",".join(COLUMNS), "2020-01-13,ACME,,,,1.5,1.5,", "2020-01-14,ACME,,,,2.5,2.5,"]
+    assert "duplicate date: 1" in done.stderr

@@ -9,6 +9,9 @@ min_version("9.27")
 include: "rules/common.smk"
 
 
+report: "rules/captions/workflow.rst"
+
+
 rule all:
     default_target: True
     input:

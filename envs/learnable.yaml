@@ -1,3 +1,24 @@
+# The versions of requirements.txt. Snakemake itself stays outside, from pip.
 channels: [conda-forge]
 dependencies:
   - python=3.11
+  - pip
+  - pip:
+      - arch==9.0.0
+      - babel==2.19.0
+      - charset-normalizer==3.5.3
+      - jinja2==3.1.6
+      - matplotlib==3.11.2
+      - numpy==2.4.6
+      - pandas==3.0.6
+      - pyarrow==27.0.0
+      - python-calamine==0.12.0
+      - pyyaml==6.0.5
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - statsmodels==0.15.0
+      - tabulate==0.10.0
+      - tenacity==9.2.1
+      - xgboost==3.2.0 ; sys_platform != 'linux'
+      - xgboost-cpu==3.2.0 ; sys_platform == 'linux'
+      - yfinance==1.9.0

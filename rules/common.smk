@@ -30,6 +30,7 @@ with plain_errors():
 
 # Not in params, where a change would rerun the job.
 config["job_options"] = plan.settings.yahoo.model_dump()
+config["captions"] = plan.captions()
 
 
 wildcard_constraints:
@@ -55,8 +56,30 @@ def job_of(rule_name):
     return lambda wildcards: plan.job(rule_name, dict(wildcards.items())).to_json()
 
 
-def outputs_of(rule_name, folders=()):
+def outputs_of(rule_name, **marks):
+    """A rule's outputs, with each of `marks` (such as `directory`) applied to its own."""
     return {
-        name: directory(path) if name in folders else path
-        for name, path in OUTPUTS[rule_name].items()
+        name: marks.get(name, str)(path) for name, path in OUTPUTS[rule_name].items()
     }
+
+
+def reported(caption, category="{study}", **options):
+    caption = str(Path(workflow.basedir, "rules", "captions", f"{caption}.rst"))
+    return lambda path: report(
+        directory(path) if "patterns" in options else path,
+        caption=caption,
+        category=category,
+        **options,
+    )
+
+
+def memory_of(rule_name):
+    return lambda wildcards, attempt: (
+        attempt * plan.needs(rule_name, wildcards.get("study"))[0]
+    )
+
+
+def minutes_of(rule_name):
+    return lambda wildcards, attempt: (
+        attempt * plan.needs(rule_name, wildcards.get("study"))[1]
+    )

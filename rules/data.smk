@@ -12,6 +12,8 @@ rule download:
         "../envs/learnable.yaml"
     threads: 1
     resources:
+        mem_mb=memory_of("download"),
+        runtime=minutes_of("download"),
         yahoo=1,
     params:
         job=job_of("download"),
@@ -30,6 +32,9 @@ rule prices:
     conda:
         "../envs/learnable.yaml"
     threads: 1
+    resources:
+        mem_mb=memory_of("prices"),
+        runtime=minutes_of("prices"),
     params:
         job=job_of("prices"),
     script:
@@ -41,12 +46,15 @@ rule samples:
     input:
         unpack(inputs_of("samples")),
     output:
-        **outputs_of("samples", folders=["history"]),
+        **outputs_of("samples", history=directory),
     log:
         LOGS["samples"],
     conda:
         "../envs/learnable.yaml"
     threads: 1
+    resources:
+        mem_mb=memory_of("samples"),
+        runtime=minutes_of("samples"),
     params:
         job=job_of("samples"),
     script:
@@ -61,9 +69,13 @@ rule folds:
         **outputs_of("folds"),
     log:
         LOGS["folds"],
+    localrule: True
     conda:
         "../envs/learnable.yaml"
     threads: 1
+    resources:
+        mem_mb=memory_of("folds"),
+        runtime=minutes_of("folds"),
     params:
         job=job_of("folds"),
     script:

@@ -3,12 +3,15 @@ rule screen:
     input:
         unpack(inputs_of("screen")),
     output:
-        **outputs_of("screen", folders=["screened"]),
+        **outputs_of("screen", screened=directory),
     log:
         LOGS["screen"],
     conda:
         "../envs/learnable.yaml"
     threads: 1
+    resources:
+        mem_mb=memory_of("screen"),
+        runtime=minutes_of("screen"),
     params:
         job=job_of("screen"),
     script:
@@ -26,6 +29,9 @@ rule select:
     conda:
         "../envs/learnable.yaml"
     threads: 1
+    resources:
+        mem_mb=memory_of("select"),
+        runtime=minutes_of("select"),
     params:
         job=job_of("select"),
     script:
@@ -43,6 +49,9 @@ rule fit:
     conda:
         "../envs/learnable.yaml"
     threads: 1
+    resources:
+        mem_mb=memory_of("fit"),
+        runtime=minutes_of("fit"),
     params:
         job=job_of("fit"),
     script:

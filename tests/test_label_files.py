@@ -30,7 +30,8 @@ def test_share_classes_join_and_exchanges_stay():
         "My list\n\nTICKER;MARKET CAP (USD)\nna;15.220.000.000\ntrue;5,5 Mio.\nBRK-B;1.000\nBRK-B;1.000\n;\nTotal;9\n",
         'Fund\nAs of,"Apr 06, 2023"\n \nTicker,Asset Class,Market Value\n'
         'NA,Equity,"15,220,000,000.00"\nTRUE,Equity,5e6\n'
-        'TRUE,Equity,5e5\nBRKB,Equity,1000\nUSD,Cash,7\n-,Equity,1\n \n"Holdings are subject to change, at any time."\n',
+        "TRUE,Equity,5e5\nBRKB,Equity,1000\nUSD,Cash,7\n-,Equity,1\n \n"
+        '"Holdings are subject to change, at any time."\n',
     ],
 )
 def test_lists(tmp_path, text):

@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+from typing import Any
 
 from learnable.errors import UserError
 from learnable.loading import load
@@ -13,6 +14,11 @@ def _parser() -> argparse.ArgumentParser:
         "learnable", description="Can this label be learned from price history, and is the score real?"
     )
     commands = parser.add_subparsers(dest="command", required=True)
+
+    init = commands.add_parser("init", help="write a config.yaml to start from")
+    init.add_argument("folder", metavar="DIR")
+
+    commands.add_parser("run", add_help=False, help="run the workflow here; options go to Snakemake, as in `run -j8`")
 
     read = commands.add_parser("read", help="print a price file as it is understood")
     read.add_argument("source", metavar="FILE", help="a file, folder or glob")
@@ -27,7 +33,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
-    arguments = vars(_parser().parse_args())
+    arguments: dict[str, Any] = {"command": "run", "options": sys.argv[2:]}
+    if sys.argv[1:2] != ["run"]:
+        arguments = vars(_parser().parse_args())
     command = arguments.pop("command")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

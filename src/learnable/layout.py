@@ -26,7 +26,12 @@ OUTPUTS = {
         typed_tables="work/tables",
     ),
     "plot": _in_study(plots="plots"),
-    "report": {"summary": "results/summary.txt"},
+    "report": {
+        "page": "results/report.html",
+        "summary": "results/summary.txt",
+        "record": "results/run.json",
+        "config": "results/config.resolved.yaml",
+    },
 }
 
 LOGS = _in_study(

@@ -30,3 +30,11 @@ def score_with_interval(row: Any, confidence: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe_data(facts: dict[str, Any]) -> str:
+    unit = "window" if facts["task"] == "charts" else "day"
+    return (
+        f"{facts['source']}, {facts['first']} to {facts['last']}: "
+        f"{counted(facts['tickers'], 'ticker')}, {counted(facts['samples'], unit)}"
+    )

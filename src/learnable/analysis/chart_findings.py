@@ -7,10 +7,10 @@ import pandas as pd
 from learnable import catalog
 from learnable.analysis.findings import (
     gap_finding,
-    headline_row,
     limit_of_detection,
     one_class_finding,
     score_clause,
+    short_answer,
 )
 from learnable.stats.inference import LEARNABLE, NOT_SHOWN
 from learnable.stats.scoring import VARIANT
@@ -43,12 +43,18 @@ def chart_findings(tables: dict[str, pd.DataFrame], confidence: float) -> dict[s
         if (rows["role"] != "baseline").any():
             findings += [_baseline(row, best, comparisons) for _, row in baselines.iterrows()]
         findings += [one_class_finding(rows), gap_finding(best)]
+    setting = _SETTING.get(protocol, "No protocol tested later dates. In-period")
+    subject = "the best variant" if len(_candidates(rows)) > 1 else "the only variant"
+    answer = short_answer(f"{setting}, {subject}", best, _top(baselines) if len(baselines) else None, confidence)
+    if len(later) > 1 and best["verdict"] == LEARNABLE:
+        matched = rows_where(scores, protocol="matched", **best[VARIANT].to_dict()).iloc[0]
+        score = percent(matched["balanced_accuracy"])
+        answer += f" Matched on share price, {best['name']} is {matched['verdict']} ({score})."
     return {
         "verdict": best["verdict"] if later else NOT_SHOWN,
         "findings": findings,
         "protocol": protocol,
-        "headline": headline_row(best),
-        "baseline": headline_row(_top(baselines)) if len(baselines) else None,
+        "answer": answer,
     }
 
 

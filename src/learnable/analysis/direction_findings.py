@@ -6,10 +6,10 @@ import pandas as pd
 
 from learnable.analysis.findings import (
     gap_finding,
-    headline_row,
     limit_of_detection,
     one_class_finding,
     score_clause,
+    short_answer,
 )
 from learnable.errors import listing
 from learnable.stats.inference import LEARNABLE
@@ -53,8 +53,9 @@ def direction_findings(tables: dict[str, pd.DataFrame], confidence: float) -> di
         "verdict": best["verdict"],
         "findings": findings,
         "protocol": protocol,
-        "headline": headline_row(best),
-        "baseline": headline_row(baseline),
+        "answer": short_answer(
+            f"{lead}On later days, the variant that cross-validation chose", best, baseline, confidence
+        ),
     }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from learnable.errors import listing
-from learnable.stats.inference import NOT_SHOWN
+from learnable.stats.inference import LEARNABLE, NOT_SHOWN
 from learnable.wording import counted, percent, points, score_with_interval
 
 ONE_CLASS_SHARE = 0.9
@@ -54,7 +54,13 @@ def gap_finding(row: Any) -> str:
     )
 
 
-def headline_row(row: Any) -> dict[str, Any]:
-    """The fields that the page's first screen shows."""
-    fields = ["name", "protocol", "balanced_accuracy", "balanced_accuracy_low", "balanced_accuracy_high"]
-    return {field: row[field] for field in fields}
+def short_answer(setting: str, best: Any, baseline: Any | None, confidence: float) -> str:
+    """The score that the verdict rests on, and the best trivial baseline beside it."""
+    answer = f"{setting}, {best['name']}, {score_clause(best, confidence)}."
+    if best["reason"]:
+        answer += f" There is {best['reason']}."
+    if baseline is not None and pd.notna(baseline["balanced_accuracy"]):
+        answer += f" The best trivial baseline, {baseline['name']}, scores {percent(baseline['balanced_accuracy'])}"
+        learnable = " and is itself learnable" if baseline.get("verdict") == LEARNABLE else ""
+        answer += f"{learnable}."
+    return answer

@@ -12,10 +12,7 @@ from learnable.config.checks import check_settings
 from learnable.config.fields import UnknownKey
 from learnable.config.schema import Settings
 from learnable.errors import UserError
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the workflow inside the package; a checkout has it at the top level.
-WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+from learnable.location import WORKFLOW
 
 
 def read_config(path: Path) -> dict[str, Any]:

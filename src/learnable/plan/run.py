@@ -12,9 +12,12 @@ from learnable.config.load import load_settings, read_config
 from learnable.config.schema import Settings
 from learnable.errors import UserError
 from learnable.job import FAILURES, PARTIAL, RECORDS, Job, recorded_key
+from learnable.location import TEMPLATES
 from learnable.plan.fingerprint import Fingerprints
 from learnable.plan.graph import Graph
 from learnable.plan.memo import FileMemo
+from learnable.plan.provenance import provenance
+from learnable.plan.resources import estimate
 from learnable.plan.studies import StudyPlan
 
 MEMO = Path(".snakemake/learnable-digests.json")
@@ -30,9 +33,11 @@ class Run:
         plans = self.studies.values()
         inputs = {
             "tables": [plan.tables["typed_tables"] for plan in plans],
+            "prices": [plan.prices for plan in plans],
             "plots": [plan.plots["plots"] for plan in plans],
         }
-        self.targets = self.graph.add("report", {}, {"studies": list(self.studies)}, inputs)
+        templates = [self.graph.fingerprints.of_file(path) for path in sorted(TEMPLATES.iterdir())]
+        self.targets = self.graph.add("report", {}, provenance(settings, self.studies), inputs, user_files=templates)
         memo.save()
 
     @classmethod
@@ -47,6 +52,20 @@ class Run:
         if job is None:
             raise UserError(f"The config has no {rule} job for {dict(wildcards)}.")
         return job
+
+    def captions(self) -> dict[str, dict[str, str]]:
+        """Of the figures drawn so far, by study and name, for `snakemake --report`."""
+        lists = {name: Path(plan.plots["plots"], "figures.json") for name, plan in self.studies.items()}
+        return {
+            name: {entry["name"]: f"{entry['title']}. {entry['caption']}" for entry in json.loads(path.read_bytes())}
+            for name, path in lists.items()
+            if path.exists()
+        }
+
+    def needs(self, rule: str, study: str | None) -> tuple[int, int]:
+        """The megabytes and minutes to ask a cluster for."""
+        plan = self.studies.get(study or "")
+        return estimate(rule, plan.study if plan else None, plan.price_file_sizes if plan else {})
 
     def is_current(self, job: Job) -> bool:
         if recorded_key(job.log) != job.key:

@@ -1,5 +1,6 @@
 """Lays out the jobs of one study. Each job gets only the settings that it uses."""
 
+import os
 from typing import Any
 
 from learnable.config.schema import Charts, Direction, Settings
@@ -55,6 +56,8 @@ class StudyPlan:
         if isinstance(study, Charts):
             wanted |= {"history": study.windows.history, **self._pick("end")}
         prices = self._add("prices", {}, wanted, receipt, study.task, source.digests) | receipt
+        self.prices = prices["prices"]
+        self.price_file_sizes = {path: os.path.getsize(path) for path in source.digests}
         if isinstance(study, Direction):
             wanted = {"lookback": study.technical.lookback, **self._pick("label", "start", "end")}
             return self._add("samples", {}, wanted, prices, study.task)

@@ -7,18 +7,10 @@ import pandas as pd
 from tabulate import tabulate
 
 from learnable.tables import StudyTables, rows_where
-from learnable.wording import counted, variant_names
+from learnable.wording import describe_data, variant_names
 
 WIDTH = 100
 MAX_ROWS = 24
-
-
-def describe_data(facts: dict) -> str:
-    unit = "window" if facts["task"] == "charts" else "day"
-    return (
-        f"{facts['source']}, {facts['first']} to {facts['last']}: "
-        f"{counted(facts['tickers'], 'ticker')}, {counted(facts['samples'], unit)}"
-    )
 
 
 def summary(studies: dict[str, StudyTables]) -> str:

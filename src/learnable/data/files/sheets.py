@@ -126,10 +126,13 @@ def _without_overflow(chunk: pd.DataFrame, header: list[str], delimiter: str) ->
 
 
 def _workbook(path: Path, score: Score) -> Sheet:
-    book = CalamineWorkbook.from_path(path, load_merged_cells=False)
+    book = CalamineWorkbook.from_path(path)
     tables = {}
     for name in book.sheet_names:
-        rows = [[_cell_text(cell) for cell in row] for row in book.get_sheet_by_name(name).to_python()]
+        rows = [
+            [_cell_text(cell) for cell in row]
+            for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        ]
         if any(map(_filled, rows)):
             tables[name] = rows, _header_row(rows[:HEAD_ROWS], score)
     if not tables:

@@ -1,0 +1,161 @@
+"""Turns a study's tables into rows of rounded, sortable cells."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from learnable.tables import StudyTables
+from learnable.wording import percent, variant_names
+
+MAX_ROWS = 400
+
+
+class Cell(NamedTuple):
+    text: str
+    number: float | None = None
+
+
+class Table(NamedTuple):
+    title: str
+    note: str
+    header: list[str]
+    rows: list[list[Cell]]
+    left_out: int
+    file: str
+
+
+# name: (section, title, how to read it). Tables that only feed a figure are not here.
+CATALOGUE = {
+    "classes": ("data", "Class balance", "How the samples divide between the two classes."),
+    "quality": ("data", "What was dropped or flagged", "data_quality.csv has each case by ticker and date."),
+    "return_statistics": (
+        "exploration",
+        "Return statistics",
+        "Daily log returns. A small normality p-value (Jarque-Bera) says that they are skewed or fat-tailed.",
+    ),
+    "adf": ("features", "Stationarity (ADF)", "On training days. A small p-value says stationary; others are dropped."),
+    "vif": (
+        "features",
+        "Collinearity (VIF)",
+        "On training days. The feature with the highest factor is dropped until all are under the limit.",
+    ),
+    "choices": ("features", "Chosen parameters and features", "What the grid search picked, on training days only."),
+    "grid": ("features", "Every grid point", "Mean scores over the tuning splits of the first fit."),
+    "scree": ("features", "Variance by component", "The values behind the scree plot."),
+    "baselines": (
+        "results",
+        "Trivial baselines",
+        "What can be had with next to no information, on the same test rows.",
+    ),
+    "comparisons": (
+        "results",
+        "Paired comparisons",
+        "The variant's balanced accuracy less the reference's, on the same test rows, with Holm's correction.",
+    ),
+    "classification_report": (
+        "results",
+        "Classification reports",
+        "Precision is n/a for a class that the model never predicts.",
+    ),
+    "confusion": ("results", "Confusion counts", "Test days by true and predicted class."),
+    "sweep": ("results", "The term sweep", "These points have no verdict: the best of many is partly luck."),
+    "periods": ("results", "Scores by test period", "One row for each variant and period."),
+    "timings": ("results", "Fit times", "CPU seconds for one fold, tuning included."),
+    "scores": ("results", "Every metric", "All the columns of scores.csv."),
+}
+_TOP_LEVEL = ("scores", "sweep", "comparisons", "baselines", "timings")
+_ACRONYMS = {"auc": "AUC", "cv": "CV", "vif": "VIF", "f1": "F1", "n": "rows", "std": "std. dev."}
+
+
+def _p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _formatter(column: str, values: pd.Series) -> Callable[[Any], str]:
+    words = set(column.split("_"))
+    if values.dtype.kind == "M":
+        return "{:%Y-%m-%d}".format
+    if values.dtype.kind == "b":
+        return lambda value: "yes" if value else "no"
+    if values.dtype.kind in "iu":
+        return lambda value: f"{int(value):,}"
+    if values.dtype.kind != "f":
+        return str
+    if "p" in words:
+        return _p_value
+    if words & {"difference", "edge"}:
+        return lambda value: f"{100 * value:+.1f} pts"
+    if words & {"accuracy", "precision", "recall", "f1", "share", "return", "drawdown"}:
+        return percent
+    if words & {"mean", "std", "min", "max"}:
+        return "{:.2%}".format
+    return "{:.3f}".format if words & {"auc", "coefficient"} else "{:,.2f}".format
+
+
+def _cells(column: str, values: pd.Series) -> list[Cell]:
+    show, numeric = _formatter(column, values), values.dtype.kind in "iuf"
+    return [
+        Cell("n/a" if numeric else "", -np.inf if numeric else None)
+        if pd.isna(value)
+        else Cell(show(value), float(value) if numeric else None)
+        for value in values
+    ]
+
+
+def _table(title: str, note: str, file: str, frame: pd.DataFrame, **ready: list[Cell]) -> Table:
+    shown = frame.head(MAX_ROWS)
+    columns = [ready.get(str(name), [])[:MAX_ROWS] or _cells(str(name), values) for name, values in shown.items()]
+    header = [" ".join(_ACRONYMS.get(word, word) for word in name.split("_")) for name in frame.columns]
+    return Table(title, note, header, [list(row) for row in zip(*columns, strict=True)], len(frame) - len(shown), file)
+
+
+def _without_constants(frame: pd.DataFrame, study: StudyTables) -> pd.DataFrame:
+    """Columns that say the same for the whole study are stated once, above the tables."""
+    scores = study.tables["scores"]
+    constant = [name for name in ("ticker", "selector", "model") if name in scores and scores[name].nunique() == 1]
+    constant += ["reason"] * (scores["reason"] == "").all()
+    return frame.drop(columns=constant, errors="ignore")
+
+
+def detail_tables(study: StudyTables, section: str) -> list[Table]:
+    return [
+        _table(
+            title,
+            note,
+            f"{name}.csv" if name in _TOP_LEVEL else f"tables/{name}.csv",
+            _without_constants(study.tables[name], study),
+        )
+        for name, (own_section, title, note) in CATALOGUE.items()
+        if own_section == section and len(study.tables.get(name, []))
+    ]
+
+
+def comparison_table(study: StudyTables) -> Table:
+    scores = study.tables["scores"]
+    scores = scores.sort_values("protocol", key=lambda name: name != study.facts["protocol"], kind="stable")
+    marks = scores["role"].map({"baseline": " (baseline)", "benchmark": " (benchmark)"}).fillna("")
+    if "best" in scores:
+        marks = marks.mask(scores["best"], " (best by CV)")
+    names = ["ticker", "variant", "protocol", "verdict", "balanced_accuracy", "p_adjusted", "auc", "cv_auc"]
+    names += ["accuracy", "positive_share", "detectable_edge", "n_test"]
+    frame = scores.assign(variant=variant_names(scores) + marks).filter(names)
+
+    def with_interval(column: str, show: Callable[[float], str]) -> list[Cell]:
+        bounds = zip(_cells(column, scores[column]), scores[f"{column}_low"], scores[f"{column}_high"], strict=True)
+        return [
+            cell if pd.isna(low) else cell._replace(text=f"{cell.text} ({show(low)} to {show(high)})")
+            for cell, low, high in bounds
+        ]
+
+    note = (
+        f"Brackets hold {study.facts['confidence']:.0%} intervals. A row is learnable when it tests on later dates and "
+        f"its p-value, adjusted for all the rows of its protocol, is under {study.facts['alpha']:g}. Positive share is "
+        "how often it predicts class 1. Detectable edge is the least gain over 50% that this data would usually reveal."
+    )
+    ready = {
+        "balanced_accuracy": with_interval("balanced_accuracy", lambda value: f"{100 * value:.1f}"),
+        "auc": with_interval("auc", "{:.2f}".format),
+    }
+    return _table("All variants", note, "scores.csv", _without_constants(frame, study), **ready)

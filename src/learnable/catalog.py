@@ -15,6 +15,10 @@ FEATURES = {
         "volatility": "learnable.features.baselines:volatility",
         "price_level": "learnable.features.baselines:price_level",
         "distinct_prices": "learnable.features.baselines:distinct_prices",
+        "return_stats": "learnable.features.returns:return_stats",
+        "log_returns": "learnable.features.returns:log_returns",
+        "returns_modulus_K": "learnable.features.returns:returns_modulus",
+        "returns_complex_K": "learnable.features.returns:returns_complex",
     },
     "direction": {"technical": "learnable.features.technical:technical"},
 }
@@ -33,10 +37,15 @@ class Model(NamedTuple):
     needs_scaling: bool = True
     # A faster equivalent of fitting each grid point in turn.
     grid_runner: str | None = None
+    has_importance: bool = True
 
 
 MODELS = {
     "xgboost": Model("learnable.models.estimators:xgboost", needs_scaling=False),
+    "xgboost_shallow": Model("learnable.models.estimators:xgboost_shallow", needs_scaling=False),
+    "knn": Model("learnable.models.estimators:knn"),
+    "logistic": Model("learnable.models.estimators:logistic"),
+    "minirocket": Model("learnable.models.estimators:minirocket", needs_scaling=False, has_importance=False),
     "linear_svm": Model("learnable.models.estimators:linear_svm"),
     "rbf_svm": Model("learnable.models.estimators:rbf_svm", grid_runner="learnable.models.kernels:share_kernels"),
 }
@@ -48,7 +57,10 @@ PROTOCOLS = {
         "unseen": "learnable.protocols.charts:unseen",
         "matched": "learnable.protocols.matching:matched",
     },
-    "direction": {"holdout": "learnable.protocols.direction:holdout"},
+    "direction": {
+        "holdout": "learnable.protocols.direction:holdout",
+        "walk_forward": "learnable.protocols.direction:walk_forward",
+    },
 }
 # These test on dates that training saw, so they never get a verdict.
 IN_PERIOD = ("random", "new_tickers")

@@ -27,6 +27,10 @@ def _parser() -> argparse.ArgumentParser:
     read.add_argument("--date-order", choices=["day_first", "month_first"])
     read.add_argument("--decimal", choices=[".", ","])
 
+    predict = commands.add_parser("predict", help="apply a finished study's chosen variant to the latest data")
+    predict.add_argument("study", metavar="STUDY")
+    predict.add_argument("source", metavar="FILE", nargs="?", help="prices to predict from; default: the study's own")
+
     refresh = commands.add_parser("refresh", help="have the next run download a study's Yahoo data anew")
     refresh.add_argument("study", metavar="STUDY")
     return parser

@@ -1,6 +1,7 @@
 """Runs one job, so that its outputs appear whole or not at all."""
 
 import json
+import resource
 import shutil
 import sys
 import tempfile
@@ -21,6 +22,9 @@ def execute(job_json: str, options: dict[str, Any]) -> None:
     with open(job.log, "w", encoding="utf-8") as log, redirect_stderr(log):
         try:
             _run(job)
+            usage = resource.getrusage(resource.RUSAGE_SELF)
+            megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            print(f"Done: {usage.ru_utime + usage.ru_stime:.1f} CPU seconds, {megabytes:.0f} MB at the peak.", file=log)
         except Exception as error:
             if isinstance(error, UserError):
                 cause = f"Study {job.study}: {error}" if job.study else str(error)

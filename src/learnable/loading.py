@@ -1,7 +1,7 @@
 """Finds the function or class that a job names."""
 
-import hashlib
 import importlib
+import pickle
 import sys
 import traceback
 from pathlib import Path
@@ -9,6 +9,8 @@ from types import ModuleType
 from typing import Any
 
 from learnable.errors import UserError
+
+USERS_PREFIX = "_users_"
 
 
 def load(target: str) -> Any:
@@ -25,9 +27,18 @@ def load(target: str) -> Any:
     return getattr(module, name)
 
 
+class Unpickler(pickle.Unpickler):
+    """Also finds classes from users' files, whose module names spell out their paths."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.startswith(USERS_PREFIX):
+            _from_file(Path(bytes.fromhex(module.removeprefix(USERS_PREFIX)).decode()))
+        return super().find_class(module, name)
+
+
 def users_fault(error: Exception) -> str:
     """An error in a user's code, with the last line of theirs that ran."""
-    files = {module.__file__ for name, module in list(sys.modules.items()) if name.startswith("_users_")}
+    files = {module.__file__ for name, module in list(sys.modules.items()) if name.startswith(USERS_PREFIX)}
     lines = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
     where = f" ({Path(lines[-1].filename).name}, line {lines[-1].lineno}: {lines[-1].line})" if lines else ""
     return f"{type(error).__name__}: {error}{where}"
@@ -35,7 +46,7 @@ def users_fault(error: Exception) -> str:
 
 def _from_file(path: Path) -> ModuleType:
     """Under a name of its own, so that a file called `random.py` hides nothing."""
-    name = f"_users_{hashlib.sha256(str(path).encode()).hexdigest()[:12]}"
+    name = f"{USERS_PREFIX}{str(path).encode().hex()}"
     if name not in sys.modules:
         # Bytecode is checked by the second and the size, so it can outlive a quick edit.
         sys.dont_write_bytecode = True

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.analysis.chart_findings import chart_findings
-from learnable.analysis.stored import Fit, data_facts, timing_table, with_sample_columns
+from learnable.analysis.stored import Fit, data_facts, importance_table, timing_table, with_sample_columns
 from learnable.features.dft import reconstruct, scale
 from learnable.protocols.folds import Fold
 from learnable.stats.comparisons import compare, highest
@@ -42,6 +42,7 @@ def chart_tables(
     samples: pd.DataFrame,
     windows: Windows,
     folds: dict[str, list[Fold]],
+    class_names: list[str],
     settings: dict[str, Any],
 ) -> StudyTables:
     alpha, confidence = settings["statistics"]["alpha"], settings["statistics"]["confidence"]
@@ -60,13 +61,16 @@ def chart_tables(
         "sweep": _sweep_table(results, settings["sweep"], confidence),
         "timings": timing_table(results),
         "periods": period_table(listed),
+        "importance": importance_table(listed),
         "classes": _class_table(samples),
         "examples": _examples(samples, windows, settings["seed"]),
         "protocol_map": _protocol_map(samples, folds, settings["seed"]),
     }
     facts = data_facts(samples, settings, "start") | {"task": "charts", **settings["windows"]}
-    facts |= {"labels": settings["labels"], "class_names": ["small", "large"]}
-    facts["question"] = f"Does a {facts['length']}-day chart tell a large company from a small one?"
+    facts |= {"labels": settings["labels"], "class_names": class_names}
+    facts["question"] = (
+        f"Does a {facts['length']}-day chart tell {class_names[1]} companies from {class_names[0]} ones?"
+    )
     return StudyTables(facts | chart_findings(tables, confidence), tables)
 
 

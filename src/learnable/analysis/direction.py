@@ -11,7 +11,8 @@ import pandas as pd
 from learnable.analysis.diagnostics import diagnostic_tables, pesaran_timmermann_p
 from learnable.analysis.direction_findings import direction_findings
 from learnable.analysis.exploration import class_balance, return_statistics
-from learnable.analysis.stored import Fit, data_facts, timing_table, with_sample_columns
+from learnable.analysis.stored import Fit, data_facts, importance_table, timing_table, with_sample_columns
+from learnable.analysis.trading import trading_tables
 from learnable.protocols.folds import Fold
 from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days
@@ -82,25 +83,18 @@ def direction_tables(
         "return_statistics": return_statistics(studied),
         "daily": studied[["ticker", "date", "adj_close", "log_return", "sigma"]],
         "protocol_map": pd.DataFrame(_spans(samples, folds)),
+        "importance": importance_table(results),
+        **trading_tables(results, settings["backtest"]["cost_bps"], confidence),
         **diagnostic_tables(results),
         **_screening_tables(settings["variants"], screened, samples, folds),
     }
-    facts = data_facts(samples, settings, "end") | {"task": "direction", **settings["label"]}
+    facts = data_facts(samples, settings, "end") | {"task": "direction", **settings["label"], **settings["backtest"]}
     facts["question"] = "Does price history tell whether the next day will be up?"
-    return StudyTables(facts | direction_findings(tables, confidence), tables)
+    return StudyTables(facts | direction_findings(tables, confidence, settings["backtest"]["cost_bps"]), tables)
 
 
 def _trivial_baselines(like: Result) -> list[Result]:
-    rows = like.predictions
-    return [
-        Result(
-            like.key | {"features": name, "selector": "", "model": "", "role": "baseline"},
-            rows.assign(predicted=guess, score=guess),
-            [],
-            like.dependence,
-        )
-        for name, guess in {"always_up": 1, "same_as_today": rows["previous_label"]}.items()
-    ]
+    return [like.trivial_rule("always_up", 1), like.trivial_rule("same_as_today", like.predictions["previous_label"])]
 
 
 def _spans(samples: pd.DataFrame, folds: dict[str, list[Fold]]) -> Iterator[dict[str, Any]]:

@@ -18,7 +18,7 @@ from learnable.tables import rows_where
 from learnable.wording import percent, variant_names
 
 
-def direction_findings(tables: dict[str, pd.DataFrame], confidence: float) -> dict[str, Any]:
+def direction_findings(tables: dict[str, pd.DataFrame], confidence: float, cost_bps: float) -> dict[str, Any]:
     scores = tables["scores"].assign(name=variant_names(tables["scores"]))
     several = scores["ticker"].nunique() > 1
     if several:
@@ -48,6 +48,7 @@ def direction_findings(tables: dict[str, pd.DataFrame], confidence: float) -> di
             _against_baseline(best, baseline, rows_where(tables["comparisons"], **where)),
             one_class_finding(rows),
             gap_finding(best),
+            _traded(best, rows_where(tables["backtest"], **where), cost_bps),
         ]
     return {
         "verdict": best["verdict"],
@@ -79,3 +80,17 @@ def _against_baseline(best: Any, baseline: Any, comparisons: pd.DataFrame) -> st
         "not tested": "could not be tested against",
     }[row["outcome"]]
     return f"It {reading} the best trivial baseline, {baseline['name']} ({percent(baseline['balanced_accuracy'])})."
+
+
+def _traded(best: Any, backtests: pd.DataFrame, cost_bps: float) -> str:
+    own, held = rows_where(backtests, **best[VARIANT].to_dict()).iloc[0], rows_where(backtests, role="baseline").iloc[0]
+    reading = "too few days to compare" if pd.isna(own["sharpe_low"]) else "the two cannot be told apart"
+    if own["sharpe_over_hold_low"] > 0:
+        reading = "higher beyond its interval, before any allowance for the variants tried"
+    elif own["sharpe_over_hold_high"] < 0:
+        reading = "lower beyond its interval"
+    return (
+        f"Traded long or flat at {cost_bps:g} basis points a trade, it returns {percent(own['total_return'])} against "
+        f"{percent(held['total_return'])} for buy and hold, with a Sharpe ratio of {own['sharpe']:.2f} against "
+        f"{held['sharpe']:.2f}: {reading}."
+    )

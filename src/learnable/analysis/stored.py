@@ -34,6 +34,15 @@ def timing_table(results: list[Result]) -> pd.DataFrame:
     )
 
 
+def importance_table(results: list[Result]) -> pd.DataFrame:
+    """The mean over the folds. A feature that a fold screened out counts as 0 there."""
+    rows = []
+    for result in results:
+        drops = pd.DataFrame([fold["importance"] for fold in result.details if fold["importance"]])
+        rows += [result.key | {"feature": name, "auc_drop": drop} for name, drop in drops.fillna(0).mean().items()]
+    return pd.DataFrame(rows, columns=[*results[0].key, "feature", "auc_drop"])
+
+
 def quality_summary(quality: pd.DataFrame) -> pd.DataFrame:
     groups = quality.groupby(["check", "action", "class"], dropna=False)
     return groups.agg(tickers=("ticker", "nunique"), cases=("cases", "sum")).reset_index()

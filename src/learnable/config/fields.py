@@ -59,7 +59,7 @@ def _sorted_once(values: list[Any]) -> list[Any]:
 def _typed(value: Any) -> Any:
     """YAML reads `1e-3` as text, and `--config` passes every nested value as text."""
     if isinstance(value, dict):
-        return {key: _typed(inner) for key, inner in sorted(value.items())}
+        return {key: _typed(inner) for key, inner in sorted(value.items(), key=str)}
     if isinstance(value, list):
         return [_typed(inner) for inner in value]
     if isinstance(value, str):
@@ -84,6 +84,21 @@ def _quoted(value: Any) -> Any:
     return value
 
 
+def as_target(name: str) -> str:
+    """`package.module.Name` as `package.module:Name`. `file.py:name` stays."""
+    return name if ":" in name else ":".join(name.rsplit(".", 1))
+
+
+def _target(name: str) -> str:
+    if not re.fullmatch(r"(.+\.py|\w+(\.\w+)*):\w+", as_target(name)) or name.endswith(".py"):
+        raise ValueError(f"write it as file.py:name or package.module.Name, not '{name}'.")
+    return as_target(name)
+
+
+def _combination(name: str) -> str:
+    return "+".join(dict.fromkeys(part.strip() for part in name.split("+")))
+
+
 def _written_date(value: Any) -> Any:
     if isinstance(value, int | float):
         raise ValueError(f"write the date as YYYY-MM-DD, not {value!r}.")
@@ -94,6 +109,8 @@ Many = Annotated[list[T], BeforeValidator(as_list), AfterValidator(_sorted_once)
 Name = Annotated[str, AfterValidator(_safe_name)]
 Text = Annotated[str, BeforeValidator(_quoted), Field(min_length=1)]
 Day = Annotated[date, BeforeValidator(_written_date)]
+Target = Annotated[str, AfterValidator(_target)]
+FeatureSets = Annotated[str, AfterValidator(_combination)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Parameter = Annotated[Any, BeforeValidator(_typed)]

@@ -4,7 +4,20 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from learnable.config.fields import Count, Day, Many, Name, Parameter, Section, Share, Text, as_list, defaults
+from learnable.config.fields import (
+    Count,
+    Day,
+    FeatureSets,
+    Many,
+    Name,
+    Parameter,
+    Section,
+    Share,
+    Target,
+    Text,
+    as_list,
+    defaults,
+)
 from learnable.data.tickers import normal_ticker
 
 
@@ -56,6 +69,26 @@ class DirectionSplits(Section):
     test_share: Share = 0.3
     cv_splits: Annotated[int, Field(ge=2)] = 20
     gap: Count = 1
+    refit_days: Annotated[int, Field(ge=5)] = 252
+
+
+class Backtest(Section):
+    cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = 5.0
+
+
+ClassName = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+
+
+class ChartLabel(Section):
+    column: Text | None = None
+    positive: ClassName | None = None
+    negative: ClassName | None = None
+
+
+class ExtraVariant(Section):
+    features: FeatureSets
+    selector: str = "all"
+    model: str
 
 
 class Columns(Section):
@@ -77,6 +110,7 @@ class BaseStudy(Section):
     decimal: Literal[".", ","] | None = None
     snapshot: Annotated[str, BeforeValidator(str)] | None = None
     end: Day | None = None
+    extra_variants: Annotated[list[ExtraVariant], BeforeValidator(as_list)] = Field(default=[])
     scaler: Literal["standard", "robust"] = "standard"
 
 
@@ -84,9 +118,10 @@ class Charts(BaseStudy):
     task: Literal["charts"] = "charts"
     prices: Text = "simulated"
     labels: Text = "simulated"
+    label: ChartLabel = defaults()
     universe: Universe = defaults()
     windows: Windows = defaults()
-    features: Many[str] = Field(
+    features: Many[FeatureSets] = Field(
         default=["complex_5", "complex_15", "complex_30", "modulus_5", "modulus_15", "modulus_30", "raw"]
     )
     baselines: Many[str] = Field(default=["distinct_prices", "price_level", "volatility"])
@@ -102,19 +137,32 @@ class Direction(BaseStudy):
     prices: Text = "sample"
     start: Day | None = None
     label: DirectionLabel = defaults()
-    features: Many[str] = Field(default=["technical"])
+    features: Many[FeatureSets] = Field(default=["technical"])
     technical: Technical = defaults()
     screening: Screening = defaults()
     selectors: Many[str] = Field(default=["all", "kbest_9", "pca_4", "rfecv"])
     models: Many[str] = Field(default=["linear_svm", "rbf_svm"])
     protocols: Many[str] = Field(default=["holdout"])
     splits: DirectionSplits = defaults()
+    backtest: Backtest = defaults()
 
 
 Study = Charts | Direction
 
 
+class OwnFeatures(Section):
+    function: Target
+    params: dict[str, Parameter] = Field(default={})
+    reads: Many[str] = Field(default=[])
+
+
+class OwnSelector(Section):
+    estimator: Target
+    params: dict[str, Parameter] = Field(default={})
+
+
 class Model(Section):
+    estimator: Target | None = None
     params: dict[str, Parameter] = Field(default={})
     grid: dict[str, Many[Parameter]] = Field(default={})
 
@@ -136,13 +184,15 @@ class Yahoo(Section):
     backoff: Annotated[float, Field(ge=0)] = 5
     retries: Annotated[int, Field(ge=0)] = 8
     max_unknown: Annotated[float, Field(ge=0, lt=1)] = 0.1
-    session: Text | None = None
+    session: Target | None = None
 
 
 class Settings(Section):
     run: Annotated[list[str], BeforeValidator(as_list)]
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     studies: dict[Name, Annotated[Study, Field(discriminator="task")]]
+    features: dict[Name, OwnFeatures] = Field(default={})
+    selectors: dict[Name, OwnSelector] = Field(default={})
     models: dict[Name, Model] = Field(default={})
     statistics: Statistics = defaults()
     plots: Plots = defaults()

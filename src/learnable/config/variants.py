@@ -28,7 +28,8 @@ def list_variants(study: Study) -> list[Variant]:
     """Each fit once, in the order of the tables. A sweep point that is also listed keeps its listed role."""
     baselines = study.baselines if isinstance(study, Charts) else []
     sweep = sweep_points(study) if isinstance(study, Charts) else []
-    listed = product(study.features, study.selectors or ["all"], study.models)
+    listed = list(product(study.features, study.selectors or ["all"], study.models))
+    listed += sorted((extra.features, extra.selector, extra.model) for extra in study.extra_variants)
     roles = {
         fit: "benchmark" if fit[0] == catalog.BENCHMARK else "variant"
         for fit in listed

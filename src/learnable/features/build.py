@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.data.frames import VALUE_FIELDS
+from learnable.features.own import OwnFeature
 from learnable.loading import load
 from learnable.tasks.windows import Windows
 
@@ -14,23 +15,30 @@ _BATCH = 20_000
 
 
 def chart_features(specs: Specs, windows: Windows) -> pd.DataFrame:
-    """In batches, which bounds the memory of intermediate arrays."""
-    batches = [
-        Windows(np.array(windows.prices[row : row + _BATCH]), windows.period[row : row + _BATCH], windows.market)
-        for row in range(0, len(windows.prices), _BATCH)
-    ]
     parts = [
-        pd.concat([load(spec["target"])(batch, **spec["args"]) for batch in batches], ignore_index=True)
+        OwnFeature(spec).of_windows(np.asarray(windows.prices)) if "params" in spec else _in_batches(spec, windows)
         for spec in specs
     ]
     return _side_by_side(specs, parts)
+
+
+def _in_batches(spec: dict[str, Any], windows: Windows) -> pd.DataFrame:
+    """Batches bound the memory of intermediate arrays."""
+    rows = [slice(start, start + _BATCH) for start in range(0, len(windows.prices), _BATCH)]
+    batches = (Windows(np.asarray(windows.prices[r]), windows.period[r], windows.market) for r in rows)
+    return pd.concat([load(spec["target"])(batch, **spec["args"]) for batch in batches], ignore_index=True)
 
 
 def direction_features(specs: Specs, days: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     frames = []
     for ticker, wanted in samples.groupby("ticker"):
         bars = days[days["ticker"] == ticker].set_index("date")[VALUE_FIELDS]
-        parts = [load(spec["target"])(bars, **spec["args"]) for spec in specs]
+        parts = [
+            OwnFeature(spec).of_bars(bars, wanted["end"])
+            if "params" in spec
+            else load(spec["target"])(bars, **spec["args"])
+            for spec in specs
+        ]
         frames.append(_side_by_side(specs, parts).loc[wanted["end"]].set_axis(wanted.index))
     return pd.concat(frames).sort_index()
 

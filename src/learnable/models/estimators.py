@@ -20,3 +20,27 @@ def rbf_svm(seed: int) -> Any:
     from sklearn.svm import SVC
 
     return SVC(class_weight="balanced", random_state=seed)
+
+
+def xgboost_shallow(seed: int) -> Any:
+    return xgboost(seed).set_params(max_depth=3, learning_rate=0.1)
+
+
+def knn(seed: int) -> Any:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    return KNeighborsClassifier(n_neighbors=25)
+
+
+def logistic(seed: int) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(class_weight="balanced", max_iter=1000, random_state=seed)
+
+
+def minirocket(seed: int) -> Any:
+    """Reads each row as a series, so it suits `log_returns` and `raw`."""
+    from aeon.classification.convolution_based import MiniRocketClassifier
+
+    # A tenth of aeon's default: its ridge step needs memory and time in the square of the kernels.
+    return MiniRocketClassifier(n_kernels=1000, class_weight="balanced", random_state=seed)

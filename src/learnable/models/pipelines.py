@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from learnable.errors import UserError
+from learnable.models.importance import permutation_importance
 from learnable.models.prepare import Prepared, prepare
 from learnable.models.tuning import tune_and_fit
 from learnable.protocols.folds import Fold
@@ -46,5 +47,6 @@ def fit_folds(folds: Iterable[Prepared], recipe: dict[str, Any]) -> tuple[pd.Dat
     for number, prepared in enumerate(folds):
         fitted = tune_and_fit(prepared, recipe["model"], recipe["seed"])
         frames.append(fitted.predictions.assign(fold=number))
-        details.append(fitted.details)
+        drops = permutation_importance(fitted.model, prepared, recipe["seed"]) if recipe["importance"] else {}
+        details.append(fitted.details | {"importance": drops})
     return pd.concat(frames, ignore_index=True), details

@@ -24,6 +24,8 @@ def decision_scores(model: Any, features: np.ndarray) -> np.ndarray:
 
 def scores_and_classes(model: Any, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     scores = decision_scores(model, features)
+    if not np.isfinite(scores).all():
+        raise ValueError("Its scores are not all finite.")
     # An SVM predicts the sign of its score, so a second pass would be wasted.
     classes = scores > 0 if type(model) in (SVC, LinearSVC) else model.predict(features)
     return scores, np.asarray(classes, int)

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
+from learnable.errors import UserError
 from learnable.loading import load
 from learnable.models.scaling import binary_columns, make_scaler
 from learnable.models.selectors import Training
@@ -56,7 +57,10 @@ def prepare(
                 ("select", load(selector["target"])(training, **selector["args"])),
             ]
         )
-        fitted = pipeline.fit_transform(values[train], labels[train])
+        try:
+            fitted = pipeline.fit_transform(values[train], labels[train])
+        except (ValueError, TypeError) as error:
+            raise UserError(f"selectors.{selector['name']}: the fit failed. Check its params. {error}") from error
         return Split(fitted, labels[train], pipeline.transform(values[test]), labels[test]), pipeline
 
     # The features are known to be finite, and these checks cost more than the small fits do.

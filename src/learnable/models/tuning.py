@@ -22,7 +22,7 @@ class Fitted(NamedTuple):
 
 
 def make_model(spec: dict[str, Any], seed: int) -> Any:
-    model = load(spec["target"])(seed)
+    model = load(spec["target"])(seed, **spec["args"])
     known = model.get_params()
     for section in ("params", "grid"):
         for name in spec[section]:
@@ -42,12 +42,12 @@ def tune_and_fit(prepared: Prepared, spec: dict[str, Any], seed: int) -> Fitted:
             grid = _search(model, spec, prepared)
             best: dict[str, Any] = max(grid, key=lambda point: round(point["cv_auc"], 12), default={"params": {}})
             model.set_params(**best["params"]).fit(final.train, final.train_labels)
+            seconds = time.process_time() - started
+            score, predicted = scores_and_classes(model, final.test)
+            _, recalled = scores_and_classes(model, final.train)
     except (ValueError, TypeError) as error:
         cause = str(error).partition("Stack trace")[0].strip()
         raise UserError(f"models.{spec['name']}: the fit failed. Check its params and grid. {cause}") from error
-    seconds = time.process_time() - started
-    score, predicted = scores_and_classes(model, final.test)
-    _, recalled = scores_and_classes(model, final.train)
     predictions = pd.DataFrame(
         {"sample": prepared.test_samples, "label": final.test_labels, "score": score, "predicted": predicted}
     )

@@ -1,6 +1,6 @@
 """The jobs of a run, each with a key that changes exactly when its result could."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from learnable.job import Job
@@ -12,6 +12,7 @@ class Graph:
     def __init__(self, fingerprints: Fingerprints) -> None:
         self.fingerprints = fingerprints
         self.jobs: dict[str, Job] = {}
+        self.code: dict[str, str] = {}
         self._makers: dict[str, Job] = {}
 
     def job(self, rule: str, wildcards: Mapping[str, str]) -> Job | None:
@@ -33,23 +34,11 @@ class Graph:
             inputs = dict(inputs or {})
             paths = [p for value in inputs.values() for p in (value if isinstance(value, list) else [value])]
             upstream = {self._makers[path].log: self._makers[path].key for path in paths}
-            code = {name: self.fingerprints.of_code(name) for name in [target, *_targets(settings)]}
+            code = self.fingerprints.of_settings([{"target": target}, settings])
+            self.code |= code
             outputs = {name: path.format(**wildcards) for name, path in OUTPUTS[rule].items()}
             key = digest([log, settings, code, upstream, user_files])
             job = Job(target, wildcards.get("study"), settings, inputs, outputs, log, key, upstream)
             self.jobs[log] = job
             self._makers.update(dict.fromkeys(outputs.values(), job))
         return self.jobs[log].outputs
-
-
-def _targets(settings: Any) -> Iterator[str]:
-    """The functions that settings name, at any depth."""
-    if isinstance(settings, dict):
-        for key, value in settings.items():
-            if key in ("target", "grid_runner") and isinstance(value, str):
-                yield value
-            elif key != "config":
-                yield from _targets(value)
-    elif isinstance(settings, list):
-        for value in settings:
-            yield from _targets(value)

@@ -37,7 +37,9 @@ class Run:
             "plots": [plan.plots["plots"] for plan in plans],
         }
         templates = [self.graph.fingerprints.of_file(path) for path in sorted(TEMPLATES.iterdir())]
-        self.targets = self.graph.add("report", {}, provenance(settings, self.studies), inputs, user_files=templates)
+        self.targets = self.graph.add(
+            "report", {}, provenance(settings, self.studies, self.graph), inputs, user_files=templates
+        )
         memo.save()
 
     @classmethod

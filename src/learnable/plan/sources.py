@@ -45,4 +45,6 @@ def resolve(name: str, kind: str, settings: Settings, fingerprints: Fingerprints
     options = {"source": source, "columns": study.columns.model_dump(exclude_none=True), "decimal": study.decimal}
     if kind == "prices":
         options["date_order"] = study.date_order
+    elif isinstance(study, Charts):
+        options["column"] = study.label.column
     return Source({"target": FILE_LOADERS[kind], "args": options}, digests)

@@ -44,7 +44,7 @@ class StudyPlan:
         wanted = {"snapshot": str(self.snapshot.folder), "with_prices": self.study.prices == "yahoo"}
         wanted |= self._pick("tickers")
         if labels:
-            wanted["classes"] = self._pick("universe", "tickers")
+            wanted["classes"] = self._pick("universe", "tickers", "label")
             wanted["labels"] = None if self.values["labels"] == "yahoo" else labels.spec
         return self._add("download", {}, wanted, user_files=labels and labels.digests)
 
@@ -62,7 +62,7 @@ class StudyPlan:
             wanted = {"lookback": study.technical.lookback, **self._pick("label", "start", "end")}
             return self._add("samples", {}, wanted, prices, study.task)
         assert labels
-        wanted = {"labels": labels.spec, "classes": self._pick("universe", "tickers"), **self._pick("windows")}
+        wanted = {"labels": labels.spec, "classes": self._pick("universe", "tickers", "label"), **self._pick("windows")}
         return self._add("samples", {}, wanted, prices, study.task, labels.digests)
 
     def _add_fit(self, variant: Variant) -> dict[str, str]:
@@ -80,7 +80,7 @@ class StudyPlan:
         screened = self._add("screen", wildcards, part("features", "screening", "scaler"), data)
         selection = part("selector", "scaler", "cv", "seed")
         prepared = self._add("select", wildcards, selection, {**samples, **folds, **screened})
-        return self._add("fit", wildcards, part("model", "seed"), prepared, "direction") | screened
+        return self._add("fit", wildcards, part("model", "seed", "importance"), prepared, "direction") | screened
 
     def _add_scores(self) -> dict[str, str]:
         variants = list_variants(self.study)
@@ -96,7 +96,7 @@ class StudyPlan:
         if isinstance(self.study, Charts):
             wanted |= {"sweep": sweep_points(self.study), **self._pick("windows", "labels")}
         else:
-            wanted |= self._pick("label")
+            wanted |= self._pick("label", "backtest")
         inputs["folds"] = [
             self._add("folds", {"protocol": protocol}, {})["folds"]
             for protocol in dict.fromkeys(variant.protocol for variant in variants)

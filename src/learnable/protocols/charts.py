@@ -35,7 +35,7 @@ def unseen(samples: pd.DataFrame, ticker_folds: int, later_share: float, date_fo
     """
     group = ticker_groups(samples, ticker_folds, seed)
     starts = np.unique(samples["start"])
-    later = starts[-max(1, round(later_share * len(starts))) :]
+    later = starts[starts >= first_test_day(samples, later_share)]
     if not (samples["end"] < later[0]).any():
         raise UserError(
             f"windows: of the {len(starts)} window dates, none ends before the test dates begin, so `unseen` "
@@ -50,6 +50,11 @@ def unseen(samples: pd.DataFrame, ticker_folds: int, later_share: float, date_fo
             for g in range(ticker_folds)
         ]
     return _checked([fold for fold in folds if len(fold.test)], samples, "later_share")
+
+
+def first_test_day(samples: pd.DataFrame, later_share: float) -> np.datetime64:
+    starts = np.unique(samples["start"])
+    return starts[-max(1, round(later_share * len(starts)))]
 
 
 def ticker_groups(samples: pd.DataFrame, count: int, seed: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from learnable.errors import UserError
@@ -20,4 +21,16 @@ def holdout(samples: pd.DataFrame, test_share: float, gap: int) -> list[Fold]:
                 "both classes. Widen start and end, or lower splits.test_share."
             )
         folds.append(Fold(train, rows[first:]))
+    return folds
+
+
+def walk_forward(samples: pd.DataFrame, test_share: float, gap: int, refit_days: int) -> list[Fold]:
+    """The test days of `holdout`, with a new fit on all the past every `refit_days`.
+
+    With ten days, a share of 0.3, a gap of 1 and a refit every 2: train 0 to 5, test 7 8; train 0 to 7, test 9.
+    """
+    folds = []
+    for train, test in holdout(samples, test_share, gap):
+        for start in range(0, len(test), refit_days):
+            folds.append(Fold(np.arange(train[0], test[start] - gap), test[start : start + refit_days]))
     return folds

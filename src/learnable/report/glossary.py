@@ -9,6 +9,7 @@ PROTOCOLS = {
     "unseen": "Tests whole tickers that training never saw, on days after all of its own.",
     "matched": "As unseen, with each window paired to one of the other class that has the same dates and share price.",
     "holdout": "Tunes and trains once on the earlier days, and tests on the rest.",
+    "walk_forward": "Tests the same days as holdout, but tunes and trains again at intervals, on the past only.",
 }
 _NAMES = {
     "modulus_K": "the sizes of the first K terms of the chart's discrete Fourier transform (DFT): which waves it holds",
@@ -17,12 +18,20 @@ _NAMES = {
     "volatility": "the standard deviation of the window's daily log returns",
     "price_level": "the window's last price",
     "distinct_prices": "how many different prices the window holds; cheap shares move in whole cents and visit fewer",
+    "return_stats": "volatility, moments, quantiles and autocorrelations of the returns, and their tie to the market",
+    "log_returns": "the window's daily log returns",
+    "returns_modulus_K": "the sizes of the first K DFT terms of the log returns",
+    "returns_complex_K": "the real and imaginary parts of the first K DFT terms of the log returns",
     "technical": "the day's range, volatility, recent returns and their signs, and trend signals",
     "all": "keeps every feature",
     "kbest_K": "keeps the K features with the most mutual information with the label",
     "pca_K": "replaces the features with their first K principal components",
     "rfecv": "drops the weakest feature in turn, by a linear SVM, and keeps the best-scoring number",
     "xgboost": "gradient-boosted trees",
+    "xgboost_shallow": "gradient-boosted trees of depth 3",
+    "knn": "a vote of the nearest training samples",
+    "logistic": "logistic regression",
+    "minirocket": "many fixed convolutions of the series, then a ridge classifier",
     "linear_svm": "a support vector machine with a straight boundary",
     "rbf_svm": "a support vector machine with a curved boundary",
 }

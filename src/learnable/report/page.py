@@ -14,7 +14,7 @@ from learnable.report.page_tables import comparison_table, detail_tables
 from learnable.tables import StudyTables
 from learnable.wording import describe_data
 
-SECTIONS = ("headline", "data", "exploration", "protocols", "features", "results")
+SECTIONS = ("headline", "data", "exploration", "protocols", "features", "results", "trading")
 
 
 def render_page(studies: dict[str, StudyTables], plots: list[str], record: dict[str, Any], config_text: str) -> str:

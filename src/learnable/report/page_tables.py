@@ -62,6 +62,18 @@ CATALOGUE = {
     "confusion": ("results", "Confusion counts", "Test days by true and predicted class."),
     "sweep": ("results", "The term sweep", "These points have no verdict: the best of many is partly luck."),
     "periods": ("results", "Scores by test period", "One row for each variant and period."),
+    "importance": (
+        "results",
+        "Permutation importance",
+        "The fall in test AUC when a feature is shuffled, once a fold.",
+    ),
+    "backtest": (
+        "trading",
+        "Backtest",
+        "Sharpe ratios are yearly. The deflated one subtracts the best that luck would give among the variants tried; "
+        "its probability should pass 0.95. Break-even is the cost a trade at which the gain, or the gain over buy and "
+        "hold, is gone. The information coefficient is the rank correlation of score and next return.",
+    ),
     "timings": ("results", "Fit times", "CPU seconds for one fold, tuning included."),
     "scores": ("results", "Every metric", "All the columns of scores.csv."),
 }
@@ -115,7 +127,7 @@ def _without_constants(frame: pd.DataFrame, study: StudyTables) -> pd.DataFrame:
     """Columns that say the same for the whole study are stated once, above the tables."""
     scores = study.tables["scores"]
     constant = [name for name in ("ticker", "selector", "model") if name in scores and scores[name].nunique() == 1]
-    constant += ["reason"] * (scores["reason"] == "").all()
+    constant += ["reason"] if (scores["reason"] == "").all() else []
     return frame.drop(columns=constant, errors="ignore")
 
 

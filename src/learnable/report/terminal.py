@@ -27,8 +27,12 @@ def summary(studies: dict[str, StudyTables]) -> str:
         mark = " (SIMULATED data)" if facts["simulated"] else ""
         blocks.append("\n".join([f"{name}: {facts['verdict'].upper()}{mark}", *bullets]))
     blocks.append("Results: " + ", ".join(["results/report.html", *(f"results/{name}/" for name in studies)]))
-    # A name from a user's file must not steer the terminal.
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", "\n\n".join(blocks)) + "\n"
+    return printable("\n\n".join(blocks)) + "\n"
+
+
+def printable(text: str) -> str:
+    """A name from a user's file must not steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def _quality(study: StudyTables) -> str:
@@ -45,7 +49,7 @@ def _chart_table(study: StudyTables) -> str:
     wide = scores.assign(variant=variant_names(scores), cell=cells).pivot_table(
         "cell", "variant", "protocol", aggfunc="first", sort=False
     )
-    return _layout(wide.reset_index()) + "\nBalanced accuracy in percent; * is learnable."
+    return layout(wide.reset_index()) + "\nBalanced accuracy in percent; * is learnable."
 
 
 def _direction_table(study: StudyTables) -> str:
@@ -65,12 +69,12 @@ def _direction_table(study: StudyTables) -> str:
             "verdict": scores["verdict"],
         }
     )
-    return _layout(table) + f"\nUnder {study.facts['protocol']}, in percent; * has the best CV score."
+    return layout(table) + f"\nUnder {study.facts['protocol']}, in percent; * has the best CV score."
 
 
 def _percent(values: pd.Series) -> pd.Series:
     return values.map(lambda value: "n/a" if pd.isna(value) else f"{100 * value:.1f}")
 
 
-def _layout(table: pd.DataFrame) -> str:
+def layout(table: pd.DataFrame) -> str:
     return tabulate(table, headers="keys", showindex=False, disable_numparse=True)

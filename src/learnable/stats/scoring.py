@@ -38,6 +38,11 @@ class Result:
     def name(self) -> str:
         return " / ".join(self.key[part] for part in VARIANT if self.key[part])
 
+    def trivial_rule(self, name: str, guess: Any) -> "Result":
+        """A baseline that predicts `guess` for the same rows."""
+        key = self.key | {"features": name, "selector": "", "model": "", "role": "baseline"}
+        return Result(key, self.predictions.assign(predicted=guess, score=guess), [], self.dependence)
+
     def mean_detail(self, name: str) -> float:
         return ratio(sum(fold[name] for fold in self.details), len(self.details))
 

@@ -33,7 +33,10 @@ def run(job: Job) -> None:
         if "classes" in settings:
             source = settings["labels"]
             labels = load(source["target"])(**source["args"]).frame if source else download.market_caps()
-            tickers, max_unknown = list(study_classes(labels, **settings["classes"]).index), options["max_unknown"]
+            tickers, max_unknown = (
+                list(study_classes(labels, **settings["classes"]).of_ticker.index),
+                options["max_unknown"],
+            )
         download.prices(tickers if settings["with_prices"] else [], max_unknown)
     receipt = {"snapshot": settings["snapshot"], "id": snapshot.identity(), "tickers": tickers}
     Path(job.outputs["receipt"]).write_text(json.dumps(receipt))

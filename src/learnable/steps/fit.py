@@ -1,5 +1,4 @@
 import json
-import pickle
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -7,6 +6,7 @@ import pandas as pd
 
 from learnable.features.build import chart_features
 from learnable.job import Job
+from learnable.loading import Unpickler
 from learnable.models.pipelines import fit_folds, prepare_charts
 from learnable.models.prepare import Prepared
 from learnable.protocols.folds import read_folds
@@ -29,7 +29,7 @@ def direction(job: Job) -> None:
 def _read_prepared(path: str) -> Iterator[Prepared]:
     with open(path, "rb") as file:
         while file.peek(1):
-            yield pickle.load(file)
+            yield Unpickler(file).load()
 
 
 def _fit(job: Job, folds: Iterable[Prepared]) -> None:

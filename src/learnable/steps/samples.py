@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -14,13 +15,14 @@ from learnable.tasks.universe import study_classes
 def charts(job: Job) -> None:
     settings, prices = job.settings, read_prices(job.inputs["prices"], ["adj_close"])
     labels, label_notes = load(settings["labels"]["target"])(**settings["labels"]["args"])
-    classes = study_classes(labels, **settings["classes"])
+    classes, class_names = study_classes(labels, **settings["classes"])
     unlabelled = set(settings["classes"]["tickers"]) - {*labels["ticker"], *(note.ticker for note in label_notes)}
     label_notes += [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in sorted(unlabelled)]
     length, shift = settings["windows"]["length"], settings["windows"]["shift"]
     samples, windows, notes = make_chart_samples(prices, classes, length, shift)
     samples.to_parquet(job.outputs["samples"], index=False)
     windows.save(Path(job.outputs["history"]))
+    Path(job.outputs["history"], "class_names.json").write_text(json.dumps(class_names))
     _write_quality(job, label_notes + notes, classes)
 
 

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from learnable.tasks.windows import Windows
 def charts(job: Job) -> None:
     from learnable.analysis.charts import chart_tables
 
-    _write(job, chart_tables(windows=Windows.open(job.inputs["history"]), **_read(job)))
+    names = json.loads(Path(job.inputs["history"], "class_names.json").read_bytes())
+    _write(job, chart_tables(windows=Windows.open(job.inputs["history"]), class_names=names, **_read(job)))
 
 
 def direction(job: Job) -> None:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from learnable.features.build import direction_features
 from learnable.job import Job
-from learnable.models.screening import scree, screen
+from learnable.models.screening import scree, screen_fold
 from learnable.protocols.folds import read_folds
 
 
@@ -15,7 +15,7 @@ def run(job: Job) -> None:
     tables: dict[str, list[pd.DataFrame]] = {"adf": [], "vif": [], "scree": []}
     for number, fold in enumerate(read_folds(job.inputs["folds"])):
         train = features.iloc[fold.train].dropna()
-        kept, adf, vif = screen(train, **job.settings["screening"])
+        kept, adf, vif = screen_fold(features, fold, job.settings["screening"])
         for name, table in {
             "adf": adf,
             "vif": vif,

@@ -34,14 +34,18 @@ def keep_calendar(prices: pd.DataFrame, history: int, end: str | None) -> pd.Dat
     return prices[prices["date"].between(dates[-history], dates[-1])]
 
 
+def to_panel(prices: pd.DataFrame) -> tuple[np.ndarray, pd.Index, pd.DatetimeIndex]:
+    """Adjusted closes as (tickers, days), with those tickers and days."""
+    day, calendar = pd.factorize(prices["date"], sort=True)
+    row, tickers = pd.factorize(prices["ticker"])
+    panel = np.full((len(tickers), len(calendar)), np.nan)
+    panel[row, day] = prices["adj_close"]
+    return panel, pd.Index(tickers.astype(str)), calendar
+
+
 def make_samples(prices: pd.DataFrame, classes: pd.Series, length: int, shift: int) -> ChartSamples:
     """`prices` has been through `check_prices`; `classes` is indexed by ticker."""
-    day, calendar = pd.factorize(prices["date"], sort=True)
-    column, tickers = pd.factorize(prices["ticker"])
-    tickers = pd.Index(tickers.astype(str))
-    panel = np.full((len(tickers), len(calendar)), np.nan)
-    panel[column, day] = prices["adj_close"]
-
+    panel, tickers, calendar = to_panel(prices)
     unpriced = classes.index.difference(tickers)
     notes = [Note("labelled ticker with no prices", ticker, 1, "ticker left out") for ticker in unpriced]
     priced = classes.drop(unpriced)
@@ -71,11 +75,11 @@ def make_samples(prices: pd.DataFrame, classes: pd.Series, length: int, shift: i
         }
     )
     _require_both_classes(samples, classes, priced, tickers)
-    market = sliding_window_view(_market_returns(panel), length - 1)[::shift]
+    market = sliding_window_view(market_returns(panel), length - 1)[::shift]
     return ChartSamples(samples, Windows(cuts[rows, period], period, market), notes)
 
 
-def _market_returns(panel: np.ndarray) -> np.ndarray:
+def market_returns(panel: np.ndarray) -> np.ndarray:
     returns = np.diff(np.log(panel), axis=1).clip(-MARKET_MOVE_CAP, MARKET_MOVE_CAP)
     return np.nansum(returns, axis=0) / np.isfinite(returns).sum(axis=0).clip(1)
 

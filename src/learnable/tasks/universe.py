@@ -1,12 +1,22 @@
 """Gives each ticker of a charts study its class."""
 
+from typing import Any, NamedTuple
+
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.errors import UserError, listing
 
 
-def study_classes(labels: pd.DataFrame, universe: dict[str, int], tickers: list[str]) -> pd.Series:
-    return size_classes(labels[labels["ticker"].isin(tickers)] if tickers else labels, **universe)
+class Classes(NamedTuple):
+    of_ticker: pd.Series
+    names: list[str]  # of class 0, then class 1
+
+
+def study_classes(labels: pd.DataFrame, universe: dict[str, int], tickers: list[str], label: dict[str, Any]) -> Classes:
+    labels = labels[labels["ticker"].isin(tickers)] if tickers else labels
+    if label["column"]:
+        return named_classes(labels, **label)
+    return Classes(size_classes(labels, **universe), ["small", "large"])
 
 
 def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
@@ -22,3 +32,24 @@ def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
     if large["market_cap"].iloc[0] == small["market_cap"].iloc[-1]:
         raise UserError("labels: every ticker has the same market cap, so there are no classes to tell apart.")
     return pd.Series([1] * count + [0] * count, index=[*large["ticker"], *small["ticker"]]).sort_index()
+
+
+def named_classes(labels: pd.DataFrame, column: str, positive: str | None, negative: str | None) -> Classes:
+    """Without `negative`, every other value is class 0. Letter case does not matter."""
+    values = labels.set_index("ticker")["label"].sort_index()
+    folded = values.str.casefold()
+    held = sorted(values[~folded.duplicated()], key=str.casefold)
+    if len(held) < 2 or (positive is None and len(held) > 2):
+        raise UserError(
+            f"label: the column '{column}' must give two classes, and holds: {listing(held, 30)}. "
+            "Choose them with label.positive and label.negative."
+        )
+    for key, wanted in {"positive": positive, "negative": negative}.items():
+        if wanted and not (folded == wanted.casefold()).any():
+            raise UserError(f"label.{key}: no ticker has '{wanted}' under '{column}'. It holds: {listing(held, 30)}.")
+    positive = positive or next(name for name in reversed(held) if name.casefold() != (negative or "").casefold())
+    if negative:
+        folded = folded[folded.isin([positive.casefold(), negative.casefold()])]
+    others = [name for name in held if name.casefold() != positive.casefold()]
+    negative = negative or (others[0] if len(others) == 1 else "other")
+    return Classes((folded == positive.casefold()).astype(int), [negative, positive])

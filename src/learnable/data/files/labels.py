@@ -21,9 +21,11 @@ _JOINED_CLASSES = {
 }
 
 
-def read_label_files(source: str, columns: Mapping[str, str] | None = None, decimal: str | None = None) -> Loaded:
-    """One row for each ticker, with its `market_cap`."""
-    vocabulary = label_vocabulary(columns or {})
+def read_label_files(
+    source: str, columns: Mapping[str, str] | None = None, decimal: str | None = None, column: str | None = None
+) -> Loaded:
+    """One row for each ticker, with its `market_cap` or, given a `column`, that column's text as `label`."""
+    vocabulary = label_vocabulary({**(columns or {}), **({"label": column} if column else {})})
     frames = []
     for path in find_files(source):
         with naming(path):
@@ -43,10 +45,11 @@ def read_label_files(source: str, columns: Mapping[str, str] | None = None, deci
 def _read_file(path: Path, vocabulary: Vocabulary, decimal: str | None) -> pd.DataFrame:
     _, header, body, delimiter = read_sheet(path, vocabulary.score)
     fields = vocabulary.positions(header)
-    if lacking := [field for field in ("ticker", "market_cap") if field not in fields]:
+    wanted = "label" if "label" in fields else "market_cap"
+    if lacking := [field for field in ("ticker", wanted) if field not in fields]:
         raise vocabulary.unknown_headers(header, lacking)
     tickers = body[fields["ticker"]].astype("str").fillna("").map(normal_ticker)
-    cells = body[fields["market_cap"]]
+    cells = body[fields[wanted]]
     keep = ~tickers.isin(["", "-", "--", "TOTAL", normal_ticker(header[fields["ticker"]])])
     # A footer is a sentence with no size.
     keep &= ~tickers.str.contains(" ") | cells.astype("str").str.fullmatch(r"\D{0,4}\d.*")
@@ -54,6 +57,11 @@ def _read_file(path: Path, vocabulary: Vocabulary, decimal: str | None) -> pd.Da
     if holdings:
         keep &= body[fields["asset_class"]].astype("str").str.strip().str.lower().isin(["equity", "aktien"])
         tickers = tickers.replace(_JOINED_CLASSES)
+    if wanted == "label":
+        text = cells[keep].astype("str").str.strip()
+        return pd.DataFrame(
+            {"ticker": tickers[keep], "label": text.mask(text.str.lower().isin(["", "-", "n/a", "#n/a"]))}
+        )
     caps = to_numbers(cells[keep], decimal_mark([cells[keep]], decimal, delimiter), header[fields["market_cap"]])
     table = pd.DataFrame({"ticker": tickers[keep], "market_cap": caps.where((caps > 0) & np.isfinite(caps))})
     # A fund may hold one company in several lots.

@@ -24,6 +24,7 @@ _PRICE_HEADERS = {
 _LABEL_HEADERS = {
     "ticker": f"{_TICKER} issuerticker emittententicker",
     "market_cap": "marketcap marketcapitalization marketcapitalisation mktcap mcap cap marketvalue marktwert",
+    "label": "",
     "asset_class": "assetclass anlageklasse",
 }
 
@@ -68,7 +69,8 @@ class Vocabulary:
         for field, header in self.mapping.items():
             # The ticker's mapping may be meant for the study's other file.
             if field != "ticker" and best.get(field, (0,))[0] != -1:
-                raise UserError(f"columns.{field}: no column is called '{header}'. The headers are: {quoted(headers)}.")
+                key = "label.column" if field == "label" else f"columns.{field}"
+                raise UserError(f"{key}: no column is called '{header}'. The headers are: {quoted(headers)}.")
         return {field: position for field, (_, position) in best.items()}
 
     def unknown_headers(self, headers: Sequence[str], lacking: list[str]) -> UserError:

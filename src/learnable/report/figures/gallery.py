@@ -8,7 +8,7 @@ from typing import Any
 
 from matplotlib import rc_context
 
-from learnable.report.figures import charts, diagnostics, scores, series
+from learnable.report.figures import charts, diagnostics, scores, series, trading
 from learnable.report.figures.style import STYLE, VERMILION, Picture
 from learnable.tables import StudyTables, rows_where
 
@@ -23,6 +23,7 @@ FOR_STUDY: dict[str, list[Drawing]] = {
         charts.sweep,
         scores.against_time,
         scores.by_period,
+        scores.importance,
     ],
     "direction": [scores.by_protocol],
 }
@@ -36,6 +37,8 @@ FOR_SERIES: list[Drawing] = [
     diagnostics.roc_curves,
     diagnostics.confusion_matrices,
     scores.by_period,
+    scores.importance,
+    trading.equity_curves,
 ]
 # Later series are in the tables only.
 MAX_SERIES_DRAWN = 8

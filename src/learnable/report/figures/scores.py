@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from learnable import catalog
 from learnable.report.figures.style import (
+    BLUE,
     GREY,
     MARKERS,
     ORANGE,
@@ -20,11 +21,13 @@ from learnable.report.figures.style import (
     legend_above,
     name_rows,
     panels,
+    wrapped,
 )
 from learnable.tables import StudyTables, rows_where
 from learnable.wording import variant_names
 
 MAX_ROWS = 24
+IMPORTANT_FEATURES = 6
 
 
 def by_protocol(study: StudyTables) -> Iterator[Picture]:
@@ -120,3 +123,28 @@ def against_time(study: StudyTables) -> Iterator[Picture]:
     legend_above(figure, axes, 4 if max(map(len, names)) < 18 else 2)
     caption = "Up and to the left is better: more accuracy for less fitting time. The dotted line is chance."
     yield Picture("accuracy_by_fit_time", "results", "Accuracy against fit time", caption, figure)
+
+
+def importance(study: StudyTables) -> Iterator[Picture]:
+    """The study is of one series, or of charts."""
+    table = rows_where(study.tables["importance"], protocol=study.facts["protocol"])
+    table = table[table["role"] != "baseline"]
+    groups = list(table.groupby(variant_names(table, study.tables["scores"]), sort=False))[:MAX_ROWS]
+    if not groups:
+        return
+    shown = min(IMPORTANT_FEATURES, max(len(rows) for _, rows in groups))
+    columns = 2 if table["feature"].str.len().max() <= 18 else 1
+    figure, axes = panels(len(groups), 0.45 + 0.17 * shown, columns=columns, sharex=True)
+    for ax, (name, rows) in zip(axes, groups, strict=True):
+        top = rows.nlargest(shown, "auc_drop")
+        ax.barh(range(len(top)), top["auc_drop"], color=BLUE)
+        name_rows(ax, top["feature"])
+        ax.axvline(0, color=GREY, linewidth=0.8)
+        ax.locator_params(axis="x", nbins=3)
+        ax.set_title(wrapped(name, 22 if columns == 2 else 50), fontsize=9)
+    figure.supxlabel("Fall in test AUC when the feature is shuffled")
+    caption = (
+        f"The features that each model leans on most, under {study.facts['protocol']}. "
+        "Where a model is not shown to be learnable, this order is mostly noise."
+    )
+    yield Picture("importance", "results", "Permutation importance", caption, figure)

@@ -1,0 +1,1 @@
+"""Applies a finished study to the latest prices."""

@@ -1,0 +1,99 @@
+"""Long when the prediction is 1 and flat otherwise. A trade fills at the close that the prediction was made on."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from learnable.stats.dependence import Days
+
+BASIS_POINT = 1e-4
+
+
+def net_returns(position: np.ndarray, next_log_return: np.ndarray, cost_bps: float) -> np.ndarray:
+    """Daily simple returns. It starts flat, pays on each change of position, and earns nothing on cash."""
+    return (1 - cost_bps * BASIS_POINT * trades(position)) * (1 + position * np.expm1(next_log_return)) - 1
+
+
+def trades(position: np.ndarray) -> np.ndarray:
+    return np.abs(np.diff(position, prepend=0))
+
+
+def max_drawdown(returns: np.ndarray) -> float:
+    equity = np.concatenate([[1], np.cumprod(1 + returns)])
+    return float((1 - equity / np.maximum.accumulate(equity)).max())
+
+
+def sharpe_ratios(returns: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Daily, one for each row of `counts`, which says how often each day is drawn. 0 where nothing moves."""
+    days = len(returns)
+    mean = counts @ returns / days
+    variance = (counts @ returns**2 / days - mean**2) * days / max(days - 1, 1)
+    return np.divide(mean, np.sqrt(variance.clip(0)), out=np.zeros_like(mean), where=variance > 1e-18)
+
+
+def break_even_bps(log_gain: float, trade_count: int) -> float:
+    """The cost of a trade that would use up a gain. 0 if there is none to use up."""
+    return max(-np.expm1(-log_gain / trade_count), 0) / BASIS_POINT if trade_count > 0 else np.nan
+
+
+def backtest(rows: pd.DataFrame, cost_bps: float, bootstrap: Days, confidence: float) -> dict[str, Any]:
+    """`rows` are one series' test days in order, with `predicted`, `score`, `fold`, `next_return` and `end`."""
+    position, moves = rows["predicted"].to_numpy(), rows["next_return"].to_numpy()
+    returns, held = net_returns(position, moves, cost_bps), net_returns(np.ones_like(position), moves, cost_bps)
+    # From the data, since some markets trade seven days a week.
+    days_a_year = 365.25 * len(rows) / ((rows["end"].max() - rows["end"].min()).days + 1)
+    once, annual, count = np.ones((1, len(rows))), np.sqrt(days_a_year), int(trades(position).sum())
+    drawn, drawn_held = sharpe_ratios(returns, bootstrap.counts), sharpe_ratios(held, bootstrap.counts)
+    tails = [(1 - confidence) / 2, (1 + confidence) / 2]
+    bounds = annual * np.quantile([drawn, drawn - drawn_held], tails, axis=1)
+    (low, gain_low), (high, gain_high) = np.full((2, 2), np.nan) if bootstrap.shortage else bounds
+    sharpe = annual * sharpe_ratios(returns, once)[0]
+    return {
+        "total_return": np.prod(1 + returns) - 1,
+        "sharpe": sharpe,
+        "sharpe_low": low,
+        "sharpe_high": high,
+        "sharpe_over_hold": sharpe - annual * sharpe_ratios(held, once)[0],
+        "sharpe_over_hold_low": gain_low,
+        "sharpe_over_hold_high": gain_high,
+        "max_drawdown": max_drawdown(returns),
+        "invested_share": position.mean(),
+        "trades_a_year": count * days_a_year / len(rows),
+        "break_even_bps": break_even_bps(position @ moves, count),
+        "break_even_bps_over_hold": break_even_bps((position - 1) @ moves, count - 1),
+        "information_coefficient": information_coefficient(rows),
+        "days": len(rows),
+        "days_a_year": days_a_year,
+        "skewness": pd.Series(returns).skew(),
+        "excess_kurtosis": pd.Series(returns).kurt(),
+    }
+
+
+def information_coefficient(rows: pd.DataFrame) -> float:
+    """Spearman's correlation of score and next return, within each fold, weighted by days."""
+    folds = [fold for _, fold in rows.groupby("fold") if fold[["score", "next_return"]].nunique().min() > 1]
+    values = [fold["score"].rank().corr(fold["next_return"].rank()) for fold in folds]
+    return float(np.average(values, weights=[len(fold) for fold in folds])) if folds else np.nan
+
+
+def luckiest_of(trials: int) -> float:
+    """The expected maximum of that many standard normal draws, as Bailey and López de Prado approximate it."""
+    if trials < 2:
+        return 0
+    return float((1 - np.euler_gamma) * ndtri(1 - 1 / trials) + np.euler_gamma * ndtri(1 - 1 / (trials * np.e)))
+
+
+def deflate(tried: pd.DataFrame) -> pd.DataFrame:
+    """Each Sharpe ratio less the best that luck would give among the rows tried, and the chance that it is more."""
+    annual = np.sqrt(tried["days_a_year"])
+    daily = tried["sharpe"] / annual
+    # Near-identical variants have little spread among them, but never less than one track record's noise.
+    spread = np.fmax(tried["sharpe"].std() / annual, 1 / np.sqrt(tried["days"]))
+    excess = daily - spread * luckiest_of(len(tried))
+    variance = 1 - tried["skewness"] * daily + (tried["excess_kurtosis"] + 2) / 4 * daily**2
+    probability = ndtr(excess * np.sqrt((tried["days"] - 1) / variance.where(variance > 0)))
+    return pd.DataFrame(
+        {"deflated_sharpe": excess * annual, "deflated_probability": probability.where(tried["sharpe_low"].notna())}
+    )

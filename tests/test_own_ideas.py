@@ -1,0 +1,166 @@
+"""Users' features, models and labels, through the real Snakemake and `learnable predict`."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness import ROOT, SHARED, Project, market, needs_shared, only, series, study
+
+from learnable.commands.run import snakemake_arguments
+
+MINE = """
+import numpy as np
+from sklearn.feature_selection import SelectKBest
+from helper import LAG
+
+def swing(prices):
+    return np.abs(np.diff(np.log(prices), n=LAG, axis=1)).mean(axis=1, keepdims=True)
+
+class Best(SelectKBest):
+    pass
+"""
+DAILY = """
+import pandas as pd
+
+def weekday(bars):
+    return pd.DataFrame({"monday": bars.index.dayofweek == 0, "noise": bars.high / bars.low}, bars.index)
+"""
+IDEAS = {
+    "features": {"swing": {"function": "mine.py:swing"}, "weekday": {"function": "daily.py:weekday"}},
+    "selectors": {"best": {"estimator": "mine.py:Best", "params": {"k": 1}}},
+    "models": {
+        "forest": {
+            "estimator": "sklearn.ensemble.RandomForestClassifier",
+            "params": {"n_estimators": 5},
+            "grid": {"max_depth": [1, 2]},
+        }
+    },
+}
+
+
+def learnable(project, *arguments):
+    command = [sys.executable, "-m", "learnable", *arguments]
+    return subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """Tuesdays rise and other days fall; the sector "Wild" swings three times as far."""
+    project = Project(tmp_path_factory.mktemp("ideas"))
+    for name, text in {"mine.py": MINE, "helper.py": "LAG = 1\n", "daily.py": DAILY}.items():
+        (project.folder / name).write_text(text)
+    bars, fields = series(), ["open", "high", "low", "close", "adj_close"]
+    bars[fields] = bars[fields].mul(np.exp(np.where(bars["date"].dt.dayofweek == 1, 0.2, -0.05).cumsum()), axis=0)
+    bars.drop(columns="ticker").to_csv(project.folder / "ACME.csv", index=False)
+    prices, caps = market()
+    caps["Sector"] = ["Wild", "Calm", "Other"] * 20
+    wild = prices["ticker"].isin(caps["ticker"][::3])
+    prices.assign(adj_close=prices["adj_close"] ** np.where(wild, 3, 1)).to_parquet(project.folder / "panel.parquet")
+    caps.to_csv(project.folder / "caps.csv", index=False)
+    charts = {
+        "label": {"column": "sector", "positive": "Wild", "negative": "Calm"},
+        "features": ["complex_5+swing", "complex_5"],
+        "baselines": [],
+        "models": ["forest"],
+        "extra_variants": [{"features": "returns_modulus_5", "selector": "rfecv", "model": "knn"}],
+    }
+    daily = {"features": ["weekday"], "selectors": ["best"], "models": ["logistic"], "protocols": ["walk_forward"]}
+    project.edit(IDEAS, study("market_cap", **charts), study("direction", **daily, splits={"refit_days": 50})).run()
+    return project
+
+
+def test_planted_signals_are_found_and_importance_points_at_them(project):
+    assert project.table("market_cap/samples.parquet")["ticker"].nunique() == 40
+    for name, feature in {"market_cap": "swing: swing", "direction": "monday"}.items():
+        scores, importance = project.table(f"{name}/scores.csv"), project.table(f"{name}/tables/importance.csv")
+        assert scores.query("features.str.contains('swing|weekday')")["verdict"].tolist() == ["learnable"]
+        assert importance.loc[importance["auc_drop"].idxmax(), "feature"] == feature
+
+
+def test_walk_forward_refits_on_the_past_only(project):
+    spans = (
+        project.table("direction/folds/walk_forward.parquet").groupby(["role", "fold"])["sample"].agg(["min", "max"])
+    )
+    assert spans.loc["test"].to_numpy().tolist() == [[305, 354], [355, 404], [405, 435]]
+    assert spans.loc["train"].to_numpy().tolist() == [[0, 303], [0, 353], [0, 403]]
+
+
+def test_the_backtest_trades_the_next_days_move(project):
+    close = pd.read_csv(project.folder / "ACME.csv")["adj_close"]
+    table = project.table("direction/tables/backtest.csv").set_index("features")
+    assert table["total_return"]["buy_and_hold"] == pytest.approx(0.9995 * close.iloc[-1] / close.iloc[-132] - 1)
+    assert table["total_return"]["weekday"] > 50
+
+
+def test_predict_direction(project):
+    assert re.search(r"ACME +2019-12-31 +not up .* learnable", learnable(project, "predict", "direction").stdout)
+    pd.read_csv(project.folder / "ACME.csv")[:-1].to_csv(project.folder / "quotes.csv", index=False)
+    output = learnable(project, "predict", "direction", "quotes.csv").stdout
+    assert re.search(r"QUOTES +2019-12-30 +up .* learnable \(for ACME\)", output)
+
+
+def test_predict_charts(project):
+    lines = [
+        line.split() for line in learnable(project, "predict", "market_cap").stdout.splitlines() if line[:3] == "SIM"
+    ]
+    assert len(lines) == 60
+    assert np.mean([(words[2] == "Wild") == (number % 3 == 0) for number, words in enumerate(lines)]) > 0.85
+    assert "complex_5+swing" in lines[0]
+
+
+def test_editing_an_imported_file_refits_what_uses_it_and_voids_the_verdict(project):
+    (project.folder / "helper.py").write_text("LAG = 2\n")
+    assert "mine.py:swing changed after the verdict" in learnable(project, "predict", "market_cap").stderr
+    assert project.refits() == {
+        "market_cap/complex_5+swing/all/forest/unseen",
+        "direction/weekday/best/logistic/walk_forward",
+    }
+
+
+def test_a_feature_that_looks_ahead_stops_the_run(tmp_path):
+    (tmp_path / "daily.py").write_text("def weekday(bars):\n    return bars[['close']].shift(-1)\n")
+    project = Project(tmp_path).with_data().edit(IDEAS, only("direction", features=["technical+weekday"]))
+    assert "the column 'close' looks ahead" in project.refusal()
+    assert project.fits() == {}
+
+
+def test_the_tutorial(tmp_path):
+    """Runs the page's commands and writes its files, in order."""
+    project = Project(tmp_path)
+    blocks = re.findall(r"```(\w+)(?: title=\"(.+?)\")?\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    outputs = []
+    for language, file, text in blocks:
+        if file:
+            (project.folder / file).write_text(text)
+        for program, *arguments in map(str.split, text.splitlines()) if language == "sh" else []:
+            if program == "cd":
+                project = Project(project.folder / arguments[0])
+                continue
+            done = learnable(project, *arguments)
+            assert done.returncode == 0, done.stderr[-3000:]
+            outputs.append(done.stdout)
+    assert list(project.table("my_idea/scores.csv")["verdict"]) == ["not shown"] * 2
+    assert "my_idea: NOT SHOWN" in outputs[1]
+    assert re.search("NASDAQ +2018-12-31 .* not shown", outputs[2])
+    assert "already exists" in learnable(project, "init", ".").stderr
+
+
+def test_run_keeps_the_folders_config_under_another(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").touch()
+    arguments = snakemake_arguments(["--configfile=more.yaml", "--profile", "slurm"])[2:]
+    assert arguments == ["--configfile", "config.yaml", "more.yaml", "--profile", str(ROOT / "profiles/slurm")]
+
+
+@needs_shared
+def test_return_stats_on_real_data(tmp_path):
+    data = {"prices": str(SHARED / "us2017/prices.parquet"), "labels": str(SHARED / "us2017/market_caps.csv")}
+    parts = {"features": ["return_stats"], "models": ["xgboost_shallow"], "baselines": [], "sweep": []}
+    project = Project(tmp_path, only("market_cap", **data, **parts, protocols=["unseen", "matched"]))
+    project.run()
+    scores = project.table("market_cap/scores.csv").set_index("protocol")["balanced_accuracy"]
+    assert scores["unseen"] >= 0.72
+    assert scores["matched"] >= 0.63

@@ -1,0 +1,123 @@
+"""After an edit, only what it affects is refitted, and the results equal a clean run's."""
+
+import os
+import shutil
+
+import pytest
+import yaml
+from harness import ROOT, Project, market, series, study
+
+DFT, VOLATILITY = "market_cap/complex_5/all/xgboost/unseen", "market_cap/volatility/all/xgboost/unseen"
+SVM = "direction/technical/kbest_4/linear_svm/holdout"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("base")).with_data()
+    (project.folder / "series").mkdir()
+    shutil.move(project.folder / "ACME.csv", project.folder / "series")
+    project.edit(study("direction", prices="series")).run()
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    return Project(shutil.copytree(finished.folder, tmp_path / "edited"), finished.config)
+
+
+def published(project):
+    """Every result that does not hold a fit time."""
+    files = [path for path in project.results.glob("[!.]*/**/*") if path.is_file()]
+    return {
+        str(path.relative_to(project.results)): path.read_bytes()
+        for path in files
+        if not {"work", "logs"} & set(path.parts) and path.stem not in ("timings", "accuracy_by_fit_time")
+    }
+
+
+def assert_equals_a_clean_run(project):
+    ignore = shutil.ignore_patterns("results", ".snakemake")
+    folder = shutil.copytree(project.folder, project.folder.with_name("clean"), ignore=ignore)
+    clean = Project(folder, project.config, project.workflow)
+    clean.run(cores=8)
+    edited, expected = published(project), published(clean)
+    assert sorted(edited) == sorted(expected)
+    assert [name for name in expected if edited[name] != expected[name]] == []
+
+
+def test_respellings_and_touched_inputs_run_no_job(project):
+    assert "Nothing to be done" in project.run()
+    project.edit({"models": {"linear_svm": {"grid": {"C": [1.0, 0.1]}}, "xgboost": {"params": {"max_depth": 3.0}}}})
+    project.edit(study("market_cap", windows={"shift": 20.0}))
+    project.config = "# a comment\n" + yaml.safe_dump(project.config, sort_keys=True)
+    for path in ("panel.parquet", "caps.csv", "series/ACME.csv"):
+        (project.folder / path).touch()
+    assert "Nothing to be done" in project.run()
+
+
+def test_additions_and_removals(project):
+    project.edit(study("market_cap", features=["raw", "complex_5"], sweep={"encodings": ["complex"], "terms": [5, 7]}))
+    project.edit(study("direction", selectors=["kbest_4", "pca_2"]))
+    assert project.refits() == {
+        DFT.replace("complex_5", "raw"),
+        DFT.replace("complex_5", "complex_7"),
+        SVM.replace("kbest_4", "pca_2"),
+    }
+    # complex_5 stays on as a sweep point.
+    project.edit(study("market_cap", features=["raw"], sweep={"terms": [5]}), study("direction", selectors=["pca_2"]))
+    assert project.refits() == set()
+    assert list(project.table("market_cap/scores.csv")["features"]) == ["raw", "volatility"]
+    project.edit(study("market_cap", protocols=["unseen", "random"]))
+    assert project.refits() == {f"market_cap/{name}/all/xgboost/random" for name in ("raw", "complex_5", "volatility")}
+    assert_equals_a_clean_run(project)
+
+
+def test_model_settings(project):
+    project.edit({"models": {"xgboost": {"params": {"n_estimators": 3, "max_depth": 5}}}})
+    assert project.refits() == {DFT, VOLATILITY}
+    project.edit({"models": {"linear_svm": {"grid": {"C": [0.001]}}, "rbf_svm": {"grid": {"C": [7]}}}})
+    assert project.refits() == {SVM}
+    project.edit(
+        {"statistics": {"confidence": 0.8}, "plots": {"dpi": 60}}, study("direction", backtest={"cost_bps": 1})
+    )
+    assert project.refits() == set()
+    assert_equals_a_clean_run(project)
+
+
+def test_windows_labels_and_data(project):
+    assert project.edit(study("market_cap", windows={"shift": 30})).refits() == {DFT, VOLATILITY}
+    assert project.edit(study("direction", label={"k": 0})).refits() == {SVM}
+    market(seed=1)[0].to_parquet(project.folder / "panel.parquet")
+    os.utime(project.folder / "panel.parquet", (0, 0))
+    assert project.refits() == {DFT, VOLATILITY}
+    series(seed=2).drop(columns="ticker").to_csv(project.folder / "series/MORE.csv", index=False)
+    assert project.refits() == {SVM}
+    assert_equals_a_clean_run(project)
+
+
+def test_code(project, tmp_path):
+    project.workflow = tmp_path / "checkout"
+    for name in ("src", "rules", "scripts", "envs", "profiles"):
+        shutil.copytree(ROOT / name, project.workflow / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, project.workflow)
+
+    def change(module, old, new):
+        path = project.workflow / "src/learnable" / module
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    change("features/dft.py", "def scale(", "# a comment\ndef scale(")
+    change("features/baselines.py", "windows.prices[:, -1]", "windows.prices[:, 0]")
+    assert project.refits() == set()
+    change("features/dft.py", "(prices - low) / (high - low)", "prices / high")
+    assert project.refits() == {DFT}
+    change("models/estimators.py", 'LinearSVC(class_weight="balanced"', "LinearSVC(fit_intercept=False")
+    assert project.refits() == {SVM}
+    assert_equals_a_clean_run(project)
+
+
+def test_an_edit_is_seen_without_snakemakes_own_records(project):
+    shutil.rmtree(project.folder / ".snakemake")
+    assert project.refits() == set()
+    assert project.edit(study("direction", label={"k": 0})).refits("--rerun-triggers", "mtime") == {SVM}

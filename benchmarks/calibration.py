@@ -61,7 +61,12 @@ def judge_market(kind, seed, config=CONFIG, tickers=200, fit=fit_market):
     scores = score_table(results, statistics.alpha, statistics.confidence)
     # The binomial test on rows, given the same correction for the number of variants.
     right = (scores["balanced_accuracy"].fillna(0.5) * scores["n_test"]).round()
-    naive = pd.Series(binom.sf(right - 1, scores["n_test"], 0.5)).groupby(scores["protocol"]).transform(holm)
+    naive = (
+        pd.Series(2 * binom.sf(right - 1, scores["n_test"], 0.5))
+        .clip(upper=1)
+        .groupby(scores["protocol"])
+        .transform(holm)
+    )
     # Any row counts, baselines too; but a planted shape must be found by a variant.
     counts = (scores["role"] != "baseline") | (kind != "planted_shape")
     main = scores[scores["protocol"] != "matched"]

@@ -9,6 +9,7 @@ from learnable.features.own import OwnFeature
 from learnable.features.returns import return_stats
 from learnable.models.importance import column_groups
 from learnable.tasks.charts import make_samples
+from learnable.tasks.market import PORTFOLIOS
 from learnable.tasks.universe import named_classes, size_classes
 from learnable.tasks.windows import Windows
 
@@ -119,7 +120,9 @@ def test_return_stats_ignore_the_price_level_and_the_labels():
 def test_return_stats_of_a_stock_that_doubles_the_market():
     moves = np.random.default_rng(0).normal(0, 0.01, 99)
     stock = np.exp(np.concatenate([[0], 2 * moves.cumsum()]))
-    row = return_stats(Windows(stock[None], np.array([0]), moves[None])).iloc[0]
+    row = return_stats(
+        Windows(stock[None], np.array([0]), np.array([[moves, np.ones(99), *[moves] * len(PORTFOLIOS)]]))
+    ).iloc[0]
     assert row[["beta", "market_correlation", "own_volatility"]].tolist() == pytest.approx([2, 1, 0])
     assert row["autocorrelation_1"] == pytest.approx(pd.Series(moves).autocorr())
 

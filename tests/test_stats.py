@@ -54,7 +54,7 @@ def test_auc_influence_gives_the_variance_of_hanley_and_mcneil_under_the_null():
 def test_when_dates_dominate_the_test_is_a_t_test_of_the_date_blocks():
     rows = panel(lambda rows: np.array([0.9, 0.45, 0.8, 0.55])[rows["period"] // 2], tickers=200, seed=2)
     blocks = (rows["label"] == rows["predicted"]).groupby(rows["period"] // 2).mean()
-    expected = stats.ttest_1samp(blocks, 0.5, alternative="greater").pvalue
+    expected = stats.ttest_1samp(blocks, 0.5).pvalue
     row = score(rows)
     assert row["p_value"] == pytest.approx(expected, rel=0.02)
     assert (row["verdict"], row["balanced_accuracy"] > 0.65) == ("not shown", True)
@@ -97,7 +97,7 @@ def test_corrections_for_multiple_tests():
     np.testing.assert_allclose(table["p_bonferroni"], [0.02, 0.08, np.nan, np.nan])
     np.testing.assert_allclose(table["p_adjusted"], [0.03, 0.06, 0.06, 0.02])
     assert list(table["verdict"]) == ["learnable", "not shown", "not shown", "learnable"]
-    assert table["detectable_edge"][1] == pytest.approx((2.2414 + 0.8416) * 0.02, rel=1e-4)
+    assert table["detectable_edge"][1] == pytest.approx((2.4977 + 0.8416) * 0.02, rel=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -114,6 +114,10 @@ def test_one_answer_for_every_row_is_exactly_chance():
     row = score(panel(lambda rows: 1).assign(predicted=1))
     assert row[["balanced_accuracy_low", "balanced_accuracy_high", "p_value"]].tolist() == [0.5, 0.5, 1]
     assert row["detectable_edge"] > 0.05
+
+
+def test_a_score_far_below_chance_is_not_learnable():
+    assert score(panel(lambda rows: 0.1, tickers=200))[["p_value", "verdict"]].tolist() == [1, "not shown"]
 
 
 def test_a_short_last_block_joins_its_neighbour():

@@ -14,7 +14,7 @@ from learnable.tasks.windows import Windows
 
 def windows_of(*rows):
     prices = np.array(rows, float)
-    return Windows(prices, np.zeros(len(rows), int), np.zeros((1, prices.shape[1] - 1)))
+    return Windows(prices, np.zeros(len(rows), int), np.zeros((1, 0, 0)))
 
 
 def test_classes_are_the_ends_of_the_ranking_with_ties_by_ticker():

@@ -152,6 +152,7 @@ def test_a_snapshot_of_format_1_opens_and_a_later_format_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda path: path.name)
-def test_the_examples_are_valid(example):
+def test_the_examples_are_valid(example, monkeypatch):
+    monkeypatch.setattr("learnable.config.checks.find_spec", bool)  # optional extras need not be installed
     config = read_config(example)
     assert set(config["studies"]) <= set(load_settings(config).run)

@@ -16,7 +16,8 @@ from learnable.plan.specs import make_recipe
 from learnable.protocols.charts import first_test_day
 from learnable.protocols.folds import Fold
 from learnable.stats.estimates import estimate_balanced_accuracy
-from learnable.tasks.charts import market_returns, to_panel
+from learnable.tasks.charts import to_panel
+from learnable.tasks.market import market_series
 from learnable.tasks.windows import Windows
 
 MIN_TICKERS_FOR_A_MARKET = 30
@@ -80,7 +81,7 @@ def _latest_windows(
                 f"return_stats needs the market on these dates. Give at least {MIN_TICKERS_FOR_A_MARKET} tickers."
             )
     return (
-        Windows(panel[usable], np.zeros(usable.sum(), int), market_returns(market)[None]),
+        Windows(panel[usable], np.zeros(usable.sum(), int), market_series(market)[None]),
         tickers[usable],
         calendar[-1],
     )

@@ -52,5 +52,5 @@ def _pair(result: Result, against: str, reference: Result, confidence: float) ->
         "difference": difference.value,
         "difference_low": test.low,
         "difference_high": test.high,
-        "p_value": 2 * np.minimum(test.p_above, 1 - test.p_above) if test.error else 1,
+        "p_value": test.p_value,
     }

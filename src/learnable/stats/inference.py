@@ -19,7 +19,8 @@ LEARNABLE, NOT_SHOWN, IN_PERIOD = "learnable", "not shown", "in-period"
 class Inference(NamedTuple):
     low: float = np.nan
     high: float = np.nan
-    p_above: float = np.nan  # one-sided: is the value above the null?
+    # Two-sided, so that it is under 5% exactly when the 95% interval leaves out the null.
+    p_value: float = np.nan
     error: float = np.nan
     degrees: float = np.nan
 
@@ -34,7 +35,12 @@ def infer(estimate: Estimate, null: float, dependence: Dependence, confidence: f
         return Inference(null, null, 1, 0, degrees)
     reach = stdtrit(degrees, (1 + confidence) / 2) * error
     low, high = max(estimate.value - reach, 2 * null - 1), min(estimate.value + reach, 1)
-    return Inference(low, high, stdtr(degrees, (null - estimate.value) / error), error, degrees)
+    return Inference(low, high, 2 * stdtr(degrees, -abs(estimate.value - null) / error), error, degrees)
+
+
+def p_above_chance(estimate: Estimate, test: Inference) -> float:
+    """A score below chance is no evidence of learning, however far below."""
+    return 1 if estimate.value < CHANCE and not np.isnan(test.p_value) else test.p_value
 
 
 def holm(p_values: pd.Series) -> pd.Series:
@@ -50,7 +56,7 @@ def add_verdicts(family: pd.DataFrame, alpha: float) -> pd.DataFrame:
     in_period = family["protocol"].isin(catalog.IN_PERIOD)
     verdict = np.select([in_period, adjusted < alpha], [IN_PERIOD, LEARNABLE], NOT_SHOWN)
     # Holm holds the best row to alpha / rows.
-    errors_needed = stdtrit(family["degrees"], 1 - alpha / len(family)) + stdtrit(family["degrees"], POWER)
+    errors_needed = stdtrit(family["degrees"], 1 - alpha / len(family) / 2) + stdtrit(family["degrees"], POWER)
     return family.assign(
         p_bonferroni=(family["p_value"] * listed.sum()).clip(upper=1).where(listed),
         p_adjusted=adjusted,

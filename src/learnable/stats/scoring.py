@@ -9,7 +9,7 @@ import pandas as pd
 
 from learnable.stats.dependence import Dependence
 from learnable.stats.estimates import Estimate, estimate_auc, estimate_balanced_accuracy
-from learnable.stats.inference import CHANCE, add_verdicts, infer
+from learnable.stats.inference import CHANCE, add_verdicts, infer, p_above_chance
 from learnable.stats.metrics import class_metrics, ratio
 
 VARIANT = ["features", "selector", "model"]
@@ -65,8 +65,8 @@ def score_row(result: Result, confidence: float) -> dict[str, Any]:
         "balanced_accuracy_high": accuracy_test.high,
         "auc_low": auc_test.low,
         "auc_high": auc_test.high,
-        "p_value": accuracy_test.p_above,
-        "auc_p_value": auc_test.p_above,
+        "p_value": p_above_chance(result.balanced_accuracy, accuracy_test),
+        "auc_p_value": p_above_chance(auc, auc_test),
         "reason": f"too little data: {shortage}" if shortage else "",
         "positive_share": ratio(predicted.sum(), len(labels)),
         "train_accuracy": result.mean_detail("train_accuracy"),

@@ -8,11 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from learnable.data.frames import Note, count_by_ticker
 from learnable.errors import UserError, listing
+from learnable.tasks.market import market_series
 from learnable.tasks.windows import Windows
 
 MAX_WINDOW_PRICES = 500_000_000
-# One stock's takeover or data error must not move the market series.
-MARKET_MOVE_CAP = 0.2
 
 
 class ChartSamples(NamedTuple):
@@ -75,13 +74,8 @@ def make_samples(prices: pd.DataFrame, classes: pd.Series, length: int, shift: i
         }
     )
     _require_both_classes(samples, classes, priced, tickers)
-    market = sliding_window_view(market_returns(panel), length - 1)[::shift]
+    market = np.array([market_series(panel[:, start : start + length]) for start in starts])
     return ChartSamples(samples, Windows(cuts[rows, period], period, market), notes)
-
-
-def market_returns(panel: np.ndarray) -> np.ndarray:
-    returns = np.diff(np.log(panel), axis=1).clip(-MARKET_MOVE_CAP, MARKET_MOVE_CAP)
-    return np.nansum(returns, axis=0) / np.isfinite(returns).sum(axis=0).clip(1)
 
 
 def _require_both_classes(samples: pd.DataFrame, classes: pd.Series, priced: pd.Series, held: pd.Index) -> None:

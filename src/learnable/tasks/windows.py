@@ -9,7 +9,7 @@ import numpy as np
 class Windows(NamedTuple):
     prices: np.ndarray  # (samples, length) adjusted closes
     period: np.ndarray  # (samples,) the window's position in the calendar
-    market: np.ndarray  # (periods, length - 1) mean log return of all tickers, labelled or not
+    market: np.ndarray  # (periods, series, length - 1): see market.py
 
     def save(self, folder: Path) -> None:
         folder.mkdir()

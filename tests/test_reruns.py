@@ -1,6 +1,7 @@
 """After an edit, only what it affects is refitted, and the results equal a clean run's."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -45,14 +46,15 @@ def assert_equals_a_clean_run(project):
     assert [name for name in expected if edited[name] != expected[name]] == []
 
 
-def test_respellings_and_touched_inputs_run_no_job(project):
+def test_respellings_and_touched_inputs_refit_nothing(project):
     assert "Nothing to be done" in project.run()
     project.edit({"models": {"linear_svm": {"grid": {"C": [1.0, 0.1]}}, "xgboost": {"params": {"max_depth": 3.0}}}})
     project.edit(study("market_cap", windows={"shift": 20.0}))
     project.config = "# a comment\n" + yaml.safe_dump(project.config, sort_keys=True)
     for path in ("panel.parquet", "caps.csv", "series/ACME.csv"):
         (project.folder / path).touch()
-    assert "Nothing to be done" in project.run()
+    # The page shows the config as it is now spelled.
+    assert re.findall(r"^localrule (\w+)", project.run(), re.MULTILINE) == ["report", "all"]
 
 
 def test_additions_and_removals(project):

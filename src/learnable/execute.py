@@ -1,5 +1,6 @@
 """Runs one job, so that its outputs appear whole or not at all."""
 
+import gc
 import json
 import resource
 import shutil
@@ -45,12 +46,21 @@ def _run(job: Job) -> None:
     PARTIAL.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=PARTIAL) as folder:
         drafts = {name: str(Path(folder, Path(path).name + f".{name}")) for name, path in job.outputs.items()}
-        load(job.step)(replace(job, outputs=drafts))
+        _load_quickly(job.step)(replace(job, outputs=drafts))
         for name, path in job.outputs.items():
             _publish(Path(drafts[name]), Path(path))
         draft = Path(folder, "record")
         draft.write_text(json.dumps({"key": job.key, "files": [*job.outputs.values(), job.log]}))
         _publish(draft, record)
+
+
+def _load_quickly(step: str) -> Any:
+    """Importing the libraries makes no garbage, and looking for some takes a tenth of a short job."""
+    gc.disable()
+    function = load(step)
+    gc.freeze()
+    gc.enable()
+    return function
 
 
 def _publish(draft: Path, path: Path) -> None:

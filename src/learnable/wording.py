@@ -8,7 +8,10 @@ import pandas as pd
 def variant_names(table: pd.DataFrame, among: pd.DataFrame | None = None) -> pd.Series:
     """Short names: only the parts that differ among a study's variants."""
     among = table if among is None else among
-    parts = [part for part in ("features", "selector", "model") if among[part].nunique() > 1] or ["features"]
+    parts = [part for part in ("features", "selector", "model") if among[part].nunique() > 1]
+    if parts in ([], ["selector"]):
+        # A selector's name, such as "all", means little alone.
+        parts.insert(0, "features")
     return pd.Series([" / ".join(row) for row in table[parts].to_numpy()], table.index, dtype="str")
 
 

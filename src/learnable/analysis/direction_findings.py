@@ -66,9 +66,9 @@ def _others(rows: pd.DataFrame) -> list[str]:
         return []
     passed = rows_where(others, verdict=LEARNABLE)
     if passed.empty:
-        return [f"Learnable among the variants that were not chosen: none of {len(others)}."]
+        return ["No variant that cross-validation passed over is shown to be learnable."]
     names = listing(passed["name"], 4)
-    return [f"Learnable among the variants that were not chosen: {len(passed)} of {len(others)} ({names})."]
+    return [f"Of the variants that cross-validation passed over, these are learnable: {names}."]
 
 
 def _against_baseline(best: Any, baseline: Any, comparisons: pd.DataFrame) -> str:
@@ -86,9 +86,9 @@ def _traded(best: Any, backtests: pd.DataFrame, cost_bps: float) -> str:
     own, held = rows_where(backtests, **best[VARIANT].to_dict()).iloc[0], rows_where(backtests, role="baseline").iloc[0]
     reading = "too few days to compare" if pd.isna(own["sharpe_low"]) else "the two cannot be told apart"
     if own["sharpe_over_hold_low"] > 0:
-        reading = "higher beyond its interval, before any allowance for the variants tried"
+        reading = "better than holding, though with no allowance for the variants tried"
     elif own["sharpe_over_hold_high"] < 0:
-        reading = "lower beyond its interval"
+        reading = "worse than holding, by more than luck explains"
     return (
         f"Traded long or flat at {cost_bps:g} basis points a trade, it returns {percent(own['total_return'])} against "
         f"{percent(held['total_return'])} for buy and hold, with a Sharpe ratio of {own['sharpe']:.2f} against "

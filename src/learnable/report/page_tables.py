@@ -29,7 +29,11 @@ class Table(NamedTuple):
 # name: (section, title, how to read it). Tables that only feed a figure are not here.
 CATALOGUE = {
     "classes": ("data", "Class balance", "How the samples divide between the two classes."),
-    "quality": ("data", "What was dropped or flagged", "data_quality.csv has each case by ticker and date."),
+    "quality": (
+        "data",
+        "What was dropped or flagged",
+        "data_quality.csv has each case by ticker and date. A ticker in neither class counts under n/a.",
+    ),
     "return_statistics": (
         "exploration",
         "Return statistics",
@@ -79,6 +83,7 @@ CATALOGUE = {
 }
 _TOP_LEVEL = ("scores", "sweep", "comparisons", "baselines", "timings")
 _ACRONYMS = {"auc": "AUC", "cv": "CV", "vif": "VIF", "f1": "F1", "n": "rows", "std": "std. dev."}
+_ORDER = {"n_test": "test_n", "n_train": "training_n", "p_adjusted": "adjusted_p"}
 
 
 def _p_value(value: float) -> str:
@@ -119,7 +124,9 @@ def _cells(column: str, values: pd.Series) -> list[Cell]:
 def _table(title: str, note: str, file: str, frame: pd.DataFrame, **ready: list[Cell]) -> Table:
     shown = frame.head(MAX_ROWS)
     columns = [ready.get(str(name), [])[:MAX_ROWS] or _cells(str(name), values) for name, values in shown.items()]
-    header = [" ".join(_ACRONYMS.get(word, word) for word in name.split("_")) for name in frame.columns]
+    header = [
+        " ".join(_ACRONYMS.get(word, word) for word in _ORDER.get(name, name).split("_")) for name in frame.columns
+    ]
     return Table(title, note, header, [list(row) for row in zip(*columns, strict=True)], len(frame) - len(shown), file)
 
 
@@ -128,6 +135,7 @@ def _without_constants(frame: pd.DataFrame, study: StudyTables) -> pd.DataFrame:
     scores = study.tables["scores"]
     constant = [name for name in ("ticker", "selector", "model") if name in scores and scores[name].nunique() == 1]
     constant += ["reason"] if (scores["reason"] == "").all() else []
+    constant += ["class"] if "class" in frame and frame["class"].isna().all() else []
     return frame.drop(columns=constant, errors="ignore")
 
 

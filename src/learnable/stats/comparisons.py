@@ -45,7 +45,7 @@ def highest(results: list[Result]) -> Result | None:
 
 def _pair(result: Result, against: str, reference: Result, confidence: float) -> dict[str, Any]:
     difference = result.balanced_accuracy.minus(reference.balanced_accuracy)
-    test = infer(difference, 0, result.dependence, confidence)
+    test = infer(difference, 0.0, result.dependence, confidence)
     return result.key | {
         "against": against,
         "reference": reference.name,

@@ -32,7 +32,7 @@ def infer(estimate: Estimate, null: float, dependence: Dependence, confidence: f
     error, degrees = dependence.spread(estimate.influence)
     if estimate.value == null and not estimate.influence.any():
         # One answer for every row scores exactly the null, on any data.
-        return Inference(null, null, 1, 0, degrees)
+        return Inference(null, null, 1.0, 0.0, degrees)
     reach = stdtrit(degrees, (1 + confidence) / 2) * error
     low, high = max(estimate.value - reach, 2 * null - 1), min(estimate.value + reach, 1)
     return Inference(low, high, 2 * stdtr(degrees, -abs(estimate.value - null) / error), error, degrees)
@@ -40,7 +40,7 @@ def infer(estimate: Estimate, null: float, dependence: Dependence, confidence: f
 
 def p_above_chance(estimate: Estimate, test: Inference) -> float:
     """A score below chance is no evidence of learning, however far below."""
-    return 1 if estimate.value < CHANCE and not np.isnan(test.p_value) else test.p_value
+    return 1.0 if estimate.value < CHANCE and not np.isnan(test.p_value) else test.p_value
 
 
 def holm(p_values: pd.Series) -> pd.Series:

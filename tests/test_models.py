@@ -84,3 +84,8 @@ def test_screening_drops_a_random_walk_and_a_near_copy():
     expected = np.diag(np.linalg.inv(train[["a", "b", "copy"]].corr()))
     np.testing.assert_allclose(vif["vif_first"], expected)
     assert screen(train, None, None).kept == ["a", "b", "walk", "copy"]
+
+
+def test_class_weights_reach_the_model():
+    *_, predictions, _ = fit("all", "linear_svm", {"linear_svm": {"params": {"class_weight": {0: 1, 1: 1000}}}})
+    assert predictions["predicted"].mean() > 0.95

@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from learnable.errors import UserError
 from learnable.features.own import OwnFeature
 from learnable.features.returns import return_stats
 from learnable.models.importance import column_groups
+from learnable.plan.user_code import outside_code
 from learnable.tasks.charts import make_samples
 from learnable.tasks.market import PORTFOLIOS
 from learnable.tasks.universe import named_classes, size_classes
@@ -30,6 +33,8 @@ def own(tmp_path, body):
         "(x.close - x.close.mean()) / x.close.std()",
         "x.close.shift(-1) > x.close",
         "x.close.pct_change().shift(-1) < -0.3",
+        "(x.close / x.open).shift(-1) > 1.06",
+        "(x.high / x.low).shift(-2) > 1.1",
         "x.close.rank()",
         "x.close.rolling(100).mean().bfill()",
         "x.close.groupby(x.index.to_period('M')).transform('last')",
@@ -133,3 +138,25 @@ def test_importance_groups():
         "term 1": [1, 3],
     }
     assert column_groups([f"day {n}" for n in range(100)])["day 2 to day 3"] == [2, 3]
+
+
+def test_helpers_beside_a_linked_file_count_and_hidden_ones_are_refused(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real/mine.py").write_text("import hlp")
+    (tmp_path / "link.py").symlink_to(tmp_path / "real/mine.py")
+    digests = []
+    for value in (1, 2):
+        (tmp_path / "real/hlp.py").write_text(f"X = {value}")
+        digests.append(outside_code(str(tmp_path / "link.py")))
+    assert digests[0] != digests[1]
+    (tmp_path / "far.py").write_text("import sys\nsys.path.insert(0, 'real')\nimport hlp")
+    with pytest.raises(UserError, match="an edit to it would go unseen"):
+        outside_code(str(tmp_path / "far.py"))
+    with pytest.raises(UserError, match=r"nope\.py cannot be read"):
+        outside_code("nope.py")
+
+
+def test_params_keep_their_meaning():
+    params = {"since": date(2015, 1, 1), "code": "0700", "tol": "1e-3"}
+    own = load_settings({"features": {"x": {"function": "a.py:f", "params": params}}}).features["x"]
+    assert own.params == {"since": "2015-01-01", "code": "0700", "tol": 0.001}

@@ -7,9 +7,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from harness import ROOT, SHARED, Project, market, needs_shared, only, series, study
 
 from learnable.commands.run import snakemake_arguments
+from learnable.errors import UserError
+from learnable.forecast.charts import latest_windows
+from learnable.forecast.finished import FinishedStudy
 
 MINE = """
 import numpy as np
@@ -109,6 +113,25 @@ def test_predict_charts(project):
     assert len(lines) == 60
     assert np.mean([(words[2] == "Wild") == (number % 3 == 0) for number, words in enumerate(lines)]) > 0.85
     assert "complex_5+swing" in lines[0]
+
+
+def test_predict_refuses_after_the_level_of_the_verdict_is_edited(project):
+    config = project.folder / "config.yaml"
+    config.write_text(yaml.safe_dump(project.config | {"statistics": {"alpha": 0.001}}))
+    refusal = learnable(project, "predict", "direction").stderr
+    config.unlink()
+    assert "config.yaml changed after the verdict" in refusal
+
+
+def test_a_shortlist_is_compared_with_the_studys_market_not_its_own(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    finished = FinishedStudy("market_cap")
+    prices = finished.latest_prices(None)
+    whole, short = (latest_windows(finished, rows, True)[0] for rows in (prices, prices[: 35 * 280]))
+    np.testing.assert_array_equal(short.market, whole.market)
+    later = prices[: 35 * 280].assign(date=prices["date"] + pd.Timedelta(days=700))
+    with pytest.raises(UserError, match="80% of the study's 60 tickers"):
+        latest_windows(finished, later, True)
 
 
 def test_editing_an_imported_file_refits_what_uses_it_and_voids_the_verdict(project):

@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from harness import series
 
-from learnable.data.quality import check_prices
+from learnable.data.quality import check_prices, drop_filled_days
 from learnable.features.technical import technical
 from learnable.tasks.direction import make_samples
 
@@ -63,3 +64,15 @@ def test_a_gap_is_reported_and_no_label_spans_it():
     assert [note.check for note in notes] == ["gap of over 7 days"]
     days = set(make_samples(prices, 0.125, 21, 63, None, None).samples["end"])
     assert (prices["date"][198] in days, prices["date"][199] in days) == (True, False)
+
+
+def flat_at_the_last_close(bars):
+    return bars.apply(lambda column: column.fillna(bars["close"].ffill()))
+
+
+@pytest.mark.parametrize("fill", [pd.DataFrame.ffill, pd.DataFrame.interpolate, flat_at_the_last_close])
+def test_filled_in_weekends_are_taken_out_again(fill):
+    padded = fill(series().set_index("date")[PRICES].asfreq("D")).reset_index().assign(ticker="ACME")
+    prices, notes = drop_filled_days(check_prices(padded).frame)
+    assert list(prices["date"]) == list(series()["date"])
+    assert [note.cases for note in notes] == [len(padded) - 500]

@@ -9,7 +9,8 @@ from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days, TickersAndDates, date_blocks
 from learnable.stats.estimates import estimate_auc, estimate_balanced_accuracy
 from learnable.stats.inference import add_verdicts
-from learnable.stats.scoring import Result, period_table, score_table
+from learnable.stats.metrics import balanced_accuracy
+from learnable.stats.scoring import Result, period_table, score_row, score_table
 
 
 def panel(right, tickers=40, periods=8, seed=0):
@@ -140,3 +141,20 @@ def test_paired_comparisons():
 def test_the_score_of_each_period():
     rows = panel(lambda rows: rows["period"] % 2).assign(first_day=0, end=1)
     assert period_table([result(rows)])["balanced_accuracy"].tolist() == [0, 1] * 4
+
+
+def test_a_rare_class_that_is_nearly_always_predicted_gives_no_false_verdict():
+    rng, passed = np.random.default_rng(0), 0
+    labels = (np.arange(600) % 20 == 0).astype(int)
+    days = Days(labels, 10, 200, 0)
+    for _ in range(200):
+        rows = pd.DataFrame({"label": labels, "predicted": (rng.random(600) < 0.95).astype(int), "score": 0, "fold": 0})
+        passed += score_row(Result({}, rows, [], days), 0.95)["p_value"] < 0.05
+    assert passed <= 5
+
+
+def test_the_least_error_is_that_of_shuffling_the_tickers_labels():
+    rows, rng = panel(lambda rows: rows["ticker"] % 3 > 0, tickers=100), np.random.default_rng(0)
+    dealt = (rng.permutation(100)[rows["ticker"]] % 2 for _ in range(2000))
+    spread = np.std([balanced_accuracy(labels, rows["predicted"].to_numpy()) for labels in dealt])
+    assert result(rows).balanced_accuracy.least_error == pytest.approx(spread, rel=0.05)

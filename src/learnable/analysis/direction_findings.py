@@ -36,9 +36,10 @@ def direction_findings(tables: dict[str, pd.DataFrame], confidence: float, cost_
     if several:
         lead = f"The chosen variant is learnable for {len(passed)} of {len(chosen)} series"
         lead += f" ({listing(passed['ticker'])}). " if len(passed) else ". "
+    subject = "Of those, the one" if several and len(passed) else "The variant"
     outcome = "learnable" if best["verdict"] == LEARNABLE else "not shown to be learnable"
     findings = [
-        f"{lead}The variant with the best cross-validation score, {best['name']}, is {outcome}. On "
+        f"{lead}{subject} with the best cross-validation score, {best['name']}, is {outcome}. On "
         f"{best['n_test']:,} later days it {score_clause(best, confidence)}.{limit_of_detection(best)}",
         *_others(rows),
     ]

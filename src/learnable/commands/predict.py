@@ -19,6 +19,10 @@ def predict(study: str, source: str | None) -> None:
         lines.append(f"Tickers left out, for want of a model or of a full latest window: {left_out:,}.")
     if not (table["verdict"] == LEARNABLE).all():
         lines.append("Where the verdict is not `learnable`, nothing shows that the prediction beats a coin toss.")
+    if finished.source_changed:
+        lines.append(
+            "The prices have changed since the run. The model and verdict are still those of the run's prices."
+        )
     if finished.facts["simulated"]:
         lines.append("The model was trained on SIMULATED data.")
     print(printable("\n".join(lines)))

@@ -59,10 +59,12 @@ def _sorted_once(values: list[Any]) -> list[Any]:
 def _typed(value: Any) -> Any:
     """YAML reads `1e-3` as text, and `--config` passes every nested value as text."""
     if isinstance(value, dict):
-        return {key: _typed(inner) for key, inner in sorted(value.items(), key=str)}
+        return {str(key): _typed(inner) for key, inner in sorted(value.items(), key=str)}
     if isinstance(value, list):
         return [_typed(inner) for inner in value]
-    if isinstance(value, str):
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, str) and not re.fullmatch(r"0\d+", value):
         if re.fullmatch(r"-?\d+", value):
             return int(value)
         if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", value):

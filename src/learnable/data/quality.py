@@ -10,6 +10,7 @@ from learnable.errors import UserError
 MAX_GAP_DAYS = 7
 # Vendors round the four prices of a bar separately.
 RANGE_TOLERANCE = 0.001
+INTERPOLATED_SHARE = 0.01
 SPIKE_RATIO = 2
 # A lone price this many times its neighbours' is in the wrong unit, such as pence for pounds.
 WRONG_UNIT_RATIO = 50
@@ -49,6 +50,26 @@ def collapse_duplicates(prices: pd.DataFrame) -> Loaded:
         )
     notes = count_by_ticker(prices.iloc[repeats], "duplicate date", "identical rows collapsed")
     return Loaded(prices.drop(index=repeats).reset_index(drop=True), notes)
+
+
+def drop_filled_days(prices: pd.DataFrame) -> Loaded:
+    """Drops bars that someone made up for days with no trading. A model would learn when the market is shut.
+
+    `prices` has been through `check_prices`.
+    """
+    bars = prices.reindex(columns=[*_RANGE, "close"])
+    volume = prices.reindex(columns=["volume"])["volume"]
+    follows, idle = _continues(prices), ~(volume > 0)
+    copied = (bars == bars.shift()).all(axis=1) & (idle | (volume == volume.shift()))
+    flat = bars.eq(bars["close"].shift(), axis=0).all(axis=1) & idle
+    # Prices in whole cents can lie halfway by chance, but a line drawn across a weekend does so often.
+    halfway = ((2 * bars - bars.shift() - bars.shift(-1)).abs() <= 1e-7 * bars).all(axis=1) & (bars.diff() != 0).any(
+        axis=1
+    )
+    halfway &= halfway.groupby(prices["ticker"], observed=True).transform("mean") > INTERPOLATED_SHARE
+    filled = follows & (copied | flat | halfway)
+    notes = count_by_ticker(prices[filled], "bar filled in for a day with no trading", "row left out")
+    return Loaded(prices[~filled].reset_index(drop=True), notes)
 
 
 def _continues(prices: pd.DataFrame) -> pd.Series:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from learnable.data.frames import VALUE_FIELDS
 from learnable.errors import UserError, listing
 from learnable.loading import load, users_fault
 
@@ -65,10 +64,13 @@ class OwnFeature:
         """`days` are the ones whose values will be used."""
         table = self._bars_table(bars)
         self._require_repeatable(table, self._bars_table(bars))
-        known = bars.index.get_indexer(days) + 1
-        # The first and last days used, and others drawn so that no weekly or monthly rhythm can hide.
-        for number, cut in enumerate([known[-1], *np.random.default_rng(0).choice(known, CUTS), known[0]]):
-            for history in (bars.iloc[:cut], _with_another_future(bars, cut, rise=number % 2 == 0)):
+        rng, known = np.random.default_rng(0), bars.index.get_indexer(days) + 1
+        # A column that flags rare events shows its hand only on those days, so each one's extremes are cut too.
+        used = table.iloc[known - 1].set_axis(known).dropna(axis=1, how="all")
+        extremes = rng.permutation([*used.idxmax(), *used.idxmin()])[: 2 * CUTS]
+        # Drawn at random, so that no weekly or monthly rhythm can hide.
+        for cut in dict.fromkeys([known[-1], *rng.choice(known, CUTS), *extremes, known[0]]):
+            for history in (bars.iloc[:cut], _with_another_future(bars, cut, rng)):
                 if changed := _changed_columns(table.iloc[:cut], self._bars_table(history).iloc[:cut]):
                     raise self._error(
                         f"the column {listing(repr(name) for name in changed)} looks ahead: its values up to "
@@ -86,11 +88,16 @@ class OwnFeature:
         return table.reindex(bars.index)
 
 
-def _with_another_future(bars: pd.DataFrame, cut: int, rise: bool) -> pd.DataFrame:
-    """Cutting alone misses a column that flags only rare future events, such as a crash tomorrow."""
-    history = bars.iloc[: cut + SHOCKED_DAYS].copy()
-    history.loc[history.index[cut:], VALUE_FIELDS] *= 2 if rise else 0.5
-    return history
+def _with_another_future(bars: pd.DataFrame, cut: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Wild days that are still valid bars: their level, body, range and volume each move apart."""
+    future = bars.iloc[cut : cut + SHOCKED_DAYS].copy()
+    level, body, volume, above, below = np.exp(rng.normal(0, 0.5, (5, len(future))))
+    future[["close", "adj_close"]] = future[["close", "adj_close"]].mul(level, axis=0)
+    future["open"] *= level * body
+    future["high"] = future[["open", "close"]].max(axis=1) * np.maximum(above, 1)
+    future["low"] = future[["open", "close"]].min(axis=1) * np.minimum(below, 1)
+    future["volume"] *= volume**3
+    return pd.concat([bars.iloc[:cut], future])
 
 
 def _changed_columns(expected: pd.DataFrame, found: pd.DataFrame) -> list[str]:

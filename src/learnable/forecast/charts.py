@@ -20,14 +20,14 @@ from learnable.tasks.charts import to_panel
 from learnable.tasks.market import market_series
 from learnable.tasks.windows import Windows
 
-MIN_TICKERS_FOR_A_MARKET = 30
+SAME_MARKET_SHARE = 0.8
 
 
 def forecast(finished: FinishedStudy, prices: pd.DataFrame) -> pd.DataFrame:
     samples, windows = finished.samples, Windows.open(finished.output("samples", "history"))
     variant = choose_before_the_test(finished, windows)
     recipe = make_recipe(variant, finished.study, finished.settings)
-    latest, tickers, day = _latest_windows(finished, prices, needs_market="return_stats" in variant.features.split("+"))
+    latest, tickers, day = latest_windows(finished, prices, needs_market="return_stats" in variant.features.split("+"))
     both = Windows(
         np.vstack([windows.prices, latest.prices]),
         np.concatenate([windows.period, latest.period + len(windows.market)]),
@@ -63,7 +63,7 @@ def choose_before_the_test(finished: FinishedStudy, windows: Windows) -> Variant
     return candidates[int(np.argmax(np.nan_to_num(scores)))]
 
 
-def _latest_windows(
+def latest_windows(
     finished: FinishedStudy, prices: pd.DataFrame, needs_market: bool
 ) -> tuple[Windows, pd.Index, pd.Timestamp]:
     length = finished.facts["length"]
@@ -72,16 +72,26 @@ def _latest_windows(
     usable = panel.min(axis=1) < panel.max(axis=1)
     if len(calendar) < length or not usable.any():
         raise UserError(f"no ticker has a moving price on each of the last {length} dates of these prices.")
-    market = panel
-    if needs_market and len(tickers) < min(MIN_TICKERS_FOR_A_MARKET, finished.facts["tickers"]):
-        stored = read_prices(finished.output("prices", "prices"), ["adj_close"])
-        market, _, dates = to_panel(stored[stored["date"].isin(calendar)])
-        if len(dates) < length:
-            raise UserError(
-                f"return_stats needs the market on these dates. Give at least {MIN_TICKERS_FOR_A_MARKET} tickers."
-            )
+    market = _market_panel(finished, panel, tickers, calendar) if needs_market else panel
     return (
         Windows(panel[usable], np.zeros(usable.sum(), int), market_series(market)[None]),
         tickers[usable],
         calendar[-1],
     )
+
+
+def _market_panel(
+    finished: FinishedStudy, panel: np.ndarray, tickers: pd.Index, calendar: pd.DatetimeIndex
+) -> np.ndarray:
+    """The market that the model was trained against. A user's shortlist would be a different one."""
+    stored = read_prices(finished.output("prices", "prices"), ["adj_close"])
+    trading = stored.loc[stored["date"] == stored["date"].max(), "ticker"]
+    if trading.isin(tickers).mean() >= SAME_MARKET_SHARE:
+        return panel
+    market, _, dates = to_panel(stored[stored["date"].isin(calendar)])
+    if len(dates) < len(calendar):
+        raise UserError(
+            f"return_stats compares each ticker with the study's market, whose prices do not cover these dates. "
+            f"Give prices for at least {SAME_MARKET_SHARE:.0%} of the study's {len(trading):,} tickers."
+        )
+    return market

@@ -35,6 +35,7 @@ class FinishedStudy:
         self.study = self.settings.studies[name]
         self._fingerprints = Fingerprints(FileMemo(MEMO))
         self._require_current(path)
+        self.source_changed = False
         self.facts, self.tables = StudyTables.open(self.output("score", "typed_tables"))
         self.samples = pd.read_parquet(self.output("samples", "samples"))
 
@@ -52,6 +53,7 @@ class FinishedStudy:
             same_study = edited.studies[self.name] == self.study.model_copy(
                 update={"snapshot": edited.studies[self.name].snapshot}
             )
+            same_study &= edited.statistics == self.settings.statistics
             changed += [] if same_study and self._recipes(edited) == self._recipes(self.settings) else [str(config)]
         if changed:
             raise UserError(f"{listing(changed)} changed after the verdict was reached. Run `learnable run` again.")
@@ -64,7 +66,8 @@ class FinishedStudy:
         """From a file, or else from the study's source as it is now."""
         study = self.study.model_copy(update={"prices": source}) if source else self.study
         settings = self.settings.model_copy(update={"studies": {self.name: study}})
-        spec = resolve(self.name, "prices", settings, self._fingerprints).spec
+        spec, digests = resolve(self.name, "prices", settings, self._fingerprints)
+        self.source_changed = not source and not digests.items() <= self._record["input_sha256"].items()
         prices = load(spec["target"])(**spec["args"]).frame
         if self.study.tickers and not source:
             prices = prices[prices["ticker"].isin(self.study.tickers)]

@@ -9,7 +9,7 @@ from learnable.loading import load
 
 
 def own_model(seed: int, estimator: dict[str, Any], name: str) -> Any:
-    model = _build(estimator, seed, f"models.{name}")
+    model = _build(with_number_keys(estimator), seed, f"models.{name}")
     if not is_classifier(model):
         raise UserError(f"models.{name}.estimator: {type(model).__name__} is not a scikit-learn classifier.")
     return model
@@ -22,6 +22,13 @@ def own_selector(training: Any, estimator: dict[str, Any], name: str) -> Any:
     return selector
 
 
+def with_number_keys(value: Any) -> Any:
+    """Settings travel as JSON, which makes the keys of a `class_weight` into text."""
+    if isinstance(value, dict):
+        return {int(key) if key.isdigit() else key: with_number_keys(inner) for key, inner in value.items()}
+    return [with_number_keys(inner) for inner in value] if isinstance(value, list) else value
+
+
 def _build(value: Any, seed: int, key: str) -> Any:
     """A `target` with `params` is an estimator to construct; one without is a function to pass on."""
     if isinstance(value, list):
@@ -29,8 +36,7 @@ def _build(value: Any, seed: int, key: str) -> Any:
     if not isinstance(value, dict):
         return value
     if "target" not in value:
-        # JSON has made the keys of a class_weight into text.
-        return {int(name) if name.isdigit() else name: _build(inner, seed, key) for name, inner in value.items()}
+        return {name: _build(inner, seed, key) for name, inner in value.items()}
     if "params" not in value:
         return load(value["target"])
     try:

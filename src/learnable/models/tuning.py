@@ -10,6 +10,7 @@ from sklearn.model_selection import ParameterGrid
 
 from learnable.errors import UserError
 from learnable.loading import load
+from learnable.models.own import with_number_keys
 from learnable.models.predicting import fit_each, scores_and_classes
 from learnable.models.prepare import Prepared
 from learnable.stats.metrics import auc, balanced_accuracy
@@ -31,7 +32,7 @@ def make_model(spec: dict[str, Any], seed: int) -> Any:
                     f"models.{spec['name']}.{section}.{name}: {type(model).__name__} has no such parameter. "
                     f"It takes: {', '.join(known)}."
                 )
-    return model.set_params(**spec["params"])
+    return model.set_params(**with_number_keys(spec["params"]))
 
 
 def tune_and_fit(prepared: Prepared, spec: dict[str, Any], seed: int) -> Fitted:
@@ -66,7 +67,7 @@ def tune_and_fit(prepared: Prepared, spec: dict[str, Any], seed: int) -> Fitted:
 def _search(model: Any, spec: dict[str, Any], prepared: Prepared) -> list[dict[str, Any]]:
     if not prepared.tuning:
         return []
-    grid = list(ParameterGrid(spec["grid"]))
+    grid = list(ParameterGrid(with_number_keys(spec["grid"])))
     runner = load(spec["grid_runner"]) if spec["grid_runner"] else fit_each
     results = np.empty((len(grid), 2, len(prepared.tuning)))
     for number, split in enumerate(prepared.tuning):

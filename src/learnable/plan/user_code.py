@@ -31,7 +31,7 @@ def outside_code(source: str) -> dict[str, str | None]:
     """`source` is a .py file or a module's name."""
     reached: dict[str, str | None] = {}
     if source.endswith(".py"):
-        path = Path(source).expanduser()
+        path = Path(source).expanduser().resolve()
         _follow_file(path, path.parent, reached)
     else:
         _follow_module(source.partition(".")[0], None, reached)
@@ -44,12 +44,19 @@ def _follow_file(path: Path, root: Path, reached: dict[str, str | None]) -> None
         return
     try:
         tree = parse_code(path)
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}. Correct the path in the config.") from None
     except (SyntaxError, ValueError) as error:
         raise UserError(f"{path} is not valid Python: {error}") from None
     reached[name] = code_digest(tree)
     for _, target in imports_in(tree):
         if module := target.partition(":")[0].partition(".")[0]:
             _follow_module(module, root, reached)
+            if b"sys.path" in path.read_bytes() and not (find_spec(module) or any(root.glob(f"{module}*"))):
+                raise UserError(
+                    f"{path} finds '{module}' through sys.path, where an edit to it would go unseen. "
+                    f"Move it beside {path.name}, or add its folder to PYTHONPATH."
+                )
 
 
 def _follow_module(module: str, beside: Path | None, reached: dict[str, str | None]) -> None:

@@ -20,6 +20,8 @@ class Spread(NamedTuple):
 class Dependence(Protocol):
     # Why these rows allow no valid test, or "" if they do.
     shortage: str
+    # For each row, the unit that its label belongs to: its ticker, or its day.
+    units: np.ndarray
 
     def spread(self, influence: np.ndarray) -> Spread: ...
 
@@ -29,7 +31,7 @@ class TickersAndDates:
 
     def __init__(self, rows: pd.DataFrame, windows_a_block: int) -> None:
         """`rows` has `ticker`, `label` and `period`. A block spans at least one window's length."""
-        self._ticker = pd.factorize(rows["ticker"])[0]
+        self.units = pd.factorize(rows["ticker"])[0]
         self._block = date_blocks(rows["period"].to_numpy(), windows_a_block)
         fewest = min(rows.loc[rows["label"] == label, "ticker"].nunique() for label in (0, 1))
         blocks = len(np.unique(self._block))
@@ -41,7 +43,7 @@ class TickersAndDates:
 
     def spread(self, influence: np.ndarray) -> Spread:
         by_row = float(influence @ influence)
-        by_ticker, tickers = _cluster_variance(influence, self._ticker)
+        by_ticker, tickers = _cluster_variance(influence, self.units)
         by_date, blocks = _cluster_variance(influence, self._block)
         # A handful of blocks can agree by luck, so they never count for less than independent rows.
         date_part = max(by_date, by_row)
@@ -82,6 +84,7 @@ class Days:
             self.shortage = f"a test needs {needed} test days, and there are {days}"
         elif fewest < MIN_DAYS_A_CLASS:
             self.shortage = f"a test needs {MIN_DAYS_A_CLASS} test days in each class, and one has {fewest}"
+        self.units = np.arange(days)
         self.degrees = days / block_days - 1
         bootstrap = StationaryBootstrap(block_days, np.arange(days), seed=seed)
         # How often each resample draws each day.

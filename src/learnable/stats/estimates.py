@@ -13,6 +13,7 @@ class Estimate(NamedTuple):
     value: float
     # To first order, the error of `value` is the sum of these.
     influence: np.ndarray
+    least_error: float = 0.0
 
     def minus(self, other: "Estimate") -> "Estimate":
         """A paired difference: both must be of the same rows in the same order."""
@@ -31,6 +32,19 @@ def estimate_balanced_accuracy(predictions: pd.DataFrame) -> Estimate:
         return Estimate(np.nan, np.zeros(len(labels)))
     recalls, influence = _about_class_means(labels, predictions["predicted"].to_numpy() == labels)
     return Estimate(float(recalls.mean()), influence / 2)
+
+
+def shuffled_label_error(predictions: pd.DataFrame, units: np.ndarray) -> float:
+    """The spread of balanced accuracy if the labels were dealt anew among the units: tickers, or days.
+
+    A rare class that happens to be all predicted rightly shows no spread of its own; this one does not vanish.
+    """
+    labels, predicted = predictions["label"].to_numpy(), predictions["predicted"].to_numpy()
+    if not has_both_classes(labels):
+        return 0.0
+    unit_variance = (np.bincount(units, predicted - predicted.mean()) ** 2).mean()
+    weight = sum(len(np.unique(units[labels == label])) / (labels == label).sum() ** 2 for label in (0, 1))
+    return float(np.sqrt(unit_variance * weight) / 2)
 
 
 def estimate_auc(predictions: pd.DataFrame) -> Estimate:

@@ -33,6 +33,7 @@ def infer(estimate: Estimate, null: float, dependence: Dependence, confidence: f
     if estimate.value == null and not estimate.influence.any():
         # One answer for every row scores exactly the null, on any data.
         return Inference(null, null, 1.0, 0.0, degrees)
+    error = max(error, estimate.least_error)
     reach = stdtrit(degrees, (1 + confidence) / 2) * error
     low, high = max(estimate.value - reach, 2 * null - 1), min(estimate.value + reach, 1)
     return Inference(low, high, 2 * stdtr(degrees, -abs(estimate.value - null) / error), error, degrees)

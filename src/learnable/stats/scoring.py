@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.stats.dependence import Dependence
-from learnable.stats.estimates import Estimate, estimate_auc, estimate_balanced_accuracy
+from learnable.stats.estimates import Estimate, estimate_auc, estimate_balanced_accuracy, shuffled_label_error
 from learnable.stats.inference import CHANCE, add_verdicts, infer, p_above_chance
 from learnable.stats.metrics import class_metrics, ratio
 
@@ -32,7 +32,8 @@ class Result:
 
     @cached_property
     def balanced_accuracy(self) -> Estimate:
-        return estimate_balanced_accuracy(self.predictions)
+        least_error = shuffled_label_error(self.predictions, self.dependence.units)
+        return estimate_balanced_accuracy(self.predictions)._replace(least_error=least_error)
 
     @property
     def name(self) -> str:

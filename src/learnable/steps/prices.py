@@ -1,7 +1,7 @@
 import pandas as pd
 
 from learnable.data.frames import Loaded, Note, notes_table, write_prices
-from learnable.data.quality import check_prices
+from learnable.data.quality import check_prices, drop_filled_days
 from learnable.errors import UserError, listing
 from learnable.job import Job
 from learnable.loading import load
@@ -11,11 +11,15 @@ from learnable.tasks.charts import keep_calendar
 def charts(job: Job) -> None:
     prices, notes = _read(job, all_required=False)
     prices = keep_calendar(prices, job.settings["history"], job.settings["end"])
-    _write(job, prices, notes)
+    prices, faults = check_prices(prices)
+    _write(job, prices, notes + faults)
 
 
 def direction(job: Job) -> None:
-    _write(job, *_read(job, all_required=True))
+    prices, notes = _read(job, all_required=True)
+    prices, faults = check_prices(prices)
+    prices, filled = drop_filled_days(prices)
+    _write(job, prices, notes + faults + filled)
 
 
 def _read(job: Job, all_required: bool) -> Loaded:
@@ -34,6 +38,5 @@ def _read(job: Job, all_required: bool) -> Loaded:
 
 
 def _write(job: Job, prices: pd.DataFrame, notes: list[Note]) -> None:
-    prices, faults = check_prices(prices)
     write_prices(prices, job.outputs["prices"])
-    notes_table(notes + faults).to_parquet(job.outputs["quality"])
+    notes_table(notes).to_parquet(job.outputs["quality"])

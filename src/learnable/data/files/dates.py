@@ -25,6 +25,7 @@ class Reading(NamedTuple):
     day_first: datetime | None
     month_first: datetime | None
     has_order: bool = False
+    year_first: datetime | None = None
 
 
 @cache
@@ -79,12 +80,14 @@ def read_date(text: str) -> Reading:
         day = _day(numbers[0], numbers[1], numbers[2], time)
     elif len(numbers) == 3:
         first, second, year = numbers
-        return Reading(_day(year, second, first, time), _day(year, first, second, time), has_order=True)
+        year_first = _day(first, second, year, time) if len(year) <= 2 else None
+        return Reading(_day(year, second, first, time), _day(year, first, second, time), True, year_first)
     return Reading(day, day)
 
 
 def is_date(text: str) -> bool:
-    return any(read_date(text)[:2])
+    reading = read_date(text)
+    return any([*reading[:2], reading.year_first])
 
 
 def to_timestamps(cells: pd.Series, fallback: str | None) -> pd.Series:
@@ -103,6 +106,8 @@ def to_timestamps(cells: pd.Series, fallback: str | None) -> pd.Series:
 
 
 def _order(readings: dict[str, Reading], fallback: str | None) -> str:
+    if _is_year_first(list(readings.values())):
+        return "year_first"
     for text, reading in readings.items():
         if not any(reading[:2]):
             raise UserError(f"a row has prices, but its date '{text[:40]}' is not a date. Correct or delete it.")
@@ -122,6 +127,17 @@ def _order(readings: dict[str, Reading], fallback: str | None) -> str:
         f"the dates, such as '{doubtful[0]}', read both day-first and month-first. "
         "Set `date_order: day_first` or `date_order: month_first` in the study's settings."
     )
+
+
+def _is_year_first(readings: list[Reading]) -> bool:
+    """20/01/31 is year-first when the other readings fail, or scatter the days over many times the span."""
+
+    def span(days: list[datetime | None]) -> float:
+        valid = [day for day in days if day]
+        return (max(valid) - min(valid)).days if len(valid) == len(days) else np.inf
+
+    others = min(span([r.day_first for r in readings]), span([r.month_first for r in readings]))
+    return span([r.year_first for r in readings]) * 3 < others
 
 
 def _refuse_half_converted(readings: dict[str, Reading]) -> None:

@@ -15,6 +15,9 @@ from learnable.errors import UserError
 
 _TICKER_ROW = ("ticker", "tickers", "symbol", "symbols", "")
 _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
+# O, H, L and C are tickers too, but a wide file that holds all four holds many more.
+_INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
+_MOST_BAR_COLUMNS = 12
 _CLOSES = {"close", "adj_close"}
 
 
@@ -32,6 +35,8 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
     header, body = sheet.header, sheet.body
     if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
         header, body = _METATRADER_4, pd.concat([pd.DataFrame([header], dtype="str"), body], ignore_index=True)
+    if _INITIALS.keys() - {"v"} <= {name.lower() for name in header} and len(header) <= _MOST_BAR_COLUMNS:
+        header = [_INITIALS.get(name.lower(), name) for name in header]
     if body.empty:
         raise UserError("the file has a header but no rows.")
     if any(map(is_date, header[:1])):
@@ -56,6 +61,12 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
         series = _by_ticker(names, symbols, vocabulary)
     if date is None or not series:
         raise vocabulary.unknown_headers(header, ["date"] * (date is None) + ["close"] * (not series))
+    unclaimed = [name for name in header if re.search("adj.*(clos|pric|last)|(clos|pric).*adj", plain(name))]
+    if "close" in fields and "adj_close" not in fields and unclaimed:
+        raise UserError(
+            f"'{unclaimed[0]}' looks like an adjusted close. If so, set `columns: {{adj_close: \"{unclaimed[0]}\"}}` "
+            "in the study's settings; if not, rename it."
+        )
     return Layout(header, body, date, series, fields.get("ticker"), fields.get("time"))
 
 
@@ -104,8 +115,9 @@ def _is_symbol(text: str) -> bool:
 def _wide_layout(header: list[str], body: pd.DataFrame, vocabulary: Vocabulary) -> Layout | None:
     """A date, and a column of closes for each ticker. LOW, OPEN and DATA are tickers as well as fields."""
     dates = [n for n, name in enumerate(header) if vocabulary.field(name) in ("date", "time")]
-    date = 0 if plain(header[0]) in (*_TICKER_ROW, "index") else next(iter(dates), None)
-    names = {n: name for n, name in enumerate(header) if name and n != date}
+    unnamed = plain(header[0]) in (*_TICKER_ROW, "index") and "date" not in map(plain, header)
+    date = 0 if unnamed else next(iter(dates), None)
+    names = {n: name for n, name in enumerate(header) if name and n != date and name != "index"}
     fields = {vocabulary.field(name) for name in names.values()}
     if date is None or vocabulary.mapping.keys() - {"date", "ticker"}:
         return None

@@ -67,7 +67,8 @@ def _read_file(path: Path, vocabulary: Vocabulary, date_order: str | None, decim
         tickers = _repeated(ticker_of_file(path), body.index)
     else:
         tickers = _ticker_column(body[layout.ticker])
-    days = trading_days(stamps, tickers, None if layout.time is None else body[layout.time])
+    in_utc = any(str(cell).endswith(("+00:00", "+0000", "Z")) for cell in body[layout.date].head(1))
+    days = trading_days(stamps, tickers, None if layout.time is None else body[layout.time], in_utc)
 
     frames = []
     for name, fields in layout.series.items():

@@ -11,10 +11,10 @@ _SPACINGS = {"quarterly or yearly": 80, "monthly": 25, "weekly": 5}
 _FRIDAY, _SUNDAY = 4, 6
 
 
-def trading_days(stamps: pd.Series, tickers: pd.Series, clock: pd.Series | None) -> pd.Series:
+def trading_days(stamps: pd.Series, tickers: pd.Series, clock: pd.Series | None, in_utc: bool) -> pd.Series:
     """The day of each bar. `clock` is a separate time column, if the file has one."""
     days = stamps.dt.normalize()
-    if len(days) and _midnights_in_utc(stamps):
+    if len(days) and _midnights_in_utc(stamps, earliest=11 if in_utc else 21):
         days += pd.Timedelta(days=1)
     # Whole tickers, so that the order of the rows does not matter.
     codes = tickers.cat.codes
@@ -32,9 +32,9 @@ def trading_days(stamps: pd.Series, tickers: pd.Series, clock: pd.Series | None)
     return days
 
 
-def _midnights_in_utc(stamps: pd.Series) -> bool:
-    """European midnights, once converted to UTC, fall late on Sunday to Thursday."""
-    if stamps.iloc[0].hour < 21 or (stamps.dt.hour < 21).any():
+def _midnights_in_utc(stamps: pd.Series, earliest: int) -> bool:
+    """Midnights east of Greenwich, once converted to UTC, fall late on Sunday to Thursday."""
+    if stamps.iloc[0].hour < earliest or (stamps.dt.hour < earliest).any():
         return False
     weekdays = set(stamps.dt.weekday)
     return _SUNDAY in weekdays and _FRIDAY not in weekdays

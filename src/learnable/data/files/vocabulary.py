@@ -18,7 +18,8 @@ _PRICE_HEADERS = {
     "low": "low lowprice tief najnizszy plusbas bas minimo min",
     "close": "close closelast closeprice closingprice schlusskurs schluss zamkniecie cloture cierre chiusura "
     "zuletzt dernier ultimo last lastprice price prc",
-    "adj_close": "adjclose adjustedclose adjcloseprice closeadj adjusted",
+    "adj_close": "adjclose adjustedclose adjcloseprice closeadj closeadjusted adjustedcloseprice adjustedclosingprice "
+    "adjclosingprice adjustedprice adjprice adjusted",
     "volume": "volume stuecke stucke volumen wolumen tickvol vol",
 }
 _LABEL_HEADERS = {

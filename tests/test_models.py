@@ -1,4 +1,5 @@
 from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,9 @@ from sklearn.svm import SVC, LinearSVC
 from learnable.config.load import load_settings
 from learnable.config.variants import Variant
 from learnable.errors import UserError
+from learnable.models.estimators import minirocket
 from learnable.models.pipelines import fit_folds, prepare_direction
+from learnable.models.predicting import scores_and_classes
 from learnable.models.screening import screen
 from learnable.plan.specs import make_recipe
 from learnable.protocols.folds import Fold
@@ -89,3 +92,12 @@ def test_screening_drops_a_random_walk_and_a_near_copy():
 def test_class_weights_reach_the_model():
     *_, predictions, _ = fit("all", "linear_svm", {"linear_svm": {"params": {"class_weight": {0: 1, 1: 1000}}}})
     assert predictions["predicted"].mean() > 0.95
+
+
+@pytest.mark.skipif(not find_spec("aeon"), reason="the `rocket` extra is not installed")
+def test_minirocket_tells_rough_series_from_smooth_ones():
+    noise, labels = np.random.default_rng(0).normal(size=(300, 61)), np.arange(300) % 2
+    series = noise[:, 1:] + np.where(labels, 0.8, -0.8)[:, None] * noise[:, :-1]
+    scores, predicted = scores_and_classes(minirocket(0).fit(series[:200], labels[:200]), series[200:])
+    assert (predicted == labels[200:]).mean() > 0.9
+    assert len(set(scores)) == 100

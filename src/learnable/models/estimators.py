@@ -40,7 +40,13 @@ def logistic(seed: int) -> Any:
 
 def minirocket(seed: int) -> Any:
     """Reads each row as a series, so it suits `log_returns` and `raw`."""
-    from aeon.classification.convolution_based import MiniRocketClassifier
+    from aeon.transformations.collection.convolution_based import MiniRocket
+    from sklearn.linear_model import RidgeClassifierCV
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
 
-    # A tenth of aeon's default: its ridge step needs memory and time in the square of the kernels.
-    return MiniRocketClassifier(n_kernels=1000, class_weight="balanced", random_state=seed)
+    # A tenth of aeon's default: the ridge step needs time in the square of the kernels.
+    kernels = MiniRocket(n_kernels=1000, random_state=seed)
+    # aeon's own classifier is this pipeline, but gives no decision scores for an AUC.
+    ridge = RidgeClassifierCV(alphas=[10.0**power for power in range(-3, 6)], class_weight="balanced")
+    return make_pipeline(kernels, StandardScaler(with_mean=False), ridge)

@@ -21,7 +21,7 @@ _SETTING = {
     "unseen": "On unseen tickers and later dates",
     "matched": "With the classes matched on share price",
 }
-_DFT = r"(modulus|complex)_\d+"
+_DFT = r"(returns_)?(modulus|complex)_\d+"
 
 
 def chart_findings(tables: dict[str, pd.DataFrame], confidence: float) -> dict[str, Any]:
@@ -44,7 +44,8 @@ def chart_findings(tables: dict[str, pd.DataFrame], confidence: float) -> dict[s
             findings += [_baseline(row, best, comparisons) for _, row in baselines.iterrows()]
         findings += [one_class_finding(rows), gap_finding(best)]
     setting = _SETTING.get(protocol, "No protocol tested later dates. In-period")
-    subject = "the best variant" if len(_candidates(rows)) > 1 else "the only variant"
+    kind = "learnable " if best["verdict"] == LEARNABLE else ""
+    subject = f"the best {kind}variant" if len(_candidates(rows)) > 1 else "the only variant"
     answer = short_answer(f"{setting}, {subject}", best, _top(baselines) if len(baselines) else None, confidence)
     if len(later) > 1 and best["verdict"] == LEARNABLE:
         matched = rows_where(scores, protocol="matched", **best[VARIANT].to_dict()).iloc[0]
@@ -80,8 +81,8 @@ def _out_of_time(rows: pd.DataFrame, confidence: float) -> str:
     if len(candidates) == 1:
         subject = f"the only variant, {best['name']}, is {best['verdict']}{'' if passed else ' to be learnable'}. It"
     elif passed:
-        verb = "is" if passed == 1 else "are"
-        subject = f"{passed} of {len(candidates)} variants {verb} learnable. The best of them, {best['name']},"
+        verb = "is learnable. That one" if passed == 1 else "are learnable. The best of them"
+        subject = f"{passed} of {len(candidates)} variants {verb}, {best['name']},"
     else:
         subject = f"none of {counted(len(candidates), 'variant')} is shown to be learnable. The best, {best['name']},"
     return f"{_SETTING[best['protocol']]}, {subject} {score_clause(best, confidence)}.{limit_of_detection(best)}"
@@ -117,16 +118,17 @@ def _baseline(row: Any, best: Any, comparisons: pd.DataFrame) -> str:
     # "Beats every one" needs each test to pass, so it needs no correction for their number.
     beaten = against["difference_high"] < 0
     versus_best = rows_where(against, **best[VARIANT].to_dict()).iloc[0]
-    if dft.any() and beaten[dft].all():
-        reading = "beats every DFT variant" + (", and the rest too" if beaten.all() and not dft.all() else "")
+    reading = {
+        "better": f"is beaten by {best['name']}",
+        "worse": f"beats {best['name']}",
+        "cannot be told apart": f"cannot be told from {best['name']}",
+        "not tested": f"could not be tested against {best['name']}",
+    }[versus_best["outcome"]]
+    if dft.any() and beaten.all():
+        reading = "beats every DFT variant" + ("" if dft.all() else ", and the rest too")
+    elif dft.any() and beaten[dft].all():
+        reading = f"beats every DFT variant, and {reading}"
     elif beaten.all():
         reading = "beats every variant"
-    else:
-        reading = {
-            "better": f"is beaten by {best['name']}",
-            "worse": f"beats {best['name']}",
-            "cannot be told apart": f"cannot be told from {best['name']}",
-            "not tested": f"could not be tested against {best['name']}",
-        }[versus_best["outcome"]]
     score = percent(row["balanced_accuracy"])
     return f"Under {row['protocol']}, the one-column baseline {row['name']} ({score}, {row['verdict']}) {reading}."

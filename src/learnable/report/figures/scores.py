@@ -33,7 +33,8 @@ IMPORTANT_FEATURES = 6
 def by_protocol(study: StudyTables) -> Iterator[Picture]:
     scores, daily = study.tables["scores"], study.facts["task"] == "direction"
     scores = scores.assign(name=variant_names(scores))
-    note = ""
+    constant = (scores["balanced_accuracy_low"] == scores["balanced_accuracy_high"]).any()
+    note = " A dot on the line with no bar gives one answer for every row." if constant else ""
     if daily and study.facts["tickers"] > 1:
         if len(rows_where(scores, protocol=study.facts["protocol"])) > MAX_ROWS:
             scores, note = (

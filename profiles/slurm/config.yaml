@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm     (needs the `slurm` extra; see docs/cluster.md)
+# snakemake --profile profiles/slurm     (needs the `slurm` extra; see docs/running.md)
 executor: slurm
 jobs: 50
 latency-wait: 30

@@ -1,4 +1,4 @@
-"""What to ask a cluster for. docs/cluster.md has the measurements behind these lines."""
+"""What to ask a cluster for. docs/running.md has the measurements behind these lines."""
 
 import math
 from typing import NamedTuple

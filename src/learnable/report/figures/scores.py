@@ -37,10 +37,8 @@ def by_protocol(study: StudyTables) -> Iterator[Picture]:
     note = " A dot on the line with no bar gives one answer for every row." if constant else ""
     if daily and study.facts["tickers"] > 1:
         if len(rows_where(scores, protocol=study.facts["protocol"])) > MAX_ROWS:
-            scores, note = (
-                scores[scores["best"]],
-                " Each series shows the variant that cross-validation chose.",
-            )
+            scores = scores[scores["best"]]
+            note += " Each series shows the variant that cross-validation chose."
         scores = scores.assign(name=scores["ticker"] + ": " + scores["name"])
     scores = scores.assign(name=scores["name"].mask(scores["role"] == "baseline", scores["name"] + " (baseline)"))
     names = pd.Index(scores["name"].unique())

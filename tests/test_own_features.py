@@ -5,16 +5,19 @@ import pandas as pd
 import pytest
 from harness import market, series
 
+from learnable import catalog
 from learnable.config.load import load_settings
 from learnable.errors import UserError
+from learnable.features.build import chart_features
+from learnable.features.market import Market
 from learnable.features.own import OwnFeature
-from learnable.features.returns import return_stats
+from learnable.features.returns import return_stats, statistics
 from learnable.models.importance import column_groups
 from learnable.plan.user_code import outside_code
+from learnable.stats.rows import standardised
 from learnable.tasks.charts import make_samples
-from learnable.tasks.market import PORTFOLIOS
 from learnable.tasks.universe import named_classes, size_classes
-from learnable.tasks.windows import Windows
+from learnable.tasks.windows import Cohort
 
 BARS = series().assign(volume=1.0).set_index("date").drop(columns="ticker")
 DAYS = BARS.index[63:-1].to_series()
@@ -116,20 +119,42 @@ def test_classes_from_a_column():
 def test_return_stats_ignore_the_price_level_and_the_labels():
     prices, caps = market()
     classes = size_classes(caps, 3000, 3)
-    _, windows, _ = make_samples(prices, classes, 40, 20)
-    table = return_stats(windows)
-    pd.testing.assert_frame_equal(table, return_stats(windows._replace(prices=windows.prices * 1000)))
-    np.testing.assert_array_equal(make_samples(prices, 1 - classes[:10], 40, 20).windows.market, windows.market)
+    specs = [{"target": catalog.FEATURES["charts"]["return_stats"], "args": {}}]
+
+    def table(prices, classes):
+        samples, windows, _ = make_samples(prices, classes, 40, 20)
+        return chart_features(specs, windows).set_index([samples["ticker"], samples["start"]])
+
+    whole = table(prices, classes)
+    pd.testing.assert_frame_equal(whole, table(prices.assign(adj_close=prices["adj_close"] * 1000), classes))
+    relabelled = table(prices, 1 - classes.iloc[::3])
+    pd.testing.assert_frame_equal(whole.loc[relabelled.index], relabelled)
 
 
-def test_return_stats_of_a_stock_that_doubles_the_market():
-    moves = np.random.default_rng(0).normal(0, 0.01, 99)
-    stock = np.exp(np.concatenate([[0], 2 * moves.cumsum()]))
-    row = return_stats(
-        Windows(stock[None], np.array([0]), np.array([[moves, np.ones(99), *[moves] * len(PORTFOLIOS)]]))
-    ).iloc[0]
+def closes(returns):
+    return np.exp(np.pad(returns, ((0, 0), (1, 0))).cumsum(axis=1))
+
+
+def test_statistics_of_a_stock_that_doubles_the_market():
+    moves = np.random.default_rng(0).normal(0, 0.01, (1, 99))
+    row = pd.DataFrame(statistics(2 * moves, Market(closes(moves)))).iloc[0]
     assert row[["beta", "market_correlation", "own_volatility"]].tolist() == pytest.approx([2, 1, 0])
-    assert row["autocorrelation_1"] == pytest.approx(pd.Series(moves).autocorr())
+    assert row["autocorrelation_1"] == pytest.approx(pd.Series(moves[0]).autocorr())
+
+
+def test_return_stats_are_percentiles_among_the_tickers_that_trade():
+    prices = closes(standardised(np.random.default_rng(0).normal(size=(4, 99))) * [[0.03], [0.01], [0.04], [0.02]])
+    flat, unlisted = np.ones(100), np.full(100, np.nan)
+    table = return_stats(Cohort(prices, np.vstack([prices, flat, unlisted])))
+    assert table["volatility"].tolist() == [5 / 8, 1 / 8, 7 / 8, 3 / 8]
+
+
+def test_a_stock_is_not_its_own_peer():
+    returns = np.random.default_rng(0).normal(0, 0.01, (600, 99))
+    others = np.sort(np.corrcoef(returns), axis=1)[:, :-1]
+    found = Market(closes(returns)).peer_statistics(returns)
+    np.testing.assert_allclose(found["peers_closest_tie"], others[:, -5:].mean(axis=1))
+    np.testing.assert_allclose(found["peers_tie"], others[:, -25:].mean(axis=1))
 
 
 def test_importance_groups():

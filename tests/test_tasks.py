@@ -9,12 +9,12 @@ from learnable.features.technical import technical
 from learnable.tasks import charts, direction
 from learnable.tasks.universe import size_classes
 from learnable.tasks.volatility import garman_klass
-from learnable.tasks.windows import Windows
+from learnable.tasks.windows import Cohort
 
 
 def windows_of(*rows):
     prices = np.array(rows, float)
-    return Windows(prices, np.zeros(len(rows), int), np.zeros((1, 0, 0)))
+    return Cohort(prices, prices)
 
 
 def test_classes_are_the_ends_of_the_ranking_with_ties_by_ticker():

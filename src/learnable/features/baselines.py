@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from learnable.tasks.windows import Windows
+from learnable.tasks.windows import Cohort
 
 
-def volatility(windows: Windows) -> pd.DataFrame:
+def volatility(windows: Cohort) -> pd.DataFrame:
     return pd.DataFrame({"volatility": windows.log_returns().std(axis=1)})
 
 
-def price_level(windows: Windows) -> pd.DataFrame:
+def price_level(windows: Cohort) -> pd.DataFrame:
     return pd.DataFrame({"price_level": windows.prices[:, -1]})
 
 
-def distinct_prices(windows: Windows) -> pd.DataFrame:
+def distinct_prices(windows: Cohort) -> pd.DataFrame:
     steps = np.diff(np.sort(windows.prices, axis=1), axis=1)
     return pd.DataFrame({"distinct_prices": 1 + np.count_nonzero(steps, axis=1)})

@@ -11,22 +11,19 @@ from learnable.loading import load
 from learnable.tasks.windows import Windows
 
 Specs = list[dict[str, Any]]
-_BATCH = 20_000
 
 
 def chart_features(specs: Specs, windows: Windows) -> pd.DataFrame:
     parts = [
-        OwnFeature(spec).of_windows(np.asarray(windows.prices)) if "params" in spec else _in_batches(spec, windows)
+        OwnFeature(spec).of_windows(np.asarray(windows.prices)) if "params" in spec else _date_by_date(spec, windows)
         for spec in specs
     ]
     return _side_by_side(specs, parts)
 
 
-def _in_batches(spec: dict[str, Any], windows: Windows) -> pd.DataFrame:
-    """Batches bound the memory of intermediate arrays."""
-    rows = [slice(start, start + _BATCH) for start in range(0, len(windows.prices), _BATCH)]
-    batches = (Windows(np.asarray(windows.prices[r]), windows.period[r], windows.market) for r in rows)
-    return pd.concat([load(spec["target"])(batch, **spec["args"]) for batch in batches], ignore_index=True)
+def _date_by_date(spec: dict[str, Any], windows: Windows) -> pd.DataFrame:
+    function = load(spec["target"])
+    return pd.concat(function(cohort, **spec["args"]).set_axis(rows) for rows, cohort in windows.cohorts()).sort_index()
 
 
 def direction_features(specs: Specs, days: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:

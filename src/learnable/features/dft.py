@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.tasks.windows import Windows
+from learnable.tasks.windows import Cohort
 
 
 def scale(prices: np.ndarray) -> np.ndarray:
@@ -29,13 +29,13 @@ def real_and_imaginary(values: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(np.hstack([values.real, values.imag]), columns=names)
 
 
-def modulus(windows: Windows, count: int) -> pd.DataFrame:
+def modulus(windows: Cohort, count: int) -> pd.DataFrame:
     return magnitudes(terms(scale(windows.prices), count))
 
 
-def complex_parts(windows: Windows, count: int) -> pd.DataFrame:
+def complex_parts(windows: Cohort, count: int) -> pd.DataFrame:
     return real_and_imaginary(terms(scale(windows.prices), count))
 
 
-def raw(windows: Windows) -> pd.DataFrame:
+def raw(windows: Cohort) -> pd.DataFrame:
     return pd.DataFrame(scale(windows.prices)).add_prefix("day ")

@@ -17,7 +17,6 @@ from learnable.protocols.charts import first_test_day
 from learnable.protocols.folds import Fold
 from learnable.stats.estimates import estimate_balanced_accuracy
 from learnable.tasks.charts import to_panel
-from learnable.tasks.market import market_series
 from learnable.tasks.windows import Windows
 
 SAME_MARKET_SHARE = 0.8
@@ -28,14 +27,10 @@ def forecast(finished: FinishedStudy, prices: pd.DataFrame) -> pd.DataFrame:
     variant = choose_before_the_test(finished, windows)
     recipe = make_recipe(variant, finished.study, finished.settings)
     latest, tickers, day = latest_windows(finished, prices, needs_market="return_stats" in variant.features.split("+"))
-    both = Windows(
-        np.vstack([windows.prices, latest.prices]),
-        np.concatenate([windows.period, latest.period + len(windows.market)]),
-        np.vstack([windows.market, latest.market]),
-    )
+    features = pd.concat([chart_features(recipe["features"], part) for part in (windows, latest)], ignore_index=True)
     rows = pd.concat([samples, pd.DataFrame({"ticker": tickers, "label": 0})], ignore_index=True)
     fold = Fold(np.arange(len(samples)), np.arange(len(samples), len(rows)))
-    prepared = prepare_charts(chart_features(recipe["features"], both), rows, fold, recipe)
+    prepared = prepare_charts(features, rows, fold, recipe)
     made = tune_and_fit(prepared, recipe["model"], recipe["seed"]).predictions
     table = {"ticker": tickers, "as_of": day, "prediction": np.take(finished.facts["class_names"], made["predicted"])}
     seen = np.where(tickers.isin(samples["ticker"]), "yes", "no")
@@ -51,7 +46,7 @@ def choose_before_the_test(finished: FinishedStudy, windows: Windows) -> Variant
     if len(candidates) == 1:
         return candidates[0]
     early = (finished.samples["end"] < first_test_day(finished.samples, study.splits.later_share)).to_numpy()
-    early_windows = Windows(windows.prices[early], windows.period[early], windows.market)
+    early_windows = Windows(windows.prices[early], windows.start[early], windows.market)
     trials = [variant._replace(protocol="matched" if protocol == "matched" else "unseen") for variant in candidates]
     try:
         fits = fit_charts(
@@ -73,11 +68,7 @@ def latest_windows(
     if len(calendar) < length or not usable.any():
         raise UserError(f"no ticker has a moving price on each of the last {length} dates of these prices.")
     market = _market_panel(finished, panel, tickers, calendar) if needs_market else panel
-    return (
-        Windows(panel[usable], np.zeros(usable.sum(), int), market_series(market)[None]),
-        tickers[usable],
-        calendar[-1],
-    )
+    return Windows(panel[usable], np.zeros(usable.sum(), int), market), tickers[usable], calendar[-1]
 
 
 def _market_panel(
@@ -89,7 +80,7 @@ def _market_panel(
     if trading.isin(tickers).mean() >= SAME_MARKET_SHARE:
         return panel
     market, _, dates = to_panel(stored[stored["date"].isin(calendar)])
-    if len(dates) < len(calendar):
+    if len(dates) < len(calendar) or not (market.min(axis=1) < market.max(axis=1)).any():
         raise UserError(
             f"return_stats compares each ticker with the study's market, whose prices do not cover these dates. "
             f"Give prices for at least {SAME_MARKET_SHARE:.0%} of the study's {len(trading):,} tickers."

@@ -18,7 +18,7 @@ _NAMES = {
     "volatility": "the standard deviation of the window's daily log returns",
     "price_level": "the window's last price",
     "distinct_prices": "how many different prices the window holds; cheap shares move in whole cents and visit fewer",
-    "return_stats": "volatility, moments, quantiles and autocorrelations of the returns, and their tie to the market",
+    "return_stats": "volatility, moments, autocorrelations and ties to other stocks, as percentiles of the market",
     "log_returns": "the window's daily log returns",
     "returns_modulus_K": "the sizes of the first K DFT terms of the log returns",
     "returns_complex_K": "the real and imaginary parts of the first K DFT terms of the log returns",

@@ -8,7 +8,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from learnable.data.frames import Note, count_by_ticker
 from learnable.errors import UserError, listing
-from learnable.tasks.market import market_series
 from learnable.tasks.windows import Windows
 
 MAX_WINDOW_PRICES = 500_000_000
@@ -74,8 +73,7 @@ def make_samples(prices: pd.DataFrame, classes: pd.Series, length: int, shift: i
         }
     )
     _require_both_classes(samples, classes, priced, tickers)
-    market = np.array([market_series(panel[:, start : start + length]) for start in starts])
-    return ChartSamples(samples, Windows(cuts[rows, period], period, market), notes)
+    return ChartSamples(samples, Windows(cuts[rows, period], starts[period], panel), notes)
 
 
 def _require_both_classes(samples: pd.DataFrame, classes: pd.Series, priced: pd.Series, held: pd.Index) -> None:

@@ -1,15 +1,26 @@
 """What a charts feature may see."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 
+class Cohort(NamedTuple):
+    """The windows of one date. A built-in feature gets these, so it can see no other day."""
+
+    prices: np.ndarray  # (windows, length) adjusted closes
+    market: np.ndarray  # (tickers, length) closes of every ticker on the same days, labelled or not
+
+    def log_returns(self) -> np.ndarray:
+        return np.diff(np.log(self.prices), axis=1)
+
+
 class Windows(NamedTuple):
     prices: np.ndarray  # (samples, length) adjusted closes
-    period: np.ndarray  # (samples,) the window's position in the calendar
-    market: np.ndarray  # (periods, series, length - 1): see market.py
+    start: np.ndarray  # (samples,) the position of the window's first day in the calendar
+    market: np.ndarray  # (tickers, calendar)
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
@@ -20,5 +31,8 @@ class Windows(NamedTuple):
     def open(cls, folder: str) -> "Windows":
         return cls(*(np.load(Path(folder, f"{name}.npy"), mmap_mode="r") for name in cls._fields))
 
-    def log_returns(self) -> np.ndarray:
-        return np.diff(np.log(self.prices), axis=1)
+    def cohorts(self) -> Iterator[tuple[np.ndarray, Cohort]]:
+        """Each with the positions of its rows."""
+        for start in np.unique(self.start):
+            rows = np.flatnonzero(self.start == start)
+            yield rows, Cohort(self.prices[rows], self.market[:, start : start + self.prices.shape[1]])

@@ -74,12 +74,8 @@ def reported(caption, category="{study}", **options):
 
 
 def memory_of(rule_name):
-    return lambda wildcards, attempt: (
-        attempt * plan.needs(rule_name, wildcards.get("study"))[0]
-    )
+    return lambda wildcards, attempt: (attempt * plan.needs(rule_name, wildcards)[0])
 
 
 def minutes_of(rule_name):
-    return lambda wildcards, attempt: (
-        attempt * plan.needs(rule_name, wildcards.get("study"))[1]
-    )
+    return lambda wildcards, attempt: (attempt * plan.needs(rule_name, wildcards)[1])

@@ -178,13 +178,22 @@ def test_run_keeps_the_folders_config_under_another(tmp_path, monkeypatch):
     assert arguments == ["--configfile", "config.yaml", "more.yaml", "--profile", str(ROOT / "profiles/slurm")]
 
 
-@needs_shared
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="short of both targets: see docs/results.md")
-def test_return_stats_on_real_data(tmp_path):
+@pytest.fixture(scope="module")
+def return_stats_scores(tmp_path_factory):
     data = {"prices": str(SHARED / "us2017/prices.parquet"), "labels": str(SHARED / "us2017/market_caps.csv")}
     parts = {"features": ["return_stats"], "models": ["xgboost_shallow"], "baselines": [], "sweep": []}
-    project = Project(tmp_path, only("market_cap", **data, **parts, protocols=["unseen", "matched"]))
+    config = only("market_cap", **data, **parts, protocols=["unseen", "matched"])
+    project = Project(tmp_path_factory.mktemp("us2017"), config)
     project.run()
-    scores = project.table("market_cap/scores.csv").set_index("protocol")["balanced_accuracy"]
-    assert scores["unseen"] >= 0.72
-    assert scores["matched"] >= 0.63
+    return project.table("market_cap/scores.csv").set_index("protocol")["balanced_accuracy"]
+
+
+@needs_shared
+def test_return_stats_on_real_data_matched_on_price(return_stats_scores):
+    assert return_stats_scores["matched"] >= 0.63
+
+
+@needs_shared
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="short of the target: see docs/results.md")
+def test_return_stats_on_real_data(return_stats_scores):
+    assert return_stats_scores["unseen"] >= 0.72

@@ -5,6 +5,7 @@ from scipy import stats
 from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
+from learnable.analysis.findings import score_clause
 from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days, TickersAndDates, date_blocks
 from learnable.stats.estimates import estimate_auc, estimate_balanced_accuracy
@@ -115,6 +116,7 @@ def test_one_answer_for_every_row_is_exactly_chance():
     row = score(panel(lambda rows: 1).assign(predicted=1))
     assert row[["balanced_accuracy_low", "balanced_accuracy_high", "p_value"]].tolist() == [0.5, 0.5, 1]
     assert row["detectable_edge"] > 0.05
+    assert score_clause(row, 0.95) == "gives one answer for every row, so its balanced accuracy is 50.0%"
 
 
 def test_a_score_far_below_chance_is_not_learnable():

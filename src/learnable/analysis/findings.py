@@ -15,6 +15,8 @@ LARGE_GAP = 0.1
 def score_clause(row: Any, confidence: float) -> str:
     if pd.isna(row["balanced_accuracy"]):
         return "has no score"
+    if row["positive_share"] in (0, 1):
+        return f"gives one answer for every row, so its balanced accuracy is {percent(row['balanced_accuracy'])}"
     return f"has a balanced accuracy of {score_with_interval(row, confidence)}"
 
 

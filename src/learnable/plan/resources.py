@@ -16,6 +16,7 @@ class Cost(NamedTuple):
 # for direction, one series.
 _READING = {"download": Cost(400, 0, 0), "prices": Cost(300, 110, 2), "samples": Cost(300, 60, 1)}
 _CHARTS = {"folds": Cost(200, 15, 1), "fit": Cost(300, 50, 15), "score": Cost(400, 60, 3)}
+_HUNGRY_MODELS = {"minirocket": Cost(400, 200, 30)}
 _DIRECTION = {
     "screen": Cost(300, 5, 5),
     "select": Cost(300, 5, 120),
@@ -29,7 +30,7 @@ HEADROOM = 1.5
 MIN_MINUTES = 10
 
 
-def estimate(rule: str, study: Study | None, file_sizes: dict[str, int]) -> tuple[int, int]:
+def estimate(rule: str, study: Study | None, model: str, file_sizes: dict[str, int]) -> tuple[int, int]:
     """(megabytes, minutes)"""
     cost, units = _OTHER, 0.0
     windows = 0.0
@@ -43,7 +44,7 @@ def estimate(rule: str, study: Study | None, file_sizes: dict[str, int]) -> tupl
             rows = tickers * 0.01
         cost, units = _READING[rule], rows + (windows / 2 if rule == "samples" else 0)
     elif isinstance(study, Charts):
-        cost, units = _CHARTS.get(rule, _OTHER), windows
+        cost, units = _HUNGRY_MODELS.get(model) or _CHARTS.get(rule, _OTHER), windows
     elif study:
         cost, units = _DIRECTION.get(rule, _OTHER), len(study.tickers) or max(len(file_sizes), _ASSUMED_SERIES)
     megabytes = HEADROOM * (cost.base_mb + cost.mb_a_unit * units)

@@ -64,10 +64,11 @@ class Run:
             if path.exists()
         }
 
-    def needs(self, rule: str, study: str | None) -> tuple[int, int]:
+    def needs(self, rule: str, wildcards: Mapping[str, str]) -> tuple[int, int]:
         """The megabytes and minutes to ask a cluster for."""
-        plan = self.studies.get(study or "")
-        return estimate(rule, plan.study if plan else None, plan.price_file_sizes if plan else {})
+        plan = self.studies.get(wildcards.get("study", ""))
+        model = wildcards.get("model", "")
+        return estimate(rule, plan.study if plan else None, model, plan.price_file_sizes if plan else {})
 
     def is_current(self, job: Job) -> bool:
         if recorded_key(job.log) != job.key:

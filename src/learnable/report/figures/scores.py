@@ -115,10 +115,11 @@ def against_time(study: StudyTables) -> Iterator[Picture]:
             look = MARKERS[(number + number // 8) % 8] + f"C{number % 8}"
             ax.plot(row["fit_seconds"], row["balanced_accuracy"], look, label=name, markersize=6)
         ax.axhline(0.5, color=GREY, linestyle=":")
-        ax.set(title=protocol, xlabel="CPU seconds for one fit")
+        ax.set_title(protocol)
         ax.set_xlim(left=0)
     as_percent(axes[0].yaxis)
     axes[0].set_ylabel("Balanced accuracy")
+    figure.supxlabel("CPU seconds for one fit")
     legend_above(figure, axes, 4 if max(map(len, names)) < 18 else 2)
     caption = "Up and to the left is better: more accuracy for less fitting time. The dotted line is chance."
     yield Picture("accuracy_by_fit_time", "results", "Accuracy against fit time", caption, figure)
@@ -146,4 +147,6 @@ def importance(study: StudyTables) -> Iterator[Picture]:
         f"The features that each model leans on most, under {study.facts['protocol']}. "
         "Where a model is not shown to be learnable, this order is mostly noise."
     )
+    if any((rows["auc_drop"] == 0).all() for _, rows in groups):
+        caption += " An empty panel is a model that no single feature moves."
     yield Picture("importance", "results", "Permutation importance", caption, figure)

@@ -9,7 +9,7 @@ PROTOCOLS = {
     "unseen": "Tests whole tickers that training never saw, on days after all of its own.",
     "matched": "As unseen, with each window paired to one of the other class that has the same dates and share price.",
     "holdout": "Tunes and trains once on the earlier days, and tests on the rest.",
-    "walk_forward": "Tests the same days as holdout, but tunes and trains again at intervals, on the past only.",
+    "walk_forward": "Tests the last days, and tunes and trains again at intervals through them, on the past only.",
 }
 _NAMES = {
     "modulus_K": "the sizes of the first K terms of the chart's discrete Fourier transform (DFT): which waves it holds",

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from learnable.stats.rows import beta, correlation, less_the_market, standardised
+from learnable.tasks.windows import is_usable
 
 # Tickers are ranked by each trait and cut into this many portfolios, lowest first.
 _CUTS = [("volatility", 3), ("volatility", 6), ("correlation", 3), ("beta", 3), ("autocorrelation", 3)]
@@ -21,7 +22,7 @@ _SAME_STOCK = 1 - 1e-9
 class Market:
     def __init__(self, prices: np.ndarray) -> None:
         """From (tickers, length) closes, of which those with a gap or no movement are left out."""
-        returns = np.diff(np.log(prices[prices.min(axis=1) < prices.max(axis=1)]), axis=1)
+        returns = np.diff(np.log(prices[is_usable(prices)]), axis=1)
         step = math.ceil(len(returns) / MAX_TICKERS)
         self.returns = returns[np.argsort(returns.std(axis=1), kind="stable")[::step]]
         self._capped = capped = self.returns.clip(-MOVE_CAP, MOVE_CAP)
@@ -32,11 +33,8 @@ class Market:
             "beta": beta(capped, self.mean),
             "autocorrelation": correlation(capped[:, 1:], capped[:, :-1]),
         }
-
-    def portfolios(self) -> dict[str, np.ndarray]:
-        """Each portfolio's daily mean return, as (1, days)."""
-        capped = self._capped
-        return {
+        # Each portfolio's daily mean return, as (1, days).
+        self.portfolios = {
             f"{trait} {number}/{count}": capped[members].mean(axis=0, keepdims=True) if len(members) else self.mean
             for trait, count in _CUTS
             for number, members in enumerate(np.array_split(np.argsort(self._traits[trait], kind="stable"), count), 1)

@@ -60,7 +60,7 @@ def statistics(returns: np.ndarray, market: Market) -> dict[str, np.ndarray]:
         "lagged_market_correlation": correlation(returns[:, 1:], market.mean[:, :-1]),
         **{
             f"moves with {name}": correlation(own, less_the_market(portfolio, market.mean))
-            for name, portfolio in market.portfolios().items()
+            for name, portfolio in market.portfolios.items()
         },
         **market.peer_statistics(returns),
     }

@@ -17,7 +17,7 @@ from learnable.protocols.charts import first_test_day
 from learnable.protocols.folds import Fold
 from learnable.stats.estimates import estimate_balanced_accuracy
 from learnable.tasks.charts import to_panel
-from learnable.tasks.windows import Windows
+from learnable.tasks.windows import Windows, is_usable
 
 SAME_MARKET_SHARE = 0.8
 
@@ -64,7 +64,7 @@ def latest_windows(
     length = finished.facts["length"]
     recent = np.sort(prices["date"].unique())[-length:]
     panel, tickers, calendar = to_panel(prices[prices["date"] >= recent[0]])
-    usable = panel.min(axis=1) < panel.max(axis=1)
+    usable = is_usable(panel)
     if len(calendar) < length or not usable.any():
         raise UserError(f"no ticker has a moving price on each of the last {length} dates of these prices.")
     market = _market_panel(finished, panel, tickers, calendar) if needs_market else panel
@@ -80,7 +80,7 @@ def _market_panel(
     if trading.isin(tickers).mean() >= SAME_MARKET_SHARE:
         return panel
     market, _, dates = to_panel(stored[stored["date"].isin(calendar)])
-    if len(dates) < len(calendar) or not (market.min(axis=1) < market.max(axis=1)).any():
+    if len(dates) < len(calendar) or not is_usable(market).any():
         raise UserError(
             f"return_stats compares each ticker with the study's market, whose prices do not cover these dates. "
             f"Give prices for at least {SAME_MARKET_SHARE:.0%} of the study's {len(trading):,} tickers."

@@ -7,6 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 
+def is_usable(prices: np.ndarray) -> np.ndarray:
+    """Which rows of closes have every price, and some movement."""
+    return prices.min(axis=1) < prices.max(axis=1)
+
+
 class Cohort(NamedTuple):
     """The windows of one date. A built-in feature gets these, so it can see no other day."""
 

@@ -1,7 +1,8 @@
 """A session that answers yfinance in Yahoo's format, from files in the working directory. It opens no socket.
 
-yahoo/prices.parquet and yahoo/caps.csv are the market. yahoo/faults.json maps a ticker, or "*", to the faults that
-its next history requests meet. yahoo/served.log gets a line for each history that is delivered.
+yahoo/prices.parquet and yahoo/caps.csv are the market; SPY is always in it. yahoo/faults.json maps a ticker to a list
+of the faults that its next history requests meet, or to one fault that lasts. "<ticker> zone" does so for the request
+for its time zone, and "*" and "* zone" for every ticker. yahoo/served.log gets a line for each history delivered.
 """
 
 import json
@@ -17,6 +18,8 @@ from curl_cffi.requests import exceptions
 FOLDER = Path("yahoo")
 NOT_FOUND = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
 SERVER_ERROR = {"code": "Internal Server Error", "description": "Failed to get data"}
+# Clocks there went from 23:59 to 01:00 on this day.
+SKIPPED_MIDNIGHT = ("America/Sao_Paulo", pd.Timestamp("2000-10-08"))
 
 
 def respond(url, body, status=200):
@@ -30,10 +33,11 @@ class FakeYahoo(requests.Session):
     def __init__(self):
         super().__init__()
         self.bars = dict(list(pd.read_parquet(FOLDER / "prices.parquet").groupby("ticker")))
+        self.bars.setdefault("SPY", next(iter(self.bars.values())))
         self.faults = json.loads((FOLDER / "faults.json").read_text())
 
     def request(self, method, url, params=None, data=None, **_):
-        if "offline" in self.faults.get("*", []):
+        if self.faults.get("*") == "offline":
             raise exceptions.DNSError("Could not resolve host")
         if "getcrumb" in url:
             return respond(url, "crumb")
@@ -45,12 +49,17 @@ class FakeYahoo(requests.Session):
             return respond(url, {"quoteResponse": {"result": [], "error": None}})
         return respond(url, "<html></html>")
 
-    def fault(self, url, ticker):
-        pending = self.faults.get(ticker)
-        if not pending:
-            return None
+    def next_fault(self, *subjects):
+        pending = next(filter(None, map(self.faults.get, subjects)), None)
+        if not isinstance(pending, list):
+            return pending
         fault = pending.pop(0)
         (FOLDER / "faults.json").write_text(json.dumps(self.faults))
+        return fault
+
+    def failure(self, url, fault):
+        if fault in (None, "no zone", "skipped midnight"):
+            return None
         if fault == "timeout":
             raise exceptions.Timeout("Operation timed out")
         if fault == "kill":
@@ -63,12 +72,16 @@ class FakeYahoo(requests.Session):
 
     def chart(self, url, ticker, params):
         is_history = "period1" in params
-        if (failure := self.fault(url, ticker if is_history else f"{ticker} zone")) is not None:
+        fault = self.next_fault(ticker, "*") if is_history else self.next_fault(f"{ticker} zone", "* zone")
+        if (failure := self.failure(url, fault)) is not None:
             return failure
         if ticker not in self.bars:
             return respond(url, {"chart": {"result": None, "error": NOT_FOUND}}, 404)
         zone = "Europe/Berlin" if ticker.endswith(".DE") else "America/New_York"
         bars = self.bars[ticker]
+        if fault == "skipped midnight":
+            zone, first_day = SKIPPED_MIDNIGHT
+            bars = bars.assign(date=[first_day, *bars["date"].iloc[1:]])
         opens = (bars["date"] + pd.Timedelta(hours=9.5)).dt.tz_localize(zone).dt.as_unit("s").astype("int64")
         if is_history:
             # Like Yahoo, it adds the live bar whatever the end of the range.
@@ -82,6 +95,8 @@ class FakeYahoo(requests.Session):
             **{"dataGranularity": "1d", "validRanges": ["1d", "max"], "regularMarketTime": int(opens.iloc[-1])},
             "currentTradingPeriod": {"pre": session, "regular": session, "post": session},
         }
+        if "no zone" in (fault, self.faults.get(ticker)):
+            del meta["exchangeTimezoneName"]
         quote = {field: bars[field].tolist() for field in ("open", "high", "low", "close")}
         indicators = {
             "quote": [quote | {"volume": [100] * len(bars)}],
@@ -91,7 +106,7 @@ class FakeYahoo(requests.Session):
         return respond(url, {"chart": {"result": [result], "error": None}})
 
     def screener(self, url, query):
-        if (failure := self.fault(url, "screener")) is not None:
+        if (failure := self.failure(url, self.next_fault("screener"))) is not None:
             return failure
         assert (query["sortField"], query["sortType"]) == ("intradaymarketcap", "DESC")
         caps = pd.read_csv(FOLDER / "caps.csv").sort_values("market_cap", ascending=False)

@@ -8,16 +8,33 @@ from collections import Counter
 
 import pandas as pd
 import pytest
+from fake_yahoo import FakeYahoo
 from harness import ROOT, Project, market, only, series, study
 
 from learnable.config.load import load_settings, read_config
-from learnable.data.yahoo.snapshot import today
-from learnable.data.yahoo.stored import snapshot_prices
+from learnable.data.yahoo.client import Yahoo
+from learnable.data.yahoo.download import Download
+from learnable.data.yahoo.snapshot import Snapshot, today
+from learnable.data.yahoo.stored import snapshot_labels, snapshot_prices
 from learnable.errors import UserError
 
 FAKE = {"yahoo": {"session": f"{ROOT}/tests/fake_yahoo.py:FakeYahoo", "pause": 0, "backoff": 0, "retries": 3}}
 FROM_YAHOO = only("direction", prices="yahoo", tickers=["ACME"])
 UNTIL_PRICES = ("--until", "prices")
+LASTING_FAULTS = [{"BAD": 500}, {"BAD zone": 500}, {"BAD": "no zone"}, {"BAD": "skipped midnight"}]
+# Written by commit bb1d06a from the fake, which served `made_up_bars` and these caps. Never write it again.
+RELEASED = ROOT / "tests/stored/format-1/2026-01-05"
+RELEASED_CAPS = {
+    "ACME": 8e9,
+    "BT-A.L": 7e9,
+    "M&M.NS": 6e9,
+    "GONE": 5e9,
+    "BRK-B": 4e9,
+    "BBD-B.TO": 3e9,
+    "SAP.DE": 2e9,
+    "TINY": 1e9,
+}
+RELEASED_UNKNOWN = ["GONE", "BBD-B.TO"]
 
 
 def serve(project, prices, caps=None, faults=None):
@@ -38,10 +55,60 @@ def snapshot_bytes(project):
     return {path: path.read_bytes() for path in (project.folder / "snapshots").rglob("*") if path.is_file()}
 
 
+def made_up_bars(market_cap):
+    days = pd.bdate_range("2020-01-01", periods=12).as_unit("ms")
+    close = pd.Series([market_cap / 1e8 + 2**day % 13 / 4 for day in range(len(days))])
+    prices = {"open": close - 0.25, "high": close + 0.5, "low": close - 0.5, "close": close, "adj_close": close / 2}
+    return pd.DataFrame({"date": days, **prices, "volume": 100.0})
+
+
+def alike(*tickers):
+    return pd.concat([made_up_bars(1e9).assign(ticker=ticker) for ticker in tickers])
+
+
+def receipt(snapshot, tickers):
+    path = snapshot.folder.parent / "receipt.json"
+    path.write_text(json.dumps({"snapshot": str(snapshot.folder), "tickers": list(tickers)}))
+    return str(path)
+
+
+def unknown_in(snapshot):
+    return sorted(path.name for path in snapshot.folder.glob("unknown/*"))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    seconds = []
+    monkeypatch.setattr("time.sleep", seconds.append)
+    return seconds
+
+
+@pytest.fixture
+def download(project, waits):
+    """In this process, at the default pace, with the waits noted and not waited."""
+
+    def connect():
+        return Yahoo(FakeYahoo(), str(project.folder / "cache"), pause=0.5, backoff=5, retries=8, say=print)
+
+    return lambda: Download(Snapshot.of_study("study"), connect, print)
+
+
+@pytest.fixture
+def released(project):
+    return Snapshot(shutil.copytree(RELEASED, project.folder / "snapshots/study" / RELEASED.name))
+
+
+@pytest.mark.slow
 def test_2000_tickers_survive_faults_and_a_kill_and_score_as_files_do(tmp_path):
     prices, caps = market(2000, 100)
     unknown = ["SIM0007", "SIM1500"]
-    prices = prices[~prices["ticker"].isin(unknown)]
+    prices = prices[prices["ticker"] != "SIM0007"]
     preferred = pd.DataFrame({"ticker": ["SIM-PA"], "market_cap": [1e13]})
     faults = {
         "screener": [429, 429],
@@ -51,6 +118,7 @@ def test_2000_tickers_survive_faults_and_a_kill_and_score_as_files_do(tmp_path):
         "SIM0030 zone": [500, 500],
         "SIM0040": ["page"],
         "SIM1000": ["kill"],
+        "SIM1500": 500,
     }
     shape = {"universe": {"size": 2000, "groups": 2}, "windows": {"history": 100, "length": 10, "shift": 10}}
     project = serve(Project(tmp_path / "yahoo"), prices, pd.concat([caps, preferred]), faults)
@@ -61,8 +129,11 @@ def test_2000_tickers_survive_faults_and_a_kill_and_score_as_files_do(tmp_path):
     assert "prices: 1,000 of 2,000 tickers" in killed.stdout
     project.run()
 
-    assert served(project) == dict.fromkeys(prices["ticker"], 1)
-    assert not any(json.loads((project.folder / "yahoo/faults.json").read_text()).values())
+    prices = prices[prices["ticker"] != "SIM1500"]
+    asked_again = {ticker for ticker, count in served(project).items() if count > 1}
+    assert asked_again == {"SIM0019", "SIM0029", "SIM1499"}  # each to see whether the next one fails alone
+    assert set(served(project)) == set(prices["ticker"])
+    assert [left for left in json.loads((project.folder / "yahoo/faults.json").read_text()).values() if left] == [500]
     quality = project.table("market_cap/data_quality.csv")
     assert list(quality.loc[quality["check"] == "unknown to Yahoo", "ticker"]) == unknown
 
@@ -80,7 +151,7 @@ def test_a_snapshot_outlives_everything_and_changes_only_by_refresh(tmp_path):
     project.run(*UNTIL_PRICES)
     stored, first = snapshot_bytes(project), project.table("direction/prices.parquet")
 
-    serve(project, series(seed=1), faults={"*": ["offline"]})
+    serve(project, series(seed=1), faults={"*": "offline"})
     project.run("--delete-all-output")
     project.edit(study("direction", start="2018-06-01")).run("--forceall", *UNTIL_PRICES)
     pd.testing.assert_frame_equal(project.table("direction/prices.parquet"), first)
@@ -97,58 +168,141 @@ def test_a_snapshot_outlives_everything_and_changes_only_by_refresh(tmp_path):
     assert served(project) == {"ACME": 2}
 
 
-def test_a_later_download_is_never_mixed_into_a_finished_snapshot(tmp_path):
-    project = serve(Project(tmp_path), pd.concat([series(), series().assign(ticker="MORE")])).edit(FROM_YAHOO)
-    project.run(*UNTIL_PRICES)
-    folder = project.folder / "snapshots/direction"
-    shutil.move(folder / today().isoformat(), folder / "2020-06-01")
-    assert "learnable refresh direction" in project.edit(study("direction", tickers=["ACME", "MORE"])).refusal()
+def test_a_later_download_is_never_mixed_into_a_finished_snapshot(project, download):
+    serve(project, alike("ACME", "MORE"))
+    download().prices(["ACME"], 0)
+    folder = Snapshot.of_study("study").folder
+    folder.rename(folder.with_name("2020-06-01"))
+    with pytest.raises(UserError, match="learnable refresh study"):
+        download().prices(["ACME", "MORE"], 0)
     assert served(project) == {"ACME": 1}
 
 
-def test_dates_are_the_exchanges_and_todays_bar_is_left_out(tmp_path):
+def test_dates_are_the_exchanges_and_todays_bar_is_left_out(project, download):
     days = pd.date_range(end=today(), periods=30)
-    project = serve(Project(tmp_path), series(30).assign(ticker="SAP.DE", date=days))
-    project.edit(only("direction", prices="yahoo", tickers=["sap.de"])).run(*UNTIL_PRICES)
-    assert list(project.table("direction/prices.parquet")["date"]) == list(days[:-1])
+    serve(project, series(30).assign(ticker="SAP.DE", date=days))
+    download().prices(["SAP.DE"], 0)
+    assert list(snapshot_prices(receipt(Snapshot.of_study("study"), ["SAP.DE"])).frame["date"]) == list(days[:-1])
+
+
+@pytest.mark.parametrize("tickers", [["BAD", "ACME", "MORE"], ["ACME", "BAD", "MORE"]], ids=["first", "later"])
+@pytest.mark.parametrize("faults", LASTING_FAULTS, ids=str)
+def test_a_ticker_that_always_fails_is_soon_counted_as_unknown(project, download, waits, capsys, faults, tickers):
+    serve(project, alike(*tickers), faults=faults)
+    download().prices(tickers, 0.5)
+    snapshot = Snapshot.of_study("study")
+    assert unknown_in(snapshot) == ["BAD"]
+    assert set(snapshot_prices(receipt(snapshot, tickers)).frame["ticker"]) == {"ACME", "MORE"}
+    assert sum(waits) < 15
+    assert "while other tickers arrive; counted as unknown" in capsys.readouterr().out
+
+
+def test_a_ticker_that_always_fails_counts_toward_the_limit(project, download):
+    serve(project, alike("BAD"), faults={"BAD": 500})
+    with pytest.raises(UserError, match="no prices for 1 of 1 tickers: BAD"):
+        download().prices(["BAD"], 0)
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [
+        {"ACME": [500] * 4},
+        {"ACME": [429] * 8},
+        {"ACME": ["timeout", "page"] * 3},
+        {"ACME zone": [500] * 2},
+        {"*": [500] * 20},
+    ],
+)
+def test_a_fault_that_passes_costs_no_ticker(project, download, faults):
+    serve(project, alike("ACME"), faults=faults)
+    download().prices(["ACME"], 0)
+    assert served(project)["ACME"] == 1
 
 
 @pytest.mark.parametrize(
     ("faults", "message"),
     [
-        (
-            {"*": ["offline"]},
-            "no network. To work offline, set `prices` to your own files, to `simulated` or to `sample`",
-        ),
-        ({"ACME": [429] * 20}, "Yahoo keeps failing for ACME: a rate limit"),
-        ({"ACME zone": [500] * 20}, "Yahoo keeps failing for ACME: HTTP 500"),
+        ({"*": "offline"}, "no network. To work offline, set `prices` to your own files"),
+        ({"ACME": 429}, "Yahoo keeps failing for ACME: a rate limit"),
+        ({"ACME": 503}, "Yahoo keeps failing for ACME: HTTP 503"),
+        ({"ACME": "timeout"}, "Yahoo keeps failing for ACME: Timeout"),
+        ({"ACME": "page"}, "Yahoo keeps failing for ACME"),
+        ({"*": 500}, "Yahoo keeps failing for ACME: HTTP 500"),
+        ({"* zone": 500}, "Yahoo keeps failing for ACME: HTTP 500"),
+        ({"*": "no zone"}, "Yahoo keeps failing for ACME: KeyError"),
+        ({"ACME": 500, "*": 429}, "Yahoo keeps failing for ACME: HTTP 500"),
     ],
 )
-def test_an_outage_is_an_error_and_is_not_remembered(tmp_path, faults, message):
-    project = serve(Project(tmp_path), series(), faults=faults).edit(FROM_YAHOO)
-    assert message in project.refusal()
-    assert not list(project.folder.glob("snapshots/**/unknown/*"))
+def test_an_outage_is_an_error_and_is_not_remembered(project, download, faults, message):
+    serve(project, alike("ACME"), faults=faults)
+    with pytest.raises(UserError, match=message):
+        download().prices(["ACME"], 1)
+    assert not unknown_in(Snapshot.of_study("study"))
 
 
-def test_a_mostly_unknown_universe_is_refused(tmp_path):
-    prices, _ = market()
-    project = serve(Project(tmp_path).with_data(), prices[prices["ticker"] < "SIM0020"])
-    assert "of 40 tickers" in project.edit(only("market_cap", prices="yahoo")).refusal()
-    assert not list(project.folder.glob("snapshots/**/unknown/*"))
+@pytest.mark.parametrize("faults", [{"*": [None, *[500] * 99]}, {"* zone": [None, *[500] * 99]}], ids=["bars", "zone"])
+def test_cached_answers_do_not_hide_an_outage_that_begins_midway(project, download, faults):
+    serve(project, alike("ACME", "MORE"), faults=faults)
+    with pytest.raises(UserError, match="Yahoo keeps failing for MORE: HTTP 500"):
+        download().prices(["ACME", "MORE"], 0.5)
+    serve(project, alike("ACME", "MORE"))
+    download().prices(["ACME", "MORE"], 0)
+    assert served(project) == {"ACME": 1, "MORE": 1}
 
 
-def test_a_snapshot_of_format_1_opens_and_a_later_format_is_refused(tmp_path):
-    folder = tmp_path / "2026-01-05"
-    (folder / "prices").mkdir(parents=True)
-    bars = series(3).drop(columns="ticker").assign(volume=1.0)
-    bars.to_parquet(folder / "prices/%5EGSPC.parquet")
-    receipt = tmp_path / "receipt.json"
-    receipt.write_text(json.dumps({"snapshot": str(folder), "tickers": ["^GSPC"]}))
-    (folder / "manifest.json").write_text('{"format": 1, "date": "2026-01-05", "id": "a"}')
-    pd.testing.assert_frame_equal(snapshot_prices(receipt).frame.drop(columns="ticker"), bars)
-    (folder / "manifest.json").write_text('{"format": 2}')
+def test_a_mostly_unknown_universe_is_refused(project, download):
+    serve(project, alike("ACME"))
+    with pytest.raises(UserError, match="2 of 3 tickers"):
+        download().prices(["ACME", "GONE", "LOST"], 0.1)
+    assert not unknown_in(Snapshot.of_study("study"))
+
+
+def test_market_caps_come_from_every_page_without_preferred_shares(project, download):
+    caps = pd.DataFrame({"ticker": [f"T{rank}" for rank in range(300)], "market_cap": range(300, 0, -1)})
+    preferred = pd.DataFrame({"ticker": ["T-PA"], "market_cap": [999]})
+    serve(project, alike("T0"), pd.concat([caps, preferred]), {"screener": [429, 429]})
+    pd.testing.assert_frame_equal(download().market_caps(), caps, check_dtype=False)
+
+
+def test_a_released_snapshot_opens_whole(released):
+    listed = receipt(released, pd.read_csv(released.market_caps)["ticker"])
+    assert snapshot_labels(listed).frame.to_numpy().tolist() == [list(row) for row in RELEASED_CAPS.items()]
+    loaded = snapshot_prices(listed)
+    assert [note.ticker for note in loaded.notes] == RELEASED_UNKNOWN
+    bars = dict(list(loaded.frame.groupby("ticker")))
+    assert set(bars) == set(RELEASED_CAPS) - set(RELEASED_UNKNOWN)
+    for ticker, stored in bars.items():
+        expected = made_up_bars(RELEASED_CAPS[ticker])
+        pd.testing.assert_frame_equal(stored.drop(columns="ticker").reset_index(drop=True), expected, check_exact=True)
+
+
+def test_a_run_uses_a_released_snapshot_offline(project):
+    shutil.copytree(RELEASED, project.folder / "snapshots/market_cap" / RELEASED.name)
+    stored = snapshot_bytes(project)
+    shape = {"universe": {"size": 8, "groups": 2}, "windows": {"history": 12, "length": 10, "shift": 1}}
+    serve(project, alike("ACME"), faults={"*": "offline"})
+    project.edit(
+        only("market_cap", prices="yahoo", labels="yahoo", baselines=[], **shape), {"yahoo": {"max_unknown": 0.3}}
+    )
+    project.run(*UNTIL_PRICES)
+    prices = project.table("market_cap/prices.parquet")
+    assert set(prices["ticker"]) == set(RELEASED_CAPS) - set(RELEASED_UNKNOWN)
+    assert list(prices.loc[prices["ticker"] == "BT-A.L", "close"]) == list(made_up_bars(7e9)["close"])
+    assert snapshot_bytes(project) == stored
+
+
+def test_an_unfinished_snapshot_asks_again_for_what_was_misspelled(project, download, released):
+    released.finished.unlink()
+    serve(project, alike("BBD-B.TO", "BT-A.L", "GONE"))
+    download().prices(list(RELEASED_CAPS), 0.2)
+    assert served(project) == {"BBD-B.TO": 1}
+    assert [note.ticker for note in snapshot_prices(receipt(released, RELEASED_CAPS)).notes] == ["GONE"]
+
+
+def test_a_later_format_is_refused(released):
+    released.manifest.write_text('{"format": 2}')
     with pytest.raises(UserError, match="from a later release"):
-        snapshot_prices(receipt)
+        snapshot_prices(receipt(released, ["ACME"]))
 
 
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda path: path.name)

@@ -10,7 +10,9 @@ import pandas as pd
 import yfinance as yf
 from curl_cffi import requests
 from curl_cffi.requests.exceptions import ConnectionError as CurlConnectionError
+from curl_cffi.requests.exceptions import Timeout
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
+from yfinance.cache import get_tz_cache
 from yfinance.data import YfData
 from yfinance.exceptions import YFRateLimitError, YFTickerMissingError
 
@@ -25,6 +27,9 @@ FIRST_DAY = "1950-01-01"
 TIMEOUT_SECONDS = 30
 LONGEST_WAIT_SECONDS = 600
 TRIES_WITHOUT_NETWORK = 2
+TRIES_WHILE_OTHERS_WORK = 3
+# Asked for to tell an outage from one ticker's fault, until a ticker of the study has arrived.
+RELIABLE_TICKERS = ("SPY", "AAPL")
 _RESUME = "What has arrived is kept, and the same command resumes."
 
 
@@ -35,6 +40,7 @@ class Yahoo:
         self._session: Any = session or requests.Session(impersonate="chrome")
         self._pause, self._backoff, self._retries, self._say = pause, backoff, retries, say
         self._last_chart: Any = None
+        self._last_delivered: str | None = None
         self._connected = False
         self._watch_responses()
         yf.config.debug.hide_exceptions = False
@@ -46,20 +52,60 @@ class Yahoo:
         send = self._session.request
 
         def request(method: str, url: str, *args: Any, **kwargs: Any) -> Any:
+            is_chart = "/finance/chart/" in url
+            if is_chart:
+                self._last_chart = None
             response = send(method, url, *args, **kwargs)
             self._connected = True
-            if "/finance/chart/" in url:
+            if is_chart:
                 self._last_chart = response
             return response
 
         self._session.request = request
 
     def history(self, ticker: str, before: date) -> pd.DataFrame | None:
-        """All daily bars before a date, or None where Yahoo itself says that there are none."""
-        return self._patiently(ticker, lambda: self._history(ticker, before))
+        """All daily bars before a date, or None where Yahoo says that there are none, or fails for it alone."""
+        return self._patiently(ticker, lambda: self._history_unless_broken(ticker, before))
+
+    def _history_unless_broken(self, ticker: str, before: date) -> pd.DataFrame | None:
+        """Raises whatever may be an outage."""
+        for attempt in range(1, TRIES_WHILE_OTHERS_WORK + 1):
+            try:
+                return self._history(ticker, before)
+            except Exception as error:
+                cause = self._describe(error)
+                if not (self._may_be_the_tickers_fault(error) and self._delivers_other_than(ticker, before)):
+                    raise
+            if attempt < TRIES_WHILE_OTHERS_WORK:
+                wait = min(self._backoff, LONGEST_WAIT_SECONDS)
+                self._say(f"{ticker}: {cause}; trying again in {wait:.0f} s")
+                time.sleep(wait)
+        self._say(f"{ticker}: {cause} every time, while other tickers arrive; counted as unknown")
+        return None
+
+    def _may_be_the_tickers_fault(self, error: Exception) -> bool:
+        """An HTTP 500, or a chart that yfinance cannot read. Anything else speaks of the service or the network."""
+        answer = self._last_chart
+        if answer is None or isinstance(error, YFRateLimitError | CurlConnectionError | Timeout):
+            return False
+        return answer.status_code == 500 or (answer.status_code == 200 and '"chart"' in answer.text)
+
+    def _delivers_other_than(self, ticker: str, before: date) -> bool:
+        other = next(name for name in (self._last_delivered, *RELIABLE_TICKERS) if name and name != ticker)
+        failed_chart = self._last_chart
+        time.sleep(self._pause)
+        try:
+            return self._history(other, before) is not None
+        except Exception:
+            return False
+        finally:
+            self._last_chart = failed_chart
 
     def _history(self, ticker: str, before: date) -> pd.DataFrame | None:
         self._last_chart = None
+        # What yfinance remembers would repeat a failure that has passed, or hide one that has begun.
+        YfData.cache_get.cache_clear()
+        get_tz_cache().store(ticker, None)
         options = {"auto_adjust": False, "back_adjust": False, "repair": False, "rounding": False, "keepna": False}
         options |= {"prepost": False, "actions": False}
         try:
@@ -74,7 +120,10 @@ class Yahoo:
         # The exchange's own date: in UTC, a European midnight is the day before.
         bars.insert(0, "date", pd.DatetimeIndex(bars.index).tz_localize(None).normalize().as_unit("ms"))
         bars = bars[(bars["date"] < pd.Timestamp(before)) & bars["close"].notna()]
-        return bars.reset_index(drop=True) if len(bars) else None
+        if bars.empty:
+            return None
+        self._last_delivered = ticker
+        return bars.reset_index(drop=True)
 
     def _said_no_data(self) -> bool:
         if self._last_chart is None or self._last_chart.status_code not in (200, 400, 404):
@@ -107,8 +156,6 @@ class Yahoo:
             return state.attempt_number >= tries
 
         def before_sleep(state: RetryCallState) -> None:
-            # yfinance remembers a failed response as it does a good one.
-            YfData.cache_get.cache_clear()
             cause = self._describe(state.outcome and state.outcome.exception())
             self._say(f"{subject}: {cause}; trying again in {state.upcoming_sleep:.0f} s")
 

@@ -84,4 +84,6 @@ class Download:
 
 
 def read_market_caps(snapshot: Snapshot) -> pd.DataFrame:
-    return pd.read_csv(snapshot.market_caps, dtype={"ticker": str, "market_cap": float}, keep_default_na=False)
+    caps = pd.read_csv(snapshot.market_caps, dtype={"ticker": str, "market_cap": float}, keep_default_na=False)
+    # An earlier release may have spelled them otherwise.
+    return caps.assign(ticker=caps["ticker"].map(normal_ticker)).drop_duplicates("ticker", ignore_index=True)

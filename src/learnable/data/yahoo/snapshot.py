@@ -4,7 +4,7 @@ snapshots/<study>/<date>[.<n>]/
     manifest.json              format version, date, and an id of this download
     market_caps.csv            ticker, market_cap, if Yahoo gave the labels
     prices/<ticker>.parquet    the ticker's whole history, from one request
-    unknown/<ticker>           Yahoo answered that it has no such prices
+    unknown/<ticker>           Yahoo has no such prices, or fails for this ticker alone
     finished                   a download has run to its end
 """
 
@@ -13,10 +13,12 @@ import re
 import uuid
 from collections.abc import Callable
 from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
+from learnable.data.tickers import normal_ticker
 from learnable.errors import UserError, listing
 
 FORMAT = 1
@@ -76,10 +78,23 @@ class Snapshot:
         return str(manifest["id"])
 
     def prices_path(self, ticker: str) -> Path:
-        return self.folder / "prices" / f"{_file_name(ticker)}.parquet"
+        return self._path("prices", ticker, ".parquet")
 
     def unknown_path(self, ticker: str) -> Path:
-        return self.folder / "unknown" / _file_name(ticker)
+        return self._path("unknown", ticker)
+
+    def _path(self, kind: str, ticker: str, suffix: str = "") -> Path:
+        path = self.folder / kind / f"{_file_name(ticker)}{suffix}"
+        return path if path.exists() else self._in_other_spellings.get((kind, ticker), path)
+
+    @cached_property
+    def _in_other_spellings(self) -> dict[tuple[str, str], Path]:
+        """Files named as an earlier release spelled their tickers, such as BT.A.L for BT-A.L."""
+        stored = [("prices", path.stem, path) for path in sorted(self.folder.glob("prices/*.parquet"))]
+        # While the download is open, a ticker that was denied under a wrong spelling is worth asking for again.
+        if self.finished.exists():
+            stored += [("unknown", path.name, path) for path in sorted(self.folder.glob("unknown/*"))]
+        return {(kind, normal_ticker(unquote(name))): path for kind, name, path in stored}
 
     def has_answer(self, ticker: str) -> bool:
         return self.prices_path(ticker).exists() or self.unknown_path(ticker).exists()

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from learnable.data.frames import Loaded, Note, stack
+from learnable.data.tickers import normal_ticker
 from learnable.data.yahoo.download import read_market_caps
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.errors import UserError
@@ -16,7 +17,7 @@ def snapshot_prices(receipt: str) -> Loaded:
     listed = json.loads(Path(receipt).read_bytes())
     snapshot, frames, notes = Snapshot(listed["snapshot"]), [], []
     snapshot.identity()  # refuses a format from a later release
-    for ticker in listed["tickers"]:
+    for ticker in dict.fromkeys(map(normal_ticker, listed["tickers"])):
         if snapshot.prices_path(ticker).exists():
             bars = pd.read_parquet(snapshot.prices_path(ticker))
             frames.append(bars.assign(ticker=pd.Categorical.from_codes([0] * len(bars), [ticker])))

@@ -26,7 +26,9 @@ def plain_errors():
 
 
 with plain_errors():
-    plan = Run.from_config(config, bool(workflow.overwrite_configfiles))
+    plan = Run.from_config(config, workflow.overwrite_configfiles)
+    if workflow.is_main_process:
+        plan.require_clear()
 
 # Not in params, where a change would rerun the job.
 config["job_options"] = plan.settings.yahoo.model_dump()

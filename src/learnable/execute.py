@@ -15,12 +15,15 @@ from typing import Any
 from learnable.errors import UserError
 from learnable.job import FAILURES, PARTIAL, Job, record_path, recorded_key
 from learnable.loading import load
+from learnable.plan.fingerprint import file_digest
+from learnable.plan.ownership import LOG_MARK, manifest_of
 
 
 def execute(job_json: str, options: dict[str, Any]) -> None:
     job = Job(**json.loads(job_json) | {"options": options})
     Path(job.log).parent.mkdir(parents=True, exist_ok=True)
     with open(job.log, "w", encoding="utf-8") as log, redirect_stderr(log):
+        print(LOG_MARK, job.step, file=log, flush=True)
         try:
             _run(job)
             usage = resource.getrusage(resource.RUSAGE_SELF)
@@ -39,19 +42,20 @@ def execute(job_json: str, options: dict[str, Any]) -> None:
 
 def _run(job: Job) -> None:
     record = record_path(job.log)
-    record.unlink(missing_ok=True)
     # A cluster job reads the config again when it starts, which may be after an edit.
     if any(recorded_key(log) != key for log, key in job.upstream.items()):
         raise UserError("the config, code or data changed during this run. Run the same command again.")
     PARTIAL.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=PARTIAL) as folder:
+    with tempfile.TemporaryDirectory(dir=PARTIAL, prefix="job-") as folder:
         drafts = {name: str(Path(folder, Path(path).name + f".{name}")) for name, path in job.outputs.items()}
         _load_quickly(job.step)(replace(job, outputs=drafts))
+        files = manifest_of({path: Path(drafts[name]) for name, path in job.outputs.items()}, file_digest)
+        # The record goes first, so that a kill leaves no file of ours without one.
+        draft = Path(folder, "record")
+        draft.write_text(json.dumps({"key": job.key, "files": files | {job.log: None}}))
+        _publish(draft, record)
         for name, path in job.outputs.items():
             _publish(Path(drafts[name]), Path(path))
-        draft = Path(folder, "record")
-        draft.write_text(json.dumps({"key": job.key, "files": [*job.outputs.values(), job.log]}))
-        _publish(draft, record)
 
 
 def _load_quickly(step: str) -> Any:

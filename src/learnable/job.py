@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-RECORDS = Path("results/.records")
+from learnable.plan.ownership import RECORDS
+
 PARTIAL = Path("results/.partial")
-FAILURES = Path("results/.failures")
+FAILURES = Path(".snakemake/learnable-failures")
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,31 @@ def read_config(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} cannot be read as YAML: {error}") from None
     if not isinstance(content, dict):
         raise UserError(f"{path} must hold keys and values, such as `run: [direction]`.")
+    refuse_repeated_keys(path)
     return content
+
+
+def refuse_repeated_keys(path: Path) -> None:
+    """YAML readers keep the last of two equal keys, and say nothing."""
+    pending, visited = [yaml.compose(path.read_bytes(), yaml.SafeLoader)], set()
+    while pending:
+        node = pending.pop()
+        if id(node) in visited:
+            continue
+        visited.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            pending += node.value
+        elif isinstance(node, yaml.MappingNode):
+            lines: dict[str, int] = {}
+            for key, value in node.value:
+                name, line = str(key.value), key.start_mark.line + 1
+                if name in lines and name != "<<":
+                    raise UserError(
+                        f"{path}: the key '{name}' is on line {lines[name]} and again on line {line}, "
+                        "where it would replace the first. Merge the two."
+                    )
+                lines[name] = line
+                pending.append(value)
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -34,7 +34,8 @@ class Graph:
             inputs = dict(inputs or {})
             paths = [p for value in inputs.values() for p in (value if isinstance(value, list) else [value])]
             upstream = {self._makers[path].log: self._makers[path].key for path in paths}
-            code = self.fingerprints.of_settings([{"target": target}, settings])
+            # A snapshot is the same whatever code or library fetched it.
+            code = self.fingerprints.of_settings([{"target": target} if rule != "download" else {}, settings])
             self.code |= code
             outputs = {name: path.format(**wildcards) for name, path in OUTPUTS[rule].items()}
             key = digest([log, settings, code, upstream, user_files])

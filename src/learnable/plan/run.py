@@ -8,14 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from learnable.config.load import load_settings, read_config
+from learnable.config.load import load_settings, read_config, refuse_repeated_keys
 from learnable.config.schema import Settings
-from learnable.errors import UserError
-from learnable.job import FAILURES, PARTIAL, RECORDS, Job, recorded_key
+from learnable.errors import UserError, listing
+from learnable.job import FAILURES, PARTIAL, Job, record_path, recorded_key
 from learnable.location import TEMPLATES
 from learnable.plan.fingerprint import Fingerprints
 from learnable.plan.graph import Graph
 from learnable.plan.memo import FileMemo
+from learnable.plan.ownership import Ownership, files_at
 from learnable.plan.provenance import provenance
 from learnable.plan.resources import estimate
 from learnable.plan.studies import StudyPlan
@@ -43,10 +44,12 @@ class Run:
         memo.save()
 
     @classmethod
-    def from_config(cls, overrides: Mapping[str, Any], has_configfile: bool) -> "Run":
+    def from_config(cls, overrides: Mapping[str, Any], configfiles: list[Path]) -> "Run":
         """Without a --configfile, the working directory's config.yaml stands in for one."""
         local = Path("config.yaml")
-        layers = [read_config(local)] if local.exists() and not has_configfile else []
+        layers = [read_config(local)] if local.exists() and not configfiles else []
+        for path in configfiles:
+            refuse_repeated_keys(Path(path))
         return cls(load_settings(*layers, overrides))
 
     def job(self, rule: str, wildcards: Mapping[str, str]) -> Job:
@@ -88,12 +91,14 @@ class Run:
             self._lock.acquire(blocking=False)
         except Timeout:
             raise UserError(f"Another run is using {Path.cwd()}. Wait for it to end, or stop it.") from None
-        for folder in (PARTIAL, FAILURES):
-            shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(FAILURES, ignore_errors=True)
+        _remove_drafts()
 
     def finish(self) -> None:
-        self._remove_unplanned()
-        shutil.rmtree(PARTIAL, ignore_errors=True)
+        ownership = Ownership(self.graph.fingerprints.of_file)
+        for name in self.studies:
+            ownership.remove_all_but(name, self._records(), [*self._paths(), *self._sources()])
+        _remove_drafts()
         summary = Path(self.targets["summary"])
         if summary.exists() and self.is_current(self.job("report", {})):
             print("\n" + summary.read_text(encoding="utf-8"), flush=True)
@@ -102,23 +107,27 @@ class Run:
         for cause in sorted({path.read_text(encoding="utf-8") for path in FAILURES.glob("*")}):
             print(f"\n{cause}\n", file=sys.stderr, flush=True)
 
-    def _remove_unplanned(self) -> None:
-        """Deletes what these studies' earlier jobs wrote and the config no longer asks for."""
-        planned = {path for job in self.graph.jobs.values() for path in [job.log, *job.outputs.values()]}
-        for name in self.studies:
-            for record in list((RECORDS / name).rglob("*.json")):
-                files = json.loads(record.read_bytes())["files"]
-                if planned.isdisjoint(files):
-                    for path in [*map(Path, files), record]:
-                        _remove(path, inside=Path("results").resolve())
+    def _paths(self) -> list[str]:
+        return [path for job in self.graph.jobs.values() for path in [job.log, *job.outputs.values()]]
+
+    def _records(self) -> list[Path]:
+        return [record_path(job.log) for job in self.graph.jobs.values()]
+
+    def _sources(self) -> list[str]:
+        listed = [path for own in self.settings.features.values() for path in own.reads]
+        return [*listed, *(path for plan in self.studies.values() for path in plan.input_digests)]
+
+    def require_clear(self) -> None:
+        Ownership(self.graph.fingerprints.of_file).require_clear([*self._paths(), *self._records()], self._sources())
+        for plan in self.studies.values():
+            if plan.snapshot and not plan.snapshot.identity():
+                held = [file for file in files_at(plan.snapshot.folder) if file.name != "manifest.json.draft"]
+                if held:
+                    raise UserError(f"The download would go among files that are not its own: {listing(held)}.")
 
 
-def _remove(path: Path, inside: Path) -> None:
-    if not path.resolve().is_relative_to(inside):
-        return
-    if path.is_dir():
-        shutil.rmtree(path)
-    path.unlink(missing_ok=True)
+def _remove_drafts() -> None:
+    for folder in PARTIAL.glob("job-*"):
+        shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
-        for parent in path.parents:
-            parent.rmdir()
+        PARTIAL.rmdir()

@@ -47,10 +47,30 @@ def test_refusals(tmp_path, text, message):
         caps(tmp_path / "list.csv", text)
 
 
+def test_a_share_price_is_never_offered_as_the_size(tmp_path):
+    path = tmp_path / "list.csv"
+    with pytest.raises(UserError, match="None looks like a market_cap"):
+        caps(path, "ticker,price,Kurs,Volume\nA,3.6,3.6,90000000\n")
+    with pytest.raises(UserError, match=r'columns: {ticker: "Papier", market_cap: "Groesse"}'):
+        caps(path, "Firma,price,Papier,Groesse\nA Inc,3.6,A,7000000000\n")
+    frame, notes = read_label_files(str(path), {"ticker": "Papier", "market_cap": "Groesse"})
+    assert frame.to_numpy().tolist() == [["A", 7e9]]
+    assert [note.check for note in notes] == ["column 'Firma' is not read", "column 'price' is not read"]
+
+
+def test_a_list_in_another_encoding(tmp_path):
+    (tmp_path / "list.csv").write_text("代码,总市值\n600519,5\n", "gbk")
+    with pytest.raises(UserError, match="encoding: gbk"):
+        caps(tmp_path / "list.csv")
+    assert read_label_files(str(tmp_path), encoding="gbk").frame.to_numpy().tolist() == [["600519", 5]]
+
+
 @needs_shared
 def test_vendor_lists():
     assert caps(SHARED / "exports/nasdaq_companylist.csv")["TXG"] == 15_220_000_000
     assert caps(SHARED / "exports/nasdaq_screener.csv")["A"] == 39_041_695_497
+    athens = caps(SHARED / "layouts/athens_caps.csv")
+    assert (len(athens), athens["CENER"]) == (10, 692_192_159)
     holdings = caps(SHARED / "exports/ishares_holdings.csv")
     equity_rows = (SHARED / "exports/ishares_holdings.csv").read_text().count('"Equity"')
     assert (len(holdings), max(holdings, key=holdings.get), "BRK-B" in holdings) == (equity_rows, "AAPL", True)

@@ -1,14 +1,18 @@
 import json
+import re
+import shlex
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from harness import SHARED, Project, market, needs_shared, only, series
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from learnable import cli
 from learnable.data.files import paths, sheets
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import COLUMNS
@@ -16,7 +20,12 @@ from learnable.data.quality import collapse_duplicates
 from learnable.errors import UserError
 
 HEADERS = {"date": "Date", "open": "Open", "high": "High", "low": "Low", "close": "Close", "adj_close": "Adj Close"}
-EXPECTED = json.loads((SHARED / "exports/expected.json").read_text()) if SHARED.is_dir() else {}
+EXPECTED = {
+    f"{path.parent.name}/{name}": entry
+    for path in (SHARED / "exports/expected.json", SHARED / "layouts/expected.json")
+    if path.is_file()
+    for name, entry in json.loads(path.read_text()).items()
+}
 
 
 def read(path, **options):
@@ -104,15 +113,19 @@ def test_spy_saved_again(tmp_path, habits):
 @needs_shared
 @pytest.mark.parametrize("name", [name for name, entry in EXPECTED.items() if "labels" not in entry])
 def test_vendor_exports(name):
-    path, entry = SHARED / "exports" / name, EXPECTED[name]
+    path, entry = SHARED / name, EXPECTED[name]
     if "refuse" in entry or "needs_columns" in entry:
         with pytest.raises(UserError, match=entry.get("refuse", 'columns: {close: "Closed prize"}')):
             read(path)
     if "refuse" not in entry:
         frame = read(path, columns=entry.get("needs_columns"))
+        if "tickers" in entry:
+            assert (len(frame), frame["ticker"].nunique()) == (entry["rows"], entry["tickers"])
+            return
         frame = frame[frame["ticker"] == entry["ticker"]] if "ticker" in entry else frame
         ends = [[f"{row.date:%F}", row.close] for row in frame.iloc[[0, -1]].itertuples()]
         assert (len(frame), ends) == (entry["rows"], [entry["first"], entry["last"]])
+        assert "last_volume" not in entry or frame["volume"].iloc[-1] == entry["last_volume"]
 
 
 @needs_shared
@@ -178,9 +191,14 @@ def test_a_yfinance_frame_saved_by_pandas(tmp_path, suffix):
         '"Date,""Price"""\n"03/13/2020,""1.50"""\n"03/16/2020,""2.50"""\n',
         "Date,Close\n2020-03-13 00:00:00+09:00,1.5\n2020-03-16 00:00:00+09:00,2.5\n",
         "Date,Close\n2020-03-12 23:00:00+00:00,1.5\n2020-03-15 23:00:00+00:00,2.5\n",
+        "Date,Close\n2020-03-12T15:00:02Z,1.5\n2020-03-15T15:00:00Z,2.5\n",
         "Date,Close\n20/03/13,1.5\n20/03/16,2.5\n",
         "Date,Close\n2020-03-12T15:00:00Z,1.5\n2020-03-15T15:00:00Z,2.5\n",
         "date,o,h,l,c,v\n2020-03-13,1,2,1,1.5,7\n2020-03-16,1,3,1,2.5,7\n",
+        "日期,开盘,收盘\n2020-03-13,1,1.5\n2020-03-16,1,2.5\n",
+        "security,date,PX_LAST\nX US Equity,2020-03-13,1.5\nX US Equity,2020-03-16,2.5\n",
+        "PERMNO,date,TICKER,PRC\n1,20200313,X,-1.5\n1,20200316,X,2.5\n1,20200317,X,0\n",
+        'Date, Close, Volume\n2020-03-13, "1.5", "1,000"\n2020-03-16, 2.5\n',
         "sep=;\nDate;Close;\n13.03.2020;1,5;\n16.03.2020;2,5;\n17.03.2020;#N/A;\n",
     ],
 )
@@ -237,6 +255,8 @@ def spaced(frequency):
         ("Date,Close\n", "no rows"),
         ("Date,Close\n2020-01-13,null\n", "no row has a price"),
         ("", "empty"),
+        ('Date,Close,Remark\n2020-01-13,1,"a\n2020-01-14,2,b\n2020-01-15,2,b\n', "never closed"),
+        ("Date,Change %,Remark text\n2020-01-13,1.5,a\n", "None looks like a close"),
         (spaced("W"), "weekly"),
         (spaced("ME"), "monthly"),
         (spaced("h"), "intraday"),
@@ -280,3 +300,110 @@ def test_the_read_command(tmp_path):
     done = subprocess.run([sys.executable, "-m", "learnable", "read", path], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines() == [",".join(COLUMNS), "2020-01-13,ACME,,,,1.5,1.5,", "2020-01-14,ACME,,,,2.5,2.5,"]
     assert "duplicate date: 1" in done.stderr
+
+
+def stamped(zone, clock="00:00", start="2023-03-06", periods=200, freq="B"):
+    days = pd.date_range(start, periods=periods, freq=freq)
+    stamps = (days + pd.Timedelta(f"{clock}:00")).tz_localize(zone).tz_convert("UTC")
+    return pd.DataFrame({"date": stamps, "ticker": f"{zone} {clock}", "close": days.strftime("%Y%m%d").astype(int)})
+
+
+@pytest.mark.parametrize("form", ["text", "s", "ms", "ns", "parquet"])
+@pytest.mark.parametrize("start", ["2023-03-06", "1969-10-01", "1950-01-03"])
+def test_each_ticker_in_utc_gets_its_own_trading_days(tmp_path, form, start):
+    zones = ["Europe/London", "Europe/Berlin", "Asia/Tokyo", "Asia/Kolkata", "Australia/Sydney", "America/New_York"]
+    parts = [stamped(zone, clock, start) for zone in zones for clock in ("00:00", "10:00", "16:00", "20:00")]
+    sunday_first = pd.offsets.CustomBusinessDay(weekmask="Sun Mon Tue Wed Thu")
+    parts += [stamped("Asia/Riyadh", freq=sunday_first), stamped("Pacific/Auckland"), stamped("UTC", freq="D")]
+    table, path = pd.concat(parts, ignore_index=True), tmp_path / ("all.parquet" if form == "parquet" else "all.csv")
+    if form in ("s", "ms", "ns"):
+        table["date"] = table["date"].dt.as_unit(form).astype("int64")
+    (table.to_parquet if form == "parquet" else table.to_csv)(path, index=False)
+    frame = read(path)
+    assert len(frame) == len(table)
+    assert set(frame["ticker"][frame["date"].dt.strftime("%Y%m%d").astype(int) != frame["close"]]) == set()
+
+
+def advice(path, **options):
+    with pytest.raises(UserError) as refusal:
+        read(path, **options)
+    return [yaml.safe_load(setting) for setting in re.findall("`(.*?)`", str(refusal.value))]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "choice"),
+    [
+        ("Date,Close\n2020-03-03 15:00:00+00:00,1.5\n", "utf-8", 0),
+        ("Date,Close\n1583247600,1.5\n", "utf-8", 0),
+        ("Date,Close\n04/03/2020,1.5\n", "utf-8", 0),
+        ("Date;Close\n2020-03-04;1,500\n", "utf-8", 1),
+        ("Tag,Umsatz,Kurs\n2020-03-04,70000,1.5\n", "utf-8", 0),
+        ("Kurs,Handelstag\n1.5,2020-03-04\n", "utf-8", 0),
+        ("Date,Remark,Net change,Settle: it's\n2020-03-04,up,0.1,1.5\n", "utf-8", 0),
+        ("Date,Close,Split-adj. price\n2020-03-04,1.5,1\n", "utf-8", 0),
+        ("日期,收盘\n2020-03-04,1.5\n", "gbk", 0),
+        ("日付,終値\n2020-03-04,1.5\n", "shift_jis", 1),
+    ],
+)
+def test_advice_works_when_followed(tmp_path, monkeypatch, capsys, text, encoding, choice):
+    path = tmp_path / "X.csv"
+    path.write_text(text, encoding)
+    assert closes(read(path, **advice(path)[choice])) == {"X 2020-03-04": 1.5}
+    monkeypatch.setattr(sys, "argv", ["learnable", "read", str(path)])
+    with pytest.raises(SystemExit) as refusal:
+        cli.main()
+    sys.argv += shlex.split(re.findall("`(--.*?)`", str(refusal.value))[choice])
+    cli.main()
+    assert "2020-03-04,X,,,,1.5," in capsys.readouterr().out
+
+
+def test_a_setting_leaves_a_folders_other_files_alone(tmp_path):
+    (tmp_path / "A.csv").write_text("Date,Settlement\n2020-03-03T15:00:00Z,1.5\n")
+    (tmp_path / "B.csv").write_text("日期,收盘\n2020-03-06T21:00:00Z,2.5\n", "utf-8")
+    options = advice(tmp_path)[0]
+    options |= advice(tmp_path, **options)[0]
+    assert closes(read(tmp_path, encoding="gbk", **options)) == {"A 2020-03-04": 1.5, "B 2020-03-06": 2.5}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["Date;Clôture\n13 mars 2020;1,5 €", "Fecha,Último\n2020-03-13,1.5\n", "Date,Close\n2020-03-13,£1.5"]
+)
+def test_small_files_need_no_encoding_setting(tmp_path, text, encoding):
+    (tmp_path / "X.csv").write_text(text, encoding)
+    assert closes(read(tmp_path / "X.csv")) == {"X 2020-03-13": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "adjusted"),
+    [
+        ("close,split_coefficient", ["90,1", "61,1.5", "62,1"], [60, 61, 62]),
+        ("close,Split Ratio", ["6,", "61,1:10", "62,"], [60, 61, 62]),
+        ("Close,Stock Splits", ["60,0", "61,1.5", "62,0"], [60, 61, 62]),
+        ("Close,Stock Splits", ["60,0", "58,1.05", "62,0"], [60, 58, 62]),
+        ("Close,Stock Splits", ["120,0", "61,2", "62,0"], [60, 61, 62]),
+        ("PRC,CFACPR", ["90,3", "-61,2", "62,2"], [60, 61, 62]),
+        ("PRC,RET", ["90,C", "66,0.1", "62,-99"], [60, 66, 62]),
+        ("close,adj_factor", ["90,2", "61,3", "62,3"], [60, 61, 62]),
+        ("close,adjClose,splitFactor", ["90,59,1", "61,61,1.5", "62,62,1"], [59, 61, 62]),
+    ],
+)
+def test_a_vendors_columns_give_the_adjusted_close(tmp_path, header, rows, adjusted):
+    lines = [f"2020-01-{day},{row}\n" for day, row in enumerate(rows, 13)]
+    # One ticker in two files that overlap, newest first.
+    (tmp_path / "X.csv").write_text(f"date,{header}\n{lines[2]}{lines[1]}")
+    (tmp_path / "X.txt").write_text(f"date,{header}\n{lines[1]}{lines[0]}")
+    assert list(read(tmp_path)["adj_close"]) == pytest.approx(adjusted)
+
+
+def test_a_column_that_is_not_read_is_noted_once(tmp_path):
+    for name in "AB":
+        (tmp_path / f"{name}.csv").write_text(",Date,Close,Volume BTC,Volume USDT\n0,2020-01-13,1,2,3\n")
+    frame, notes = read_price_files(str(tmp_path))
+    assert [note[:3] for note in notes] == [("column 'Volume USDT' is not read", "", 2)]
+    assert list(frame["volume"]) == [2, 2]
+
+
+def test_a_fred_series_is_named_by_its_header(tmp_path):
+    frame = read_text(tmp_path, "observation_date,DCOILWTICO\n2020-01-13,1.5\n2020-01-14,.\n")
+    assert closes(frame) == {"DCOILWTICO 2020-01-13": 1.5}

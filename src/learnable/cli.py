@@ -26,6 +26,8 @@ def _parser() -> argparse.ArgumentParser:
     read.add_argument("--columns", nargs="+", default=[], metavar="FIELD=HEADER", help="as in close='Last Price'")
     read.add_argument("--date-order", choices=["day_first", "month_first"])
     read.add_argument("--decimal", choices=[".", ","])
+    read.add_argument("--timezone", metavar="ZONE", help="the exchange's, for stamps in UTC, as in Asia/Tokyo")
+    read.add_argument("--encoding", metavar="NAME", help="of text that is not Unicode, as in gbk or shift_jis")
 
     predict = commands.add_parser("predict", help="apply a finished study's chosen variant to the latest data")
     predict.add_argument("study", metavar="STUDY")

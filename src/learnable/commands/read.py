@@ -1,23 +1,53 @@
+import re
+import shlex
 import sys
 
+import yaml
+
 from learnable.data.files.labels import read_label_files
+from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import COLUMNS, notes_table
 from learnable.data.quality import check_prices, collapse_duplicates
 from learnable.errors import UserError
 from learnable.spreadsheet import write_csv
 
+_SETTING = r'`((?:date_order|decimal|timezone|encoding): [^`]+|columns: \{.*?"\})`'
 
-def read(source: str, labels: bool, columns: list[str], date_order: str | None, decimal: str | None) -> None:
+
+def _with_option(setting: re.Match[str]) -> str:
+    """A study's setting, and beside it this command's option for the same."""
+    ((key, value),) = yaml.safe_load(setting[1]).items()
+    values = [f"{field}={header}" for field, header in value.items()] if key == "columns" else [value]
+    return f"{setting[0]} (here, `--{key.replace('_', '-')} {shlex.join(values)}`)"
+
+
+def read(
+    source: str,
+    labels: bool,
+    columns: list[str],
+    date_order: str | None,
+    decimal: str | None,
+    timezone: str | None,
+    encoding: str | None,
+) -> None:
     """The table goes to standard output as it is in the file; what a study would drop goes to standard error."""
     mapping = {field: header for field, _, header in (pair.partition("=") for pair in columns)}
     fields = [*COLUMNS, "market_cap"]
     if not all(mapping.values()) or set(mapping) - set(fields):
         raise UserError(f"--columns takes FIELD=HEADER, with FIELD one of {', '.join(fields)}.")
-    if labels:
-        table, notes = read_label_files(source, mapping, decimal)
-    else:
-        prices, notes = read_price_files(source, mapping, date_order, decimal)
+    try:
+        timezone, encoding = timezone and known_timezone(timezone), encoding and known_encoding(encoding)
+    except ValueError as error:
+        raise UserError(f"{error}.") from None
+    try:
+        if labels:
+            table, notes = read_label_files(source, mapping, decimal, encoding=encoding)
+        else:
+            prices, notes = read_price_files(source, mapping, date_order, decimal, timezone, encoding)
+    except UserError as error:
+        raise UserError(re.sub(_SETTING, _with_option, str(error))) from None
+    if not labels:
         notes += check_prices(prices).notes
         table = collapse_duplicates(prices).frame.sort_values("date", kind="stable").reindex(columns=COLUMNS)
     write_csv(table, sys.stdout, float_format=None)

@@ -18,6 +18,7 @@ from learnable.config.fields import (
     as_list,
     defaults,
 )
+from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.tickers import normal_ticker
 
 
@@ -108,6 +109,8 @@ class BaseStudy(Section):
     columns: Columns = defaults()
     date_order: Literal["day_first", "month_first"] | None = None
     decimal: Literal[".", ","] | None = None
+    timezone: Annotated[Text, AfterValidator(known_timezone)] | None = None
+    encoding: Annotated[Text, AfterValidator(known_encoding)] | None = None
     snapshot: Annotated[str, BeforeValidator(str)] | None = None
     end: Day | None = None
     extra_variants: Annotated[list[ExtraVariant], BeforeValidator(as_list)] = Field(default=[])

@@ -43,8 +43,9 @@ def resolve(name: str, kind: str, settings: Settings, fingerprints: Fingerprints
     except (UserError, OSError) as error:
         raise UserError(f"studies.{name}.{kind}: {error}") from None
     options = {"source": source, "columns": study.columns.model_dump(exclude_none=True), "decimal": study.decimal}
+    options["encoding"] = study.encoding
     if kind == "prices":
-        options["date_order"] = study.date_order
+        options |= {"date_order": study.date_order, "timezone": study.timezone}
     elif isinstance(study, Charts):
         options["column"] = study.label.column
     return Source({"target": FILE_LOADERS[kind], "args": options}, digests)

@@ -8,13 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.vocabulary import plain
 from learnable.errors import UserError
 
 _LOCALES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl")
 _TIME = re.compile(r"(?:[T,\s]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([AP]M)?.*$", re.IGNORECASE)
+_UTC = re.compile(r"\d\s*(Z|UTC|GMT|(UTC|GMT)?[+-]00(:?00)?)$")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e\+\d+)?")
+_LAST_UNIX_SECOND = 5e9
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _YEARS = range(1800, 2200)
 
@@ -54,17 +59,26 @@ def _from_number(text: str) -> datetime | None:
         return _day(text[:4], text[4:6], text[6:8], timedelta())
     if 10_000 <= value < 80_000:
         return _SPREADSHEET_EPOCH + timedelta(value)
-    for per_second in (1, 1e3):
-        if 1e8 <= value / per_second < 5e9:
-            return datetime(1970, 1, 1) + timedelta(seconds=value / per_second)
     return None
+
+
+def _unix_times(texts: list[str]) -> np.ndarray | None:
+    """Judged by the whole column: around 1970, one value alone could be a serial or 19700101."""
+    if not all(map(_NUMBER.fullmatch, texts)) or all(read_date(text).day_first for text in texts):
+        return None
+    values = np.array(texts, float)
+    largest = abs(values).max()
+    if largest < 1e8 and (len(values) < 2 or np.median(np.diff(np.sort(values))) < 3600):
+        return None
+    per_second = next((unit for unit in (1, 1e3, 1e6, 1e9) if largest / unit < _LAST_UNIX_SECOND), None)
+    return (values / per_second * 1000).round().astype(np.int64) if per_second else None
 
 
 @lru_cache(maxsize=50_000)
 def read_date(text: str) -> Reading:
-    """A time zone is ignored: the date on the exchange's clock is the trading day."""
+    """The date and time as written, whatever the time zone."""
     text, time = text.strip(), timedelta()
-    if re.fullmatch(r"\d+(\.\d+)?(e\+\d+)?", text):
+    if _NUMBER.fullmatch(text):
         return Reading(_from_number(text), _from_number(text))
     if clock := _TIME.search(text):
         hour = int(clock[1]) % 12 + 12 * (clock[4].upper() == "PM") if clock[4] else int(clock[1])
@@ -87,22 +101,33 @@ def read_date(text: str) -> Reading:
 
 def is_date(text: str) -> bool:
     reading = read_date(text)
-    return any([*reading[:2], reading.year_first])
+    return any([*reading[:2], reading.year_first]) or _unix_times([text]) is not None
 
 
-def to_timestamps(cells: pd.Series, fallback: str | None) -> pd.Series:
-    """With the time of day, if any. `fallback` is the order to take where the file cannot settle it."""
-    if is_datetime64_any_dtype(cells):
-        if cells.isna().any():
+def to_timestamps(cells: Cells, fallback: str | None) -> tuple[np.ndarray, bool]:
+    """Milliseconds since 1970, and whether in UTC. `fallback` is the order to take where the file cannot settle it."""
+    if pa.types.is_temporal(cells.type):
+        if cells.null_count:
             raise UserError("a row has prices but no date. Correct or delete it.")
-        return cells.dt.tz_localize(None).astype("datetime64[ms]")
-    codes, texts = pd.factorize(cells.astype("str").fillna(""))
-    stamps = pd.to_datetime(texts, format="%Y-%m-%d", errors="coerce")
-    if stamps.hasnans:
-        readings = {text: read_date(text) for text in texts}
-        order = _order(readings, fallback)
-        stamps = pd.DatetimeIndex([getattr(reading, order) for reading in readings.values()])
-    return pd.Series(stamps.as_unit("ms").take(codes), cells.index)
+        if not getattr(cells.type, "tz", None):
+            return _milliseconds(cells), False
+        local = _milliseconds(pc.local_timestamp(cells))
+        return local, bool((local == _milliseconds(cells)).all())
+    cells = as_text(cells)
+    with suppress(pa.ArrowInvalid):
+        return _milliseconds(cells), False
+    coded = cells.combine_chunks().dictionary_encode()
+    texts, codes = [text.strip() for text in coded.dictionary.to_pylist()], coded.indices.to_numpy()
+    if (unix := _unix_times(texts)) is not None:
+        return unix[codes], True
+    readings = {text: read_date(text) for text in texts}
+    order = _order(readings, fallback)
+    stamps = pa.array([getattr(readings[text], order) for text in texts])
+    return _milliseconds(stamps)[codes], all(map(_UTC.search, texts))
+
+
+def _milliseconds(cells: Cells) -> np.ndarray:
+    return cells.cast(pa.timestamp("ms"), safe=False).to_numpy().view(np.int64)
 
 
 def _order(readings: dict[str, Reading], fallback: str | None) -> str:
@@ -125,7 +150,7 @@ def _order(readings: dict[str, Reading], fallback: str | None) -> str:
         return order
     raise UserError(
         f"the dates, such as '{doubtful[0]}', read both day-first and month-first. "
-        "Set `date_order: day_first` or `date_order: month_first` in the study's settings."
+        "Set `date_order: day_first` or `date_order: month_first`."
     )
 
 

@@ -1,17 +1,18 @@
 """Reads lists of tickers and sizes: plain ones, Nasdaq's, and iShares holdings."""
 
+from collections import Counter
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from learnable.data.files.advice import missing_columns
+from learnable.data.files.cells import as_text
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.paths import find_files
-from learnable.data.files.sheets import naming, read_sheet
-from learnable.data.files.vocabulary import Vocabulary, label_vocabulary
+from learnable.data.files.sheets import Sheet, open_sheet
+from learnable.data.files.vocabulary import Vocabulary, label_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import Loaded, Note
-from learnable.data.tickers import normal_ticker
 from learnable.errors import UserError
 
 # Share classes that iShares writes with no separator.
@@ -22,14 +23,19 @@ _JOINED_CLASSES = {
 
 
 def read_label_files(
-    source: str, columns: Mapping[str, str] | None = None, decimal: str | None = None, column: str | None = None
+    source: str,
+    columns: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    column: str | None = None,
+    encoding: str | None = None,
 ) -> Loaded:
     """One row for each ticker, with its `market_cap` or, given a `column`, that column's text as `label`."""
     vocabulary = label_vocabulary({**(columns or {}), **({"label": column} if column else {})})
     frames = []
+    unread: Counter[str] = Counter()
     for path in find_files(source):
-        with naming(path):
-            frames.append(_read_file(path, vocabulary, decimal))
+        with open_sheet(path, vocabulary.score, encoding) as sheet:
+            frames.append(_read_sheet(sheet, vocabulary, decimal, unread))
     rows = pd.concat(frames, ignore_index=True)
     labels = rows.dropna().drop_duplicates().reset_index(drop=True)
     clash = labels[labels["ticker"].duplicated(keep=False)].sort_values("ticker", kind="stable")
@@ -39,30 +45,37 @@ def read_label_files(
     if labels.empty:
         raise UserError(f"{source}: no ticker has a label.")
     unlabelled = sorted(set(rows["ticker"]) - set(labels["ticker"]))
-    return Loaded(labels, [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in unlabelled])
+    notes = [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in unlabelled]
+    return Loaded(labels, notes + unread_notes(unread))
 
 
-def _read_file(path: Path, vocabulary: Vocabulary, decimal: str | None) -> pd.DataFrame:
-    _, header, body, delimiter = read_sheet(path, vocabulary.score)
+def _read_sheet(sheet: Sheet, vocabulary: Vocabulary, decimal: str | None, unread: Counter[str]) -> pd.DataFrame:
+    _, header, body, delimiter = sheet
+    vocabulary.require_mapped(header)
     fields = vocabulary.positions(header)
     wanted = "label" if "label" in fields else "market_cap"
     if lacking := [field for field in ("ticker", wanted) if field not in fields]:
-        raise vocabulary.unknown_headers(header, lacking)
-    tickers = body[fields["ticker"]].astype("str").fillna("").map(normal_ticker)
-    cells = body[fields[wanted]]
-    keep = ~tickers.isin(["", "-", "--", "TOTAL", normal_ticker(header[fields["ticker"]])])
+        raise missing_columns(header, body, vocabulary, lacking)
+    read = {fields.get(field) for field in ("ticker", wanted, "asset_class")}
+    unread.update(list(dict.fromkeys(name for n, name in enumerate(header) if name and n not in read)))
+    texts = {field: as_text(body[n]).to_pandas().str.strip() for field, n in fields.items()}
+    tickers, cells = texts["ticker"].map(ticker_of_cell).astype("str"), texts[wanted]
+    keep = ~tickers.isin(["", "-", "--", "TOTAL", ticker_of_cell(header[fields["ticker"]])])
     # A footer is a sentence with no size.
-    keep &= ~tickers.str.contains(" ") | cells.astype("str").str.fullmatch(r"\D{0,4}\d.*")
+    keep &= ~tickers.str.contains(" ") | cells.str.fullmatch(r"\D{0,4}\d.*")
     holdings = "asset_class" in fields
     if holdings:
-        keep &= body[fields["asset_class"]].astype("str").str.strip().str.lower().isin(["equity", "aktien"])
+        keep &= texts["asset_class"].str.lower().isin(["equity", "aktien"])
         tickers = tickers.replace(_JOINED_CLASSES)
     if wanted == "label":
-        text = cells[keep].astype("str").str.strip()
+        text = cells[keep]
         return pd.DataFrame(
             {"ticker": tickers[keep], "label": text.mask(text.str.lower().isin(["", "-", "n/a", "#n/a"]))}
         )
-    caps = to_numbers(cells[keep], decimal_mark([cells[keep]], decimal, delimiter), header[fields["market_cap"]])
-    table = pd.DataFrame({"ticker": tickers[keep], "market_cap": caps.where((caps > 0) & np.isfinite(caps))})
+    sizes = body[fields["market_cap"]].filter(keep.to_numpy(bool))
+    caps = to_numbers(sizes, decimal_mark([sizes], decimal, delimiter), header[fields["market_cap"]])
+    table = pd.DataFrame(
+        {"ticker": tickers[keep], "market_cap": np.where((caps > 0) & np.isfinite(caps), caps, np.nan)}
+    )
     # A fund may hold one company in several lots.
     return table.drop_duplicates().groupby("ticker", as_index=False).sum(min_count=1) if holdings else table

@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import pandas as pd
+import pyarrow as pa
 
+from learnable.data.files.adjustments import ADJUSTMENTS
+from learnable.data.files.advice import missing_columns
+from learnable.data.files.cells import matches, row_text, table_of_rows
 from learnable.data.files.dates import is_date
 from learnable.data.files.sheets import Sheet
-from learnable.data.files.vocabulary import Vocabulary, plain
+from learnable.data.files.vocabulary import CRSP_PRICES, Vocabulary, as_setting, plain
 from learnable.data.frames import VALUE_FIELDS
 from learnable.errors import UserError
 
@@ -18,32 +21,39 @@ _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
 # O, H, L and C are tickers too, but a wide file that holds all four holds many more.
 _INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
 _MOST_BAR_COLUMNS = 12
+_ADJUSTED_CLOSE = "^(?!.*(unadj|open|high|low|vol|factor)).*(adj.*(clos|pric|last)|(clos|pric).*adj)"
+_FRED_DATES = ("observation_date", "DATE")
 _CLOSES = {"close", "adj_close"}
 
 
 class Layout(NamedTuple):
     header: list[str]
-    body: pd.DataFrame
+    body: pa.Table
     date: int
     # Each ticker's column for each field. The key is None where the header names no ticker.
     series: dict[str | None, dict[str, int]]
     ticker: int | None = None
     time: int | None = None
 
+    @property
+    def unread(self) -> list[str]:
+        read = {self.date, self.ticker, self.time, *(n for fields in self.series.values() for n in fields.values())}
+        return list(dict.fromkeys(name for n, name in enumerate(self.header) if name and n not in read))
+
 
 def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
     header, body = sheet.header, sheet.body
     if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
-        header, body = _METATRADER_4, pd.concat([pd.DataFrame([header], dtype="str"), body], ignore_index=True)
+        header, body = _METATRADER_4, pa.concat_tables([table_of_rows([header], len(header)), body])
     if _INITIALS.keys() - {"v"} <= {name.lower() for name in header} and len(header) <= _MOST_BAR_COLUMNS:
         header = [_INITIALS.get(name.lower(), name) for name in header]
-    if body.empty:
+    if not len(body):
         raise UserError("the file has a header but no rows.")
     if any(map(is_date, header[:1])):
         raise UserError("the file has no header. Add a first row that names the columns, such as Date,Close.")
-    first = [str(cell).strip() for cell in body.iloc[0]]
+    first = row_text(body, 0)
     # yfinance writes fields and tickers as two header rows, in either order.
-    for tickers, rest in ((first, body.iloc[1:]), (sheet.above, body)):
+    for tickers, rest in ((first, body[1:]), (sheet.above, body)):
         if _is_ticker_row(tickers, header) and (named := _by_ticker(header, tickers, vocabulary)):
             return Layout(header, rest, 0, named)
     if wide := _wide_layout(header, body, vocabulary):
@@ -53,21 +63,34 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
     date = fields["date"] if "date" in fields else fields.pop("time", None)
     if date is None and is_date(first[0]) and not first[0].replace(".", "", 1).isdigit():
         date, fields = 0, vocabulary.positions(["", *header[1:]])
-    series: dict[str | None, dict[str, int]] = {
-        None: {field: fields[field] for field in VALUE_FIELDS if field in fields}
-    }
+    series: dict[str | None, dict[str, int]] = {None: _value_columns(header, fields)}
     if not _CLOSES & set(fields):
         names, symbols = zip(*(_split(name, vocabulary) for name in header), strict=True)
         series = _by_ticker(names, symbols, vocabulary)
     if date is None or not series:
-        raise vocabulary.unknown_headers(header, ["date"] * (date is None) + ["close"] * (not series))
-    unclaimed = [name for name in header if re.search("adj.*(clos|pric|last)|(clos|pric).*adj", plain(name))]
+        raise missing_columns(header, body, vocabulary, ["date"] * (date is None) + ["close"] * (not series), date)
+    unclaimed = [name for name in header if re.search(_ADJUSTED_CLOSE, plain(name)) and not vocabulary.field(name)]
     if "close" in fields and "adj_close" not in fields and unclaimed:
         raise UserError(
-            f"'{unclaimed[0]}' looks like an adjusted close. If so, set `columns: {{adj_close: \"{unclaimed[0]}\"}}` "
-            "in the study's settings; if not, rename it."
+            f"'{unclaimed[0]}' looks like an adjusted close. "
+            f"If so, set `columns: {{adj_close: {as_setting(unclaimed[0])}}}`; "
+            "if not, rename it."
         )
     return Layout(header, body, date, series, fields.get("ticker"), fields.get("time"))
+
+
+def _value_columns(header: list[str], fields: dict[str, int]) -> dict[str, int]:
+    columns = {field: fields[field] for field in VALUE_FIELDS if field in fields}
+    # Of `Volume BTC` and `Volume USDT`, the first counts what is traded.
+    in_units = [n for n, name in enumerate(header) if re.fullmatch(r"[Vv]olume[ _(]+[A-Z]{3,5}\)?", name)]
+    if in_units:
+        columns.setdefault("volume", in_units[0])
+    if "close" in fields and "adj_close" not in fields:
+        # Only CRSP's return is known to be that day's, as a fraction.
+        is_crsp = plain(header[fields["close"]]) in CRSP_PRICES
+        usable = [field for field in ADJUSTMENTS if field in fields and (is_crsp or field != "total_return")]
+        columns |= {field: fields[field] for field in usable}
+    return columns
 
 
 def _is_ticker_row(row: list[str], header: list[str]) -> bool:
@@ -112,7 +135,7 @@ def _is_symbol(text: str) -> bool:
     return bool(re.fullmatch(r"\^?([A-Z0-9]{1,6}|[a-z0-9]{1,5})([-./=][A-Za-z]{1,4}){0,2}", text))
 
 
-def _wide_layout(header: list[str], body: pd.DataFrame, vocabulary: Vocabulary) -> Layout | None:
+def _wide_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> Layout | None:
     """A date, and a column of closes for each ticker. LOW, OPEN and DATA are tickers as well as fields."""
     dates = [n for n, name in enumerate(header) if vocabulary.field(name) in ("date", "time")]
     unnamed = plain(header[0]) in (*_TICKER_ROW, "index") and "date" not in map(plain, header)
@@ -123,13 +146,16 @@ def _wide_layout(header: list[str], body: pd.DataFrame, vocabulary: Vocabulary) 
         return None
     if fields & _CLOSES or {"open", "high", "low"} <= fields:
         return None
-    if sum(map(_is_symbol, names.values())) <= len(names) / 2:
+    is_fred = (
+        header[date] in _FRED_DATES and fields == {None} and all(re.fullmatch(r"[A-Z\d_]+", n) for n in names.values())
+    )
+    if not is_fred and sum(map(_is_symbol, names.values())) <= len(names) / 2:
         return None
     series: dict[str | None, dict[str, int]] = {}
     for n, name in names.items():
         if name in series:
             raise UserError(f"two columns are called '{name}'. Rename or delete one.")
         # A column of remarks is no ticker.
-        if _is_symbol(name) or body[n].astype("str").str.fullmatch(r"\W?[\d.,e+]+").any():
+        if _is_symbol(name) or matches(body[n], r"^\W?[\d.,e+]+$").any():
             series[name] = {"close": n}
     return Layout(header, body, date, series)

@@ -1,13 +1,15 @@
 """Numbers as vendors and locales write them: `$1,234.50`, `1.234,5`, `15.22B`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import is_numeric_dtype
+import pyarrow.compute as pc
 
+from learnable.data.files.cells import Cells, as_text, is_typed, matches
 from learnable.errors import UserError
 
 _BLANK = r"(?i)|null|nan|none|n/?a|n\.a\.|#n/?[av]|#[\w/]+[!?]|[-–—.]+"  # noqa: RUF001
@@ -16,7 +18,7 @@ _MULTIPLES = {"k": 1e3, "m": 1e6, "mn": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9, "m
 _SUFFIX = rf"(?i)({'|'.join(_MULTIPLES)})\.?$"
 # As programs write it in every locale, and as a workbook's typed numbers arrive.
 _SCIENTIFIC = r"-?\d\.\d+[eE][-+]?\d+|-?inf"
-_FIRST_LOOK = 200
+_FIRST_LOOK = 8
 
 
 def _pattern(mark: str) -> str:
@@ -30,34 +32,42 @@ def _bare(cells: pd.Series) -> pd.Series:
     return text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
 
 
-def decimal_mark(columns: Iterable[pd.Series], fallback: str | None, delimiter: str | None) -> str:
+def _marked_values(columns: Sequence[Cells]) -> Iterator[str]:
+    """The digits of values that hold a point or a comma. The first few nearly always suffice."""
+    for cells in [*(column[:_FIRST_LOOK] for column in columns[:1]), *columns]:
+        marked = cells if len(cells) <= _FIRST_LOOK else pc.unique(cells.filter(matches(cells, "[.,]")))
+        for text in filter(None, marked.to_pylist()):
+            if "." in text or "," in text:
+                yield re.sub(_SUFFIX, "", re.sub(_DECORATION, "", text).strip("()\u2212"))
+
+
+def decimal_mark(columns: Sequence[Cells], fallback: str | None, delimiter: str | None) -> str:
     """One mark for all the columns. The first value that fits only one reading settles it."""
-    texts = [column for column in columns if not is_numeric_dtype(column)]
     doubtful = None
-    for cells in [*(column.head(_FIRST_LOOK) for column in texts), *texts]:
-        bare = _bare(cells).str.replace(_SUFFIX, "", regex=True)
-        bare = bare[bare.str.contains("[.,]") & ~bare.str.fullmatch(_SCIENTIFIC)]
-        as_point, as_comma = (bare.str.fullmatch(_pattern(mark)) for mark in ".,")
-        if (as_point != as_comma).any():
-            return "." if as_point[as_point != as_comma].iloc[0] else ","
+    for text in _marked_values([cells for cells in columns if not is_typed(cells)]):
+        as_point, as_comma = (bool(re.fullmatch(_pattern(mark), text)) for mark in ".,")
+        if as_point != as_comma and not re.fullmatch(_SCIENTIFIC, text):
+            return "." if as_point else ","
         # Where commas part the fields, a bare point is a decimal point.
-        both = bare[as_point & (bare.str.contains(",") | (delimiter != ","))]
-        doubtful = both.iloc[0] if len(both) else doubtful
+        if as_point and as_comma and ("," in text or ("." in text and delimiter != ",")):
+            doubtful = doubtful or text
     if doubtful and not fallback:
         raise UserError(
             f"'{doubtful}' could have a decimal mark or a thousands separator, and no other value settles it. "
-            'Set `decimal: "."` or `decimal: ","` in the study\'s settings.'
+            'Set `decimal: "."` or `decimal: ","`.'
         )
     return fallback or "."
 
 
-def to_numbers(cells: pd.Series, mark: str, header: str) -> pd.Series:
+def to_numbers(cells: Cells, mark: str, header: str) -> np.ndarray:
     """Blank cells become NaN. Anything else that is no number is an error."""
-    if is_numeric_dtype(cells):
-        return cells.astype(float)
-    if mark == ".":
-        with suppress(pa.ArrowInvalid):
-            return _cast(cells.astype("str").mask(cells == ""))
+    if mark == "." or is_typed(cells):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return cells.cast(pa.float64(), safe=False).to_numpy()
+    return _from_decorated(as_text(cells).to_pandas(), mark, header).to_numpy()
+
+
+def _from_decorated(cells: pd.Series, mark: str, header: str) -> pd.Series:
     bare = _bare(cells)
     bare = bare[~bare.str.fullmatch(_BLANK)]
     digits = bare.str.replace(_SUFFIX, "", regex=True)
@@ -71,7 +81,8 @@ def to_numbers(cells: pd.Series, mark: str, header: str) -> pd.Series:
     standard = digits.str.replace("." if mark == "," else ",", "").str.replace(",", ".")
     values = _cast(digits.where(scientific, standard))
     scaled = bare != digits
-    values[scaled] = (values[scaled] * bare[scaled].str.extract(_SUFFIX)[0].str.lower().map(_MULTIPLES)).round(3)
+    multiples = bare[scaled].str.extract(_SUFFIX)[0].str.lower().map(_MULTIPLES).astype(float)
+    values[scaled] = (values[scaled] * multiples).round(3)
     return values.reindex(cells.index)
 
 

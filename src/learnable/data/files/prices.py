@@ -1,115 +1,180 @@
 """Reads a file, folder or glob of prices into one long table."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype, is_string_dtype
+import pyarrow as pa
 
+from learnable.data.files.adjustments import ADJUSTMENTS, read_adjustment, with_adjustments
+from learnable.data.files.cells import as_text, is_typed, matches
 from learnable.data.files.dates import to_timestamps
+from learnable.data.files.days import trading_days
 from learnable.data.files.layouts import Layout, find_layout
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.paths import find_files
-from learnable.data.files.sheets import naming, read_sheet, require_size
-from learnable.data.files.spacing import trading_days
-from learnable.data.files.vocabulary import Vocabulary, price_vocabulary
-from learnable.data.frames import Loaded, Note, count_by_ticker, stack
-from learnable.data.tickers import normal_ticker, ticker_of_file
+from learnable.data.files.sheets import open_sheet, require_size
+from learnable.data.files.spacing import require_daily
+from learnable.data.files.vocabulary import CRSP_PRICES, plain, price_vocabulary, ticker_of_cell, unread_notes
+from learnable.data.frames import PRICE_FIELDS, VALUE_FIELDS, Loaded, Note, count_by_ticker
+from learnable.data.tickers import ticker_of_file
 from learnable.errors import UserError
 
 # A repeated header, a total, or a footer such as "Highest: 6,147".
-_NOT_A_DATE = r"\D*[^\d\s]\D*|[A-Za-z ]+:.*"
+_NOT_A_DATE = r"^(\D*[^\d\s]\D*|[A-Za-z ]+:.*)$"
+_DIGITS_OF_A_DATE = r"^\d[\d\s:./T+-]{5,}$"
+
+
+class Habits(NamedTuple):
+    """The settings for what a file cannot settle itself."""
+
+    date_order: str | None = None
+    decimal: str | None = None
+    timezone: str | None = None
+
+
+class Bars(NamedTuple):
+    """`columns` hold the date, the values, and each row's place in `tickers`."""
+
+    tickers: list[str]
+    columns: dict[str, np.ndarray]
 
 
 def read_price_files(
-    source: str, columns: Mapping[str, str] | None = None, date_order: str | None = None, decimal: str | None = None
+    source: str,
+    columns: Mapping[str, str] | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    timezone: str | None = None,
+    encoding: str | None = None,
 ) -> Loaded:
-    vocabulary = price_vocabulary(columns or {})
-    frames, notes, rows = [], [], 0
+    vocabulary, habits = price_vocabulary(columns or {}), Habits(date_order, decimal, timezone)
+    pieces, rows = [], 0
+    notes: list[Note] = []
     kinds: dict[str, tuple[bool, Path]] = {}
+    headers: dict[str, None] = {}
+    unread: Counter[str] = Counter()
     for path in find_files(source):
-        with naming(path):
-            frame, file_notes = _read_file(path, vocabulary, date_order, decimal)
-            require_size(rows := rows + len(frame))
-            for ticker in frame["ticker"].cat.categories:
-                adjusted, other = kinds.setdefault(ticker, ("adj_close" in frame, path))
-                if adjusted != ("adj_close" in frame):
-                    raise UserError(
-                        f"{ticker} is also in {other}, and only one of the two has an adjusted close. "
-                        "Raw and adjusted prices cannot be joined: export both alike."
-                    )
-        frames.append(_with_both_closes(frame))
-        notes += file_notes
+        with open_sheet(path, vocabulary.score, encoding) as sheet:
+            layout = find_layout(sheet, vocabulary)
+            for bars in _read_bars(layout, sheet.delimiter, ticker_of_file(path), habits, notes):
+                require_size(rows := rows + len(bars.columns["date"]))
+                _require_one_kind(bars, path, kinds)
+                pieces.append(_with_both_closes(bars))
+        headers |= dict.fromkeys(layout.header)
+        unread.update(layout.unread)
+    # A mapping may be meant for only some of a folder's files.
+    vocabulary.require_mapped(list(headers))
     if not rows:
         raise UserError(f"{source}: no row has a price.")
-    return Loaded(stack(frames), notes)
+    # A workbook or Parquet file is as large as its table, which is no longer needed.
+    del sheet, layout, bars
+    prices, adjusted = with_adjustments(_joined(pieces))
+    return Loaded(prices, notes + adjusted + unread_notes(unread))
 
 
-def _with_both_closes(frame: pd.DataFrame) -> pd.DataFrame:
+def _require_one_kind(bars: Bars, path: Path, kinds: dict[str, tuple[bool, Path]]) -> None:
+    for ticker in bars.tickers:
+        adjusted, other = kinds.setdefault(ticker, ("adj_close" in bars.columns, path))
+        if adjusted != ("adj_close" in bars.columns):
+            raise UserError(
+                f"{ticker} is also in {other}, and only one of the two has an adjusted close. "
+                "Raw and adjusted prices cannot be joined: export both alike."
+            )
+
+
+def _with_both_closes(bars: Bars) -> Bars:
     """A lone close fills both, but an adjusted close never stands in beside a raw open, high or low."""
-    if "adj_close" not in frame:
-        return frame.assign(adj_close=frame["close"])
-    if not {"open", "high", "low", "close"} & set(frame):
-        return frame.assign(close=frame["adj_close"])
-    return frame
+    if "adj_close" not in bars.columns:
+        bars.columns["adj_close"] = bars.columns["close"]
+    elif not {"open", "high", "low", "close"} & bars.columns.keys():
+        bars.columns["close"] = bars.columns["adj_close"]
+    return bars
 
 
-def _read_file(path: Path, vocabulary: Vocabulary, date_order: str | None, decimal: str | None) -> Loaded:
-    sheet = read_sheet(path, vocabulary.score)
-    layout = find_layout(sheet, vocabulary)
-    closes = [n for fields in layout.series.values() for field, n in fields.items() if field.endswith("close")]
-    body, notes = _data_rows(layout, closes, ticker_of_file(path))
-    prices = [n for fields in layout.series.values() for field, n in fields.items() if field != "volume"]
-    mark = decimal_mark((body[n] for n in prices), decimal, sheet.delimiter)
-    stamps = to_timestamps(body[layout.date], date_order)
-    if layout.ticker is None:
-        tickers = _repeated(ticker_of_file(path), body.index)
-    else:
-        tickers = _ticker_column(body[layout.ticker])
-    in_utc = any(str(cell).endswith(("+00:00", "+0000", "Z")) for cell in body[layout.date].head(1))
-    days = trading_days(stamps, tickers, None if layout.time is None else body[layout.time], in_utc)
+def _joined(pieces: list[Bars]) -> pd.DataFrame:
+    """Takes the pieces' columns one at a time, so that the table is never held twice."""
+    sizes = [len(bars.columns["date"]) for bars in pieces]
+    names = {name: n for n, name in enumerate(dict.fromkeys(name for bars in pieces for name in bars.tickers))}
+    codes = [np.array([names[t] for t in bars.tickers], np.int32)[bars.columns.pop("ticker")] for bars in pieces]
+    table = {
+        field: np.concatenate(
+            [
+                bars.columns.pop(field) if field in bars.columns else np.full(size, np.nan)
+                for bars, size in zip(pieces, sizes, strict=True)
+            ]
+        )
+        for field in ["date", *VALUE_FIELDS, *ADJUSTMENTS]
+        if any(field in bars.columns for bars in pieces)
+    }
+    tickers = pd.Categorical.from_codes(np.concatenate(codes), list(names))
+    return pd.DataFrame({"date": table.pop("date"), "ticker": tickers, **table}, copy=False)
 
-    frames = []
+
+def _read_bars(layout: Layout, delimiter: str | None, ticker: str, habits: Habits, notes: list[Note]) -> Iterator[Bars]:
+    """The priced rows of each series. It adds to `notes` what it leaves out."""
+    body = _data_rows(layout, ticker, notes)
+    if not len(body):
+        return
+    prices = [body[n] for fields in layout.series.values() for field, n in fields.items() if field in PRICE_FIELDS]
+    mark = decimal_mark(prices, habits.decimal, delimiter)
+    stamps, in_utc = to_timestamps(body[layout.date], habits.date_order)
+    codes, tickers = (np.zeros(len(body), np.int32), [ticker]) if layout.ticker is None else _tickers(layout, body)
+    require_daily(stamps, codes, None if layout.time is None else body[layout.time])
     for name, fields in layout.series.items():
-        frame = pd.DataFrame({"date": days, "ticker": _repeated(normal_ticker(name), body.index) if name else tickers})
-        for field, n in fields.items():
-            # A volume such as 2.32B is text to a spreadsheet, and so keeps the vendor's mark.
-            own_mark = decimal_mark([body[n]], mark, None) if field == "volume" else mark
-            frame[field] = to_numbers(body[n], own_mark, layout.header[n])
-        priced = frame[frame.columns.intersection(["close", "adj_close"])].notna().any(axis=1)
-        if name is None:
-            notes += count_by_ticker(frame[~priced], "row with no close", "row left out")
-        frames.append(frame if priced.all() else frame[priced])
-    return Loaded(stack(frames), notes)
+        columns = {field: _values(body[n], field, mark, layout.header[n]) for field, n in fields.items()}
+        columns |= {"date": stamps, "ticker": codes}
+        priced = ~np.all([np.isnan(columns[field]) for field in ("close", "adj_close") if field in columns], axis=0)
+        own = [ticker_of_cell(name)] if name else tickers
+        if name and not priced.all():
+            # In a wide file, the other rows are other tickers' days.
+            columns, priced = {field: values[priced] for field, values in columns.items()}, priced[priced]
+        if name:
+            columns["ticker"] = np.zeros(len(priced), np.int32)
+        columns["date"] = trading_days(columns["date"], in_utc, columns["ticker"], own, habits.timezone)
+        if not priced.all():
+            blank = pd.DataFrame({"ticker": np.array(own)[codes[~priced]], "date": columns["date"][~priced]})
+            notes += count_by_ticker(blank, "row with no close", "row left out")
+            columns = {field: values[priced] for field, values in columns.items()}
+        yield Bars(own, columns)
 
 
-def _data_rows(layout: Layout, closes: list[int], ticker: str) -> tuple[pd.DataFrame, list[Note]]:
+def _values(cells: pa.ChunkedArray, field: str, mark: str, header: str) -> np.ndarray:
+    if field in ADJUSTMENTS:
+        return read_adjustment(cells, field, mark, header)
+    # A volume such as 2.32B is text to a spreadsheet, and so keeps the vendor's mark.
+    values = to_numbers(cells, decimal_mark([cells], mark, None) if field == "volume" else mark, header)
+    # CRSP marks a midpoint of bid and ask with a minus sign, and a day with no price with zero.
+    return np.where(values == 0, np.nan, abs(values)) if plain(header) in CRSP_PRICES else values
+
+
+def _data_rows(layout: Layout, ticker: str, notes: list[Note]) -> pa.Table:
     """The body without blank rows, footers and repeated headers."""
     body, dates = layout.body, layout.body[layout.date]
-    if not is_string_dtype(dates) or isinstance(dates.dtype, pd.CategoricalDtype):
-        return body, []
+    if is_typed(dates) or pa.types.is_dictionary(dates.type) or (dated := matches(dates, _DIGITS_OF_A_DATE)).all():
+        return body
     has_price = np.zeros(len(body), bool)
-    for cells in (body[n] for n in closes):
-        has_price |= (cells.notna() if is_numeric_dtype(cells) else cells.astype("str").str.contains(r"\d")).to_numpy()
-    labelled = dates.str.fullmatch(_NOT_A_DATE)
-    dated = dates.str.fullmatch(r"\s*(\d[\d\s:./T+-]{5,}|.{0,12}\d.{0,12}\d\d)\s*") & ~labelled
-    dated &= has_price | ~dates.str.contains(r"[A-Za-z]{4,}")
-    skipped = int((labelled & has_price).sum())
-    notes = [Note("row with numbers and a label for a date", ticker, skipped, "row left out")] if skipped else []
-    return body[dated | (has_price & ~labelled)], notes
+    for fields in layout.series.values():
+        for field in fields.keys() & {"close", "adj_close"}:
+            has_price |= matches(body[fields[field]], r"\d")
+    labelled = matches(dates, _NOT_A_DATE)
+    dated = (dated | matches(dates, r"^.{0,12}\d.{0,12}\d\d$")) & ~labelled
+    dated &= has_price | ~matches(dates, r"[A-Za-z]{4,}")
+    if skipped := int((labelled & has_price).sum()):
+        notes.append(Note("row with numbers and a label for a date", ticker, skipped, "row left out"))
+    return body.filter(dated | (has_price & ~labelled))
 
 
-def _repeated(ticker: str, index: pd.Index) -> pd.Series:
-    return pd.Series(pd.Categorical.from_codes(np.zeros(len(index), np.int8), [ticker]), index)
-
-
-def _ticker_column(cells: pd.Series) -> pd.Series:
-    cells = cells.astype("category")
-    spellings = [normal_ticker(str(name)) for name in cells.cat.categories]
-    if cells.isna().any() or "" in spellings:
-        raise UserError(
-            "a row has a date but no ticker. Fill it in; a program may have taken the ticker NA for a missing value."
-        )
-    codes, names = pd.factorize(pd.Series(spellings, dtype="str"))
-    return pd.Series(pd.Categorical.from_codes(codes.astype(np.int32)[cells.cat.codes], names), cells.index)
+def _tickers(layout: Layout, body: pa.Table) -> tuple[np.ndarray, list[str]]:
+    cells = as_text(body[layout.ticker]).combine_chunks().dictionary_encode()
+    spellings = [ticker_of_cell(name) for name in cells.dictionary.to_pylist()]
+    if "" in spellings:
+        fix = "Fill it in; a program may have taken the ticker NA for a missing value."
+        if permno := next((name for name in layout.unread if plain(name) == "permno"), None):
+            fix = f'Set `columns: {{ticker: "{permno}"}}`.'
+        raise UserError(f"a row has a date but no ticker. {fix}")
+    codes, names = pd.factorize(np.array(spellings, object))
+    return codes.astype(np.int32)[cells.indices.to_numpy()], list(names)

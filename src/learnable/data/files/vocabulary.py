@@ -1,30 +1,47 @@
 """What column headers mean."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from learnable.data.frames import Note
+from learnable.data.tickers import normal_ticker
 from learnable.errors import UserError, listing
 
 # Within a field, an earlier spelling wins over a later one.
-_TICKER = "ticker symbol tic permno code instrument stock"
+_TICKER = (
+    "ticker symbol tickersymbol stocksymbol tic permno code stockcode tscode instrument security ric "
+    "股票代码 证券代码 代码 銘柄コード コード stock"
+)
 _PRICE_HEADERS = {
-    "date": "date datum data fecha tradedate tradingdate datetime timestamp day",
+    "date": "date datum data fecha tradedate tradingdate observationdate dlycaldt datadate dates 日期 交易日期 日付 "
+    "datetime timestamp snappedat opentime day unix",
     "time": "time uhrzeit",
     "ticker": f"{_TICKER} name",
-    "open": "open openprice openingprice erster eroffnung eroffn otwarcie ouverture ouv apertura",
-    "high": "high highprice hoch najwyzszy plushaut haut maximo massimo max",
-    "low": "low lowprice tief najnizszy plusbas bas minimo min",
+    "open": "open openprice openingprice erster eroffnung eroffn otwarcie ouverture ouv apertura "
+    "pxopen openprc dlyopen 开盘 开盘价 開盤價 始値",
+    "high": "high highprice hoch najwyzszy plushaut haut maximo massimo max "
+    "pxhigh askhi dlyhigh 最高 最高价 最高價 高値",
+    "low": "low lowprice tief najnizszy plusbas bas minimo min pxlow bidlo dlylow 最低 最低价 最低價 安値",
     "close": "close closelast closeprice closingprice schlusskurs schluss zamkniecie cloture cierre chiusura "
-    "zuletzt dernier ultimo last lastprice price prc",
+    "收盘 收盘价 收盤價 終値 pxlast pxclose zuletzt dernier ultimo last lastprice price prc dlyprc",
     "adj_close": "adjclose adjustedclose adjcloseprice closeadj closeadjusted adjustedcloseprice adjustedclosingprice "
-    "adjclosingprice adjustedprice adjprice adjusted",
-    "volume": "volume stuecke stucke volumen wolumen tickvol vol",
+    "adjclosingprice adjustedprice adjprice adjusted 調整後終値",
+    "volume": "volume stuecke stucke volumen wolumen tickvol vol pxvolume totalvolume tradingvolume tradedvolume "
+    "volumetraded sharevolume sharestraded totaltradedquantity tottrdqty dlyvol volumefrom 成交量 成交股數 出来高",
+    "total_return": "ret dlyret",
+    "factor": "adjfactor",
+    "divisor": "cfacpr dlycumfacpr",
+    "split": "splitcoefficient splitratio splitfactor split splits",
+    "past_split": "stocksplits",
 }
+CRSP_PRICES = {"prc", "dlyprc", "askhi", "bidlo"}
 _LABEL_HEADERS = {
     "ticker": f"{_TICKER} issuerticker emittententicker",
-    "market_cap": "marketcap marketcapitalization marketcapitalisation mktcap mcap cap marketvalue marktwert",
+    "market_cap": "marketcap marketcapitalization marketcapitalisation mktcap mcap cap capitalization "
+    "capitalisation curmktcap marktkapitalisierung 总市值 市值 時価総額 marketvalue marktwert",
     "label": "",
     "asset_class": "assetclass anlageklasse",
 }
@@ -43,7 +60,9 @@ class Vocabulary:
         self.mapping = {field: header for field, header in mapping.items() if field in headers}
         self._mapped = {header.strip().casefold(): field for field, header in self.mapping.items()}
         self._known = {
-            spelling: (field, rank) for field, text in headers.items() for rank, spelling in enumerate(text.split())
+            plain(spelling): (field, rank)
+            for field, text in headers.items()
+            for rank, spelling in enumerate(text.split())
         }
 
     def _meaning(self, header: str) -> tuple[str | None, int]:
@@ -67,21 +86,32 @@ class Vocabulary:
             if field in best and best[field][0] == rank:
                 raise UserError(f"two columns are called '{headers[position]}'. Rename or delete one.")
             best.setdefault(field, (rank, position))
-        for field, header in self.mapping.items():
-            # The ticker's mapping may be meant for the study's other file.
-            if field != "ticker" and best.get(field, (0,))[0] != -1:
-                key = "label.column" if field == "label" else f"columns.{field}"
-                raise UserError(f"{key}: no column is called '{header}'. The headers are: {quoted(headers)}.")
         return {field: position for field, (_, position) in best.items()}
 
-    def unknown_headers(self, headers: Sequence[str], lacking: list[str]) -> UserError:
-        spare = [header for header in headers if header and not self.field(header)]
-        examples = [*spare, *["its header"] * len(lacking)]
-        mapping = ", ".join(f'{field}: "{header}"' for field, header in zip(lacking, examples, strict=False))
-        return UserError(
-            f"no {' or '.join(lacking)} column is among the headers {quoted(headers)}. "
-            f"Say which it is in the study's settings, for example `columns: {{{mapping}}}`."
-        )
+    def require_mapped(self, headers: Sequence[str], fields: Sequence[str] | None = None) -> None:
+        present = {header.strip().casefold() for header in headers}
+        for field, header in self.mapping.items():
+            # The ticker's mapping may be meant for the study's other file.
+            wanted = field in fields if fields else field != "ticker"
+            if wanted and header.strip().casefold() not in present:
+                key = "label.column" if field == "label" else f"columns.{field}"
+                raise UserError(f"{key}: no column is called '{header}'. The headers are: {quoted(headers)}.")
+
+
+def ticker_of_cell(text: str) -> str:
+    """Bloomberg's `IBM US Equity` is IBM."""
+    return normal_ticker(re.sub(r"(?i) U[SNWQ] Equity$", "", text.strip()))
+
+
+def unread_notes(files_by_header: Mapping[str, int]) -> list[Note]:
+    return [
+        Note(f"column '{name}' is not read", "", files, "column left out") for name, files in files_by_header.items()
+    ]
+
+
+def as_setting(header: str) -> str:
+    """In quotes, as YAML takes it."""
+    return json.dumps(header, ensure_ascii=not header.isprintable())
 
 
 def quoted(headers: Sequence[str]) -> str:

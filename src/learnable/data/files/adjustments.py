@@ -1,0 +1,49 @@
+"""Derives the adjusted close from a vendor's split, factor or return column."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from learnable.data.files.cells import Cells, as_text
+from learnable.data.files.numbers import decimal_mark, to_numbers
+from learnable.data.frames import Note, count_by_ticker
+
+# In order of preference: a return holds dividends too.
+ADJUSTMENTS = ["total_return", "factor", "divisor", "split", "past_split"]
+# Returns come with six decimals.
+_ROUNDING = 1e-5
+# Beside closes that are adjusted as a rule, a smaller split cannot be told from a day's move.
+_PLAIN_SPLIT = np.log(1.2)
+
+
+def read_adjustment(cells: Cells, field: str, mark: str, header: str) -> np.ndarray:
+    """CRSP writes letters, or -66 and below, for a missing return. A split may be written 3:2 or 3/2."""
+    text = as_text(cells).to_pandas()
+    parts = text.str.extract(r"^(\d+(?:\.\d+)?) ?[:/] ?(\d+(?:\.\d+)?)$").astype(float)
+    plain = pa.table({"cells": text.mask(parts[0].notna() | text.str.fullmatch("[A-Z]?"))})[0]
+    values = to_numbers(plain, decimal_mark([plain], mark, None), header)
+    values = np.where(parts[0].notna(), parts[0] / parts[1], values) + (field == "total_return")
+    return np.where((values > 0) & np.isfinite(values), values, np.nan)
+
+
+def with_adjustments(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    """Works on the whole source, since a ticker may span files. Its newest close stays as it is."""
+    fields = [field for field in ADJUSTMENTS if field in prices]
+    if not fields:
+        return prices, []
+    keys = ["ticker", "date"]
+    days = prices.loc[prices["close"] > 0, [*keys, "close", *fields]].drop_duplicates(keys).sort_values(keys)
+    logs = np.log(days[["close", *fields]]).reindex(columns=["close", *ADJUSTMENTS])
+    levels = logs[["close", "factor", "divisor"]].groupby(days["ticker"], observed=True).ffill()
+    changes = levels.groupby(days["ticker"], observed=True).diff()
+    move = changes["close"]
+    split = logs["split"].fillna(logs["past_split"].where(logs["past_split"].abs() >= _PLAIN_SPLIT))
+    # What each day's return lacks, by the best column that has a value.
+    lacking = (logs["total_return"] - move).fillna(changes["factor"]).fillna(-changes["divisor"])
+    lacking = lacking.fillna(split.where((move + split).abs() < move.abs()))
+    lacking = lacking.where(lacking.abs() > _ROUNDING, 0)
+    so_far = lacking.groupby(days["ticker"], observed=True).cumsum()
+    days["scale"] = np.exp(so_far - so_far.groupby(days["ticker"], observed=True).transform("last"))
+    scale = prices[keys].merge(days[[*keys, "scale"]], how="left")["scale"].fillna(1).to_numpy()
+    notes = count_by_ticker(days[lacking != 0], "split or payout in the vendor's columns", "adjusted close derived")
+    return prices.drop(columns=fields).assign(adj_close=prices["adj_close"] * scale), notes

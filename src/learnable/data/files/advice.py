@@ -1,0 +1,71 @@
+"""Says which column to map, judging by what the columns hold."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from learnable.data.files.cells import Cells, as_text
+from learnable.data.files.dates import is_date
+from learnable.data.files.numbers import decimal_mark, to_numbers
+from learnable.data.files.vocabulary import Vocabulary, as_setting, plain, price_vocabulary, quoted
+from learnable.errors import UserError
+
+_ROWS_JUDGED = 200
+_OTHER_QUANTITY = (
+    r"(?i)%|change|chg|percent|pct|return|vol|turnover|umsatz|shares|shrout|count|year|rank|index|unnamed|"
+    r"dividend|split|weight|open|high|low|employees|revenue|成交|(\b|_)(id|no|ret|qty)\b"
+)
+_SIZE = r"(?i)cap|kap|size|value|wert|市值|時価"
+_LEAST_UNNAMED_SIZE = 1e6
+
+
+def missing_columns(
+    header: Sequence[str], body: pa.Table, vocabulary: Vocabulary, lacking: list[str], date: int | None = None
+) -> UserError:
+    vocabulary.require_mapped(header, lacking)
+    spare = {
+        name: as_text(body[n][:_ROWS_JUDGED])
+        for n, name in enumerate(header)
+        if name and n != date and not vocabulary.field(name) and header.count(name) == 1
+    }
+    problem = f"no {' or '.join(lacking)} column is among the headers {quoted(header)}."
+    offers, others = [], []
+    for field in lacking:
+        fitting = [name for name, cells in spare.items() if _could_be(field, name, cells)]
+        if not fitting:
+            return UserError(f"{problem} None looks like a {field} either: export the file with such a column.")
+        del spare[fitting[0]]
+        offers.append(f"{field}: {as_setting(fitting[0])}")
+        others += [f" The {field} could also be {quoted(fitting[1:])}."] * (len(fitting) > 1)
+    return UserError(f"{problem} Say which it is, as in `columns: {{{', '.join(offers)}}}`.{''.join(others)}")
+
+
+def _could_be(field: str, name: str, cells: Cells) -> bool:
+    texts = [text for text in cells.to_pylist() if text]
+    numbers = _numbers(cells)
+    # Prices and volumes may pass for serial dates, but only dates run in order, a day or more apart.
+    steps = np.diff(numbers)
+    ordered = bool(((steps >= 1).all() or (steps <= -1).all()) and (numbers % 1 == 0).all())
+    dated = ordered and sum(map(is_date, texts)) > len(texts) / 2
+    if field == "date":
+        return dated
+    if field == "ticker":
+        symbols = {text for text in texts if re.fullmatch(r"(?!-?\d*\.\d+$)[\w.^=/&-]{1,12}", text)}
+        return len(symbols) > len(texts) * 0.8 and not re.search(f"{_SIZE}|{_OTHER_QUANTITY[4:]}", name)
+    if not len(numbers) or (numbers < 0).any() or re.search(_OTHER_QUANTITY, name) or (dated and len(numbers) > 1):
+        return False
+    if field == "close":
+        return not re.search("cap|kap", plain(name))
+    is_price = price_vocabulary({}).field(name) or re.search("price|sale|kurs", plain(name))
+    return not is_price and bool(re.search(_SIZE, name) or np.median(numbers) >= _LEAST_UNNAMED_SIZE)
+
+
+def _numbers(cells: Cells) -> np.ndarray:
+    """Empty, unless the cells are numbers."""
+    try:
+        numbers = to_numbers(cells, decimal_mark([cells], ".", None), "")
+    except UserError:
+        return np.array([])
+    return numbers[~np.isnan(numbers)]

@@ -1,0 +1,38 @@
+"""Columns of cells. They are Arrow arrays, since a call to pandas costs more than a small file's work."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Cells: TypeAlias = pa.ChunkedArray
+
+
+def is_typed(cells: Cells) -> bool:
+    """Whether the cells hold numbers or times already, as in Parquet."""
+    return pa.types.is_primitive(cells.type) or pa.types.is_decimal(cells.type)
+
+
+def as_text(cells: Cells) -> Cells:
+    text = cells.cast(pa.large_string())
+    return text.fill_null("") if text.null_count else text
+
+
+def matches(cells: Cells, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(as_text(cells), pattern).to_numpy()
+
+
+def row_text(body: pa.Table, row: int) -> list[str]:
+    return [str(cells[row]).strip() if cells[row].is_valid else "" for cells in body.columns]
+
+
+def table_of(columns: Sequence[Cells | pa.Array]) -> pa.Table:
+    return pa.Table.from_arrays(columns, [str(n) for n in range(len(columns))])
+
+
+def table_of_rows(rows: Sequence[Sequence[str]], width: int) -> pa.Table:
+    """Short rows are padded, and an empty cell is null."""
+    columns = ([row[n] or None if n < len(row) else None for row in rows] for n in range(width))
+    return table_of([pa.array(column, pa.string()) for column in columns])

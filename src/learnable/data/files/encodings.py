@@ -1,0 +1,20 @@
+"""Turns a file's bytes into text."""
+
+from charset_normalizer import from_bytes
+
+from learnable.errors import UserError
+
+WESTERN = "cp1252"
+ADVICE = "Set `encoding: gbk` (Chinese), `encoding: shift_jis` (Japanese) or the one that it has, or save it as UTF-8."
+
+
+def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8, and the encoding that it had. One study's files may mix Unicode and `encoding`."""
+    allowed = ["utf_8", "utf_16", *([encoding] if encoding else [WESTERN, "utf_16_le", "utf_16_be"])]
+    match = from_bytes(
+        data, steps=1, chunk_size=64, threshold=99, cp_isolation=allowed, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        tried = encoding or "Windows-1252"
+        raise UserError(f"its encoding is not UTF-8, UTF-16 or {tried}, or it is not a text file. {ADVICE}")
+    return str(match).lstrip("\ufeff").encode(), match.encoding

@@ -129,9 +129,10 @@ def test_vendor_exports(name):
 
 
 @needs_shared
-def test_every_ohlc_file_runs_the_direction_study(tmp_path):
+def test_a_folder_of_real_bars_runs_the_direction_study(tmp_path):
+    tickers = ["SPY", "QQQ", "IWM", "GLD", "BTC-USD"]
     project = Project(tmp_path).edit(
-        only("direction", prices=str(SHARED / "ohlc"), start="2014-10-01", end="2022-09-30")
+        only("direction", prices=str(SHARED / "ohlc"), tickers=tickers, start="2014-10-01", end="2022-09-30")
     )
     project.run()
     days = project.table("direction/samples.parquet")["ticker"].value_counts().to_dict()

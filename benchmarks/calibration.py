@@ -14,13 +14,14 @@ from statsmodels.stats.proportion import proportion_confint
 from learnable.analysis.charts import chart_results
 from learnable.analysis.direction import direction_results
 from learnable.config.load import load_settings
+from learnable.data.cleaning import clean_prices
 from learnable.inmemory import fit_charts, fit_direction
 from learnable.stats.inference import holm
 from learnable.stats.scoring import score_table
 from learnable.tasks import charts, direction
 
 CHART_KINDS = ("no_link", "class_factors", "planted_shape", "planted_volatility")
-SERIES_KINDS = ("random_walk", "autocorrelated")
+SERIES_KINDS = ("random_walk", "autocorrelated", "fund_in_cents", "weekends_interpolated")
 # Every default variant, splitter and test. Only the cost of a fit is cut: fewer trees, smaller grids.
 CONFIG = {
     "studies": {
@@ -40,11 +41,13 @@ def fit_market(kind, seed, config, tickers):
     if kind in CHART_KINDS:
         study = settings.studies["market_cap"]
         prices, classes = chart_market(kind, seed, tickers)
+        prices = clean_prices(prices).frame
         samples, windows, _ = charts.make_samples(prices, classes, study.windows.length, study.windows.shift)
         return samples, list(fit_charts(samples, windows, study, settings))
     study = settings.studies["direction"]
+    prices = clean_prices(series_market(kind, seed)).frame
     samples, days, _ = direction.make_samples(
-        series_market(kind, seed), study.label.k, study.label.window, study.technical.lookback, None, None
+        prices, study.label.k, study.label.window, study.technical.lookback, None, None
     )
     return samples, list(fit_direction(samples, days, study, settings))
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from learnable.data.simulated import factor_returns, stock_returns, ticker_names, to_bars
+from learnable.data.frames import PRICE_FIELDS
+from learnable.data.simulated import LAST_DAY, factor_returns, stock_returns, ticker_names, to_bars
 
 CHART_DAYS = 750
 SERIES_DAYS = 2079  # 2,015 samples after the warm-up, as in the published study
@@ -39,8 +40,23 @@ def chart_market(kind: str, seed: int, tickers: int) -> tuple[pd.DataFrame, pd.S
 def series_market(kind: str, seed: int) -> pd.DataFrame:
     """One series with fat tails and spells of volatility."""
     rng = np.random.default_rng(seed)
+    if kind == "fund_in_cents":
+        return fund_in_cents(rng)
     returns = factor_returns(rng, SERIES_DAYS, 0.01)[:, None]
     if kind == "autocorrelated":
         returns = autocorrelated(returns, SERIES_AUTOCORRELATION)
     # A dear share, so that rounding to cents adds no autocorrelation of its own.
-    return to_bars(rng, returns, size=np.array([8.0]))
+    bars = to_bars(rng, returns, size=np.array([8.0]))
+    return with_weekends_interpolated(bars) if kind == "weekends_interpolated" else bars
+
+
+def fund_in_cents(rng: np.random.Generator) -> pd.DataFrame:
+    """One price a day and no volume. It moves by a cent or two, so many real days look filled in."""
+    close = (10 * np.exp(rng.normal(0, 0.0015, SERIES_DAYS).cumsum())).round(2)
+    days = {"date": pd.bdate_range(end=LAST_DAY, periods=SERIES_DAYS), "ticker": "FUND", "volume": 0.0}
+    return pd.DataFrame(days | dict.fromkeys(PRICE_FIELDS, close))
+
+
+def with_weekends_interpolated(bars: pd.DataFrame) -> pd.DataFrame:
+    daily = bars.set_index("date")[PRICE_FIELDS].asfreq("D").interpolate().round(2)
+    return daily.reset_index().assign(ticker=bars["ticker"].iloc[0])

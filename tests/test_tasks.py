@@ -3,10 +3,13 @@ import pandas as pd
 import pytest
 from harness import market, series
 
+from learnable.analysis.findings import set_aside_findings
+from learnable.data.frames import notes_table
 from learnable.errors import UserError
 from learnable.features import baselines, dft
 from learnable.features.technical import technical
 from learnable.tasks import charts, direction
+from learnable.tasks.calendar import keep_calendar
 from learnable.tasks.universe import size_classes
 from learnable.tasks.volatility import garman_klass
 from learnable.tasks.windows import Cohort
@@ -50,7 +53,7 @@ def test_an_empty_class_and_a_short_history_are_named():
     with pytest.raises(UserError, match=r"class 0 is empty, since none of its tickers \(ZZZ\)"):
         charts.make_samples(prices, pd.Series({"SIM0000": 1, "ZZZ": 0}), 20, 10)
     with pytest.raises(UserError, match=r"windows\.history is 750 days, but the prices hold 50"):
-        charts.keep_calendar(prices, 750, None)
+        keep_calendar(prices, prices["ticker"].unique(), 750, None)
 
 
 def test_dft_of_a_cosine():
@@ -96,3 +99,39 @@ def test_a_dividend_adjustment_moves_no_ratio_within_a_day():
     plain = technical(bars, [0, 1], [5], 21)
     adjusted = technical(bars.assign(adj_close=bars["adj_close"] / 2), [0, 1], [5], 21)
     pd.testing.assert_frame_equal(plain, adjusted)
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+@pytest.mark.parametrize("last", ["2019-12-31", "2020-03-01"])
+@pytest.mark.parametrize("frequency", ["D", "B"])
+def test_a_stray_ticker_costs_the_others_nothing(labelled, last, frequency):
+    prices, caps = market(12, 200)
+    prices, classes = prices[~prices["date"].isin(prices["date"][5:200:25])], size_classes(caps, 12, 3)
+    stray = series(400).assign(ticker="STRAY", date=pd.date_range(end=last, periods=400, freq=frequency))
+
+    def cut(prices, classes):
+        return charts.make_samples(keep_calendar(prices, classes.index, 180, None).frame, classes, 20, 20)
+
+    alone = cut(prices, classes)
+    beside = cut(pd.concat([prices, stray]), pd.concat([classes, pd.Series({"STRAY": 1})]) if labelled else classes)
+    pd.testing.assert_frame_equal(beside.samples.query("ticker != 'STRAY'"), alone.samples)
+    assert ("STRAY" in set(beside.samples["ticker"])) == labelled
+    if not labelled:
+        np.testing.assert_array_equal(beside.windows.market, alone.windows.market)
+
+
+@pytest.mark.parametrize(
+    ("new", "cause"),
+    [
+        (series(40), "no usable day after the warm-up"),
+        (series(85), "too few days to train and tune on"),
+        (series().assign(adj_close=1.0), "one class only"),
+    ],
+)
+def test_a_series_that_cannot_be_studied_is_set_aside_and_named(new, cause):
+    new, settings = new.assign(ticker="NEW"), (0.125, 21, 63, None, None, {"test_share": 0.3, "gap": 1, "cv_splits": 3})
+    samples, days, notes = direction.make_samples(pd.concat([series(), new]), *settings)
+    assert set(samples["ticker"]) == set(days["ticker"]) == {"ACME"}
+    assert set_aside_findings(notes_table(notes)) == [f"Set aside, and not studied ({cause}): NEW."]
+    with pytest.raises(UserError):
+        direction.make_samples(new, *settings)

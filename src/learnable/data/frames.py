@@ -1,7 +1,9 @@
 """The tables that sources return."""
 
+from itertools import pairwise
 from typing import IO, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,6 +19,8 @@ _SCHEMA = pa.schema(
     ]
 )
 _ROWS_A_GROUP = 500_000
+# The action of a note whose series the findings must name.
+SET_ASIDE = "series set aside"
 
 
 class Note(NamedTuple):
@@ -46,6 +50,26 @@ def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:
     """One note for each ticker among the rows, which have `ticker` and `date`."""
     spans = rows.groupby("ticker", observed=True)["date"].agg(["size", "min", "max"])
     return [Note(check, str(ticker), n, action, first, last) for ticker, n, first, last in spans.itertuples()]
+
+
+def continues(prices: pd.DataFrame) -> pd.Series:
+    """Whether each row has the same ticker as the row before."""
+    codes = prices["ticker"].cat.codes
+    return codes == codes.shift()
+
+
+def series_rows(prices: pd.DataFrame) -> list[slice]:
+    """The rows of each ticker, in prices sorted by ticker."""
+    return [slice(*ends) for ends in pairwise([*np.flatnonzero(~continues(prices)), len(prices)])]
+
+
+def blank(prices: pd.DataFrame, rows: pd.Series, fields: list[str], check: str) -> list[Note]:
+    """Sets those values to null, in place."""
+    present = [field for field in fields if field in prices]
+    if not rows.any():
+        return []
+    prices.loc[rows, present] = np.nan
+    return count_by_ticker(prices[rows], check, f"{', '.join(present)} set to null")
 
 
 def write_prices(prices: pd.DataFrame, path: str | IO[bytes]) -> None:

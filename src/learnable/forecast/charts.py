@@ -16,6 +16,7 @@ from learnable.plan.specs import make_recipe
 from learnable.protocols.charts import first_test_day
 from learnable.protocols.folds import Fold
 from learnable.stats.estimates import estimate_balanced_accuracy
+from learnable.tasks.calendar import on_calendar
 from learnable.tasks.charts import to_panel
 from learnable.tasks.windows import Windows, is_usable
 
@@ -62,10 +63,8 @@ def latest_windows(
     finished: FinishedStudy, prices: pd.DataFrame, needs_market: bool
 ) -> tuple[Windows, pd.Index, pd.Timestamp]:
     length = finished.facts["length"]
-    recent = np.sort(prices["date"].unique())[-length:]
-    panel, tickers, calendar = to_panel(prices[prices["date"] >= recent[0]])
-    usable = is_usable(panel)
-    if len(calendar) < length or not usable.any():
+    panel, tickers, calendar = to_panel(on_calendar(prices, finished.samples["ticker"].unique(), length).frame)
+    if len(calendar) < length or not (usable := is_usable(panel)).any():
         raise UserError(f"no ticker has a moving price on each of the last {length} dates of these prices.")
     market = _market_panel(finished, panel, tickers, calendar) if needs_market else panel
     return Windows(panel[usable], np.zeros(usable.sum(), int), market), tickers[usable], calendar[-1]
@@ -75,7 +74,9 @@ def _market_panel(
     finished: FinishedStudy, panel: np.ndarray, tickers: pd.Index, calendar: pd.DatetimeIndex
 ) -> np.ndarray:
     """The market that the model was trained against. A user's shortlist would be a different one."""
+    assert isinstance(finished.study, Charts)
     stored = read_prices(finished.output("prices", "prices"), ["adj_close"])
+    stored = on_calendar(stored, finished.samples["ticker"].unique(), finished.study.windows.history).frame
     trading = stored.loc[stored["date"] == stored["date"].max(), "ticker"]
     if trading.isin(tickers).mean() >= SAME_MARKET_SHARE:
         return panel

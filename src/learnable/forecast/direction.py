@@ -8,7 +8,6 @@ import pandas as pd
 
 from learnable.config.variants import Variant
 from learnable.data.frames import COLUMNS
-from learnable.data.quality import drop_filled_days
 from learnable.errors import UserError, listing
 from learnable.features.build import direction_features
 from learnable.forecast.finished import FinishedStudy
@@ -21,7 +20,7 @@ from learnable.tables import rows_where
 
 
 def forecast(finished: FinishedStudy, prices: pd.DataFrame) -> pd.DataFrame:
-    prices = drop_filled_days(prices).frame.reindex(columns=COLUMNS).astype({"ticker": str})
+    prices = prices.reindex(columns=COLUMNS).astype({"ticker": str})
     chosen = rows_where(finished.tables["scores"], protocol=finished.facts["protocol"], best=True).set_index("ticker")
     given = list(prices["ticker"].unique())
     # A lone file is often named by its vendor, not by its ticker.

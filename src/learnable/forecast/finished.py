@@ -9,7 +9,7 @@ import pandas as pd
 from learnable.config.load import load_settings, read_config
 from learnable.config.schema import Settings
 from learnable.config.variants import Variant, list_variants
-from learnable.data.quality import check_prices
+from learnable.data.cleaning import clean_prices
 from learnable.errors import UserError, listing
 from learnable.job import recorded_key
 from learnable.layout import LOGS, OUTPUTS
@@ -71,7 +71,7 @@ class FinishedStudy:
         prices = load(spec["target"])(**spec["args"]).frame
         if self.study.tickers and not source:
             prices = prices[prices["ticker"].isin(self.study.tickers)]
-        return check_prices(prices).frame
+        return clean_prices(prices).frame
 
     def judgement(self, variant: Variant, **series: str) -> dict[str, Any]:
         """The columns that go beside a prediction."""

@@ -54,15 +54,17 @@ class StudyPlan:
         receipt = self._add_download(labels)
         wanted = {"source": source.spec, **self._pick("tickers")}
         if isinstance(study, Charts):
-            wanted |= {"history": study.windows.history, **self._pick("end")}
+            wanted |= self._pick("end")
         prices = self._add("prices", {}, wanted, receipt, study.task, source.digests) | receipt
         self.prices = prices["prices"]
         self.price_file_sizes = {path: os.path.getsize(path) for path in source.digests}
         if isinstance(study, Direction):
             wanted = {"lookback": study.technical.lookback, **self._pick("label", "start", "end")}
+            wanted["splits"] = study.splits.model_dump(include={"test_share", "gap", "cv_splits"})
             return self._add("samples", {}, wanted, prices, study.task)
         assert labels
-        wanted = {"labels": labels.spec, "classes": self._pick("universe", "tickers", "label"), **self._pick("windows")}
+        wanted = {"labels": labels.spec, "classes": self._pick("universe", "tickers", "label")}
+        wanted |= self._pick("windows", "end")
         return self._add("samples", {}, wanted, prices, study.task, labels.digests)
 
     def _add_fit(self, variant: Variant) -> dict[str, str]:

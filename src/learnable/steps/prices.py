@@ -1,25 +1,21 @@
 import pandas as pd
 
+from learnable.data.cleaning import clean_prices
 from learnable.data.frames import Loaded, Note, notes_table, write_prices
-from learnable.data.quality import check_prices, drop_filled_days
 from learnable.errors import UserError, listing
 from learnable.job import Job
 from learnable.loading import load
-from learnable.tasks.charts import keep_calendar
 
 
 def charts(job: Job) -> None:
     prices, notes = _read(job, all_required=False)
-    prices = keep_calendar(prices, job.settings["history"], job.settings["end"])
-    prices, faults = check_prices(prices)
-    _write(job, prices, notes + faults)
+    if end := job.settings["end"]:
+        prices = prices[prices["date"] <= end]
+    _clean_and_write(job, prices, notes)
 
 
 def direction(job: Job) -> None:
-    prices, notes = _read(job, all_required=True)
-    prices, faults = check_prices(prices)
-    prices, filled = drop_filled_days(prices)
-    _write(job, prices, notes + faults + filled)
+    _clean_and_write(job, *_read(job, all_required=True))
 
 
 def _read(job: Job, all_required: bool) -> Loaded:
@@ -37,6 +33,7 @@ def _read(job: Job, all_required: bool) -> Loaded:
     return Loaded(prices[prices["ticker"].isin(wanted)], [note for note in notes if note.ticker in ("", *wanted)])
 
 
-def _write(job: Job, prices: pd.DataFrame, notes: list[Note]) -> None:
+def _clean_and_write(job: Job, prices: pd.DataFrame, notes: list[Note]) -> None:
+    prices, faults = clean_prices(prices)
     write_prices(prices, job.outputs["prices"])
-    notes_table(notes).to_parquet(job.outputs["quality"])
+    notes_table(notes + faults).to_parquet(job.outputs["quality"])

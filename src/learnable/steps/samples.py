@@ -7,6 +7,7 @@ from learnable.data.frames import VALUE_FIELDS, Note, notes_table, read_prices
 from learnable.job import Job
 from learnable.loading import load
 from learnable.spreadsheet import write_csv
+from learnable.tasks.calendar import keep_calendar
 from learnable.tasks.charts import make_samples as make_chart_samples
 from learnable.tasks.direction import make_samples as make_daily_samples
 from learnable.tasks.universe import study_classes
@@ -19,16 +20,17 @@ def charts(job: Job) -> None:
     unlabelled = set(settings["classes"]["tickers"]) - {*labels["ticker"], *(note.ticker for note in label_notes)}
     label_notes += [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in sorted(unlabelled)]
     length, shift = settings["windows"]["length"], settings["windows"]["shift"]
+    prices, off_calendar = keep_calendar(prices, classes.index, settings["windows"]["history"], settings["end"])
     samples, windows, notes = make_chart_samples(prices, classes, length, shift)
     samples.to_parquet(job.outputs["samples"], index=False)
     windows.save(Path(job.outputs["history"]))
     Path(job.outputs["history"], "class_names.json").write_text(json.dumps(class_names))
-    _write_quality(job, label_notes + notes, classes)
+    _write_quality(job, label_notes + off_calendar + notes, classes)
 
 
 def direction(job: Job) -> None:
     settings, prices = job.settings, read_prices(job.inputs["prices"], VALUE_FIELDS)
-    span = {key: settings[key] for key in ("lookback", "start", "end")}
+    span = {key: settings[key] for key in ("lookback", "start", "end", "splits")}
     samples, days, notes = make_daily_samples(prices.astype({"ticker": str}), **settings["label"], **span)
     samples.to_parquet(job.outputs["samples"], index=False)
     Path(job.outputs["history"]).mkdir()

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.analysis.findings import set_aside_findings
 from learnable.analysis.stored import quality_summary, read_fits
 from learnable.job import Job
 from learnable.protocols.folds import read_folds
@@ -36,7 +37,9 @@ def _read(job: Job) -> dict[str, Any]:
 
 
 def _write(job: Job, study: StudyTables) -> None:
-    study.tables["quality"] = quality_summary(pd.read_parquet(Path(job.inputs["history"], "quality.parquet")))
+    quality = pd.read_parquet(Path(job.inputs["history"], "quality.parquet"))
+    study.tables["quality"] = quality_summary(quality)
+    study.facts["findings"] += set_aside_findings(quality)
     study.save(Path(job.outputs["typed_tables"]))
     Path(job.outputs["tables"]).mkdir()
     for name, table in study.tables.items():

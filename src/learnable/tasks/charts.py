@@ -19,19 +19,6 @@ class ChartSamples(NamedTuple):
     notes: list[Note]
 
 
-def keep_calendar(prices: pd.DataFrame, history: int, end: str | None) -> pd.DataFrame:
-    """The rows on the last `history` dates up to `end`."""
-    dates = np.sort(prices["date"].unique())
-    if end:
-        dates = dates[dates <= np.datetime64(end)]
-    if len(dates) < history:
-        raise UserError(
-            f"windows.history is {history} days, but the prices hold {len(dates)}"
-            f"{f' up to {end}' if end else ''}. Lower windows.history, or supply more prices."
-        )
-    return prices[prices["date"].between(dates[-history], dates[-1])]
-
-
 def to_panel(prices: pd.DataFrame) -> tuple[np.ndarray, pd.Index, pd.DatetimeIndex]:
     """Adjusted closes as (tickers, days), with those tickers and days."""
     day, calendar = pd.factorize(prices["date"], sort=True)
@@ -42,7 +29,7 @@ def to_panel(prices: pd.DataFrame) -> tuple[np.ndarray, pd.Index, pd.DatetimeInd
 
 
 def make_samples(prices: pd.DataFrame, classes: pd.Series, length: int, shift: int) -> ChartSamples:
-    """`prices` has been through `check_prices`; `classes` is indexed by ticker."""
+    """`prices` has been through `clean_prices` and `keep_calendar`; `classes` is indexed by ticker."""
     panel, tickers, calendar = to_panel(prices)
     unpriced = classes.index.difference(tickers)
     notes = [Note("labelled ticker with no prices", ticker, 1, "ticker left out") for ticker in unpriced]

@@ -14,3 +14,5 @@ studies:
     # columns: {close: Last Price}
     # date_order: day_first
     # decimal: ","
+    # timezone: Asia/Tokyo
+    # encoding: gbk

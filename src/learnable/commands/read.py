@@ -4,11 +4,12 @@ import sys
 
 import yaml
 
+from learnable.data.cleaning import clean_prices
 from learnable.data.files.labels import read_label_files
 from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import COLUMNS, notes_table
-from learnable.data.quality import check_prices, collapse_duplicates
+from learnable.data.quality import collapse_duplicates
 from learnable.errors import UserError
 from learnable.spreadsheet import write_csv
 
@@ -48,8 +49,11 @@ def read(
     except UserError as error:
         raise UserError(re.sub(_SETTING, _with_option, str(error))) from None
     if not labels:
-        notes += check_prices(prices).notes
         table = collapse_duplicates(prices).frame.sort_values("date", kind="stable").reindex(columns=COLUMNS)
+        try:
+            notes += clean_prices(prices).notes
+        except UserError as refusal:
+            print(f"A study would refuse these {refusal}", file=sys.stderr)
     write_csv(table, sys.stdout, float_format=None)
     for (check, action), cases in notes_table(notes).groupby(["check", "action"])["cases"].sum().items():
         print(f"{check}: {cases:,} (in a study: {action})", file=sys.stderr)

@@ -1,5 +1,7 @@
-# learnable: can this label be learned from price history, and is the score real?
-# (download) -> prices -> samples -> folds -> (screen -> select) -> fit -> score -> plot -> report
+# learnable: can this be learned from price history, and is the score real?
+#
+# (download) -> prices -> samples -> features -+-> (select) -> fit -> score -> plot -> report
+#                                 \--> folds --/
 
 from snakemake.utils import min_version
 
@@ -15,23 +17,26 @@ report: "rules/captions/workflow.rst"
 rule all:
     default_target: True
     input:
-        plan.targets.values(),
+        "results/report.html",
     localrule: True
 
 
 include: "rules/data.smk"
+include: "rules/features.smk"
 include: "rules/fit.smk"
 include: "rules/results.smk"
 
 
-onstart:
+if workflow.is_main_process:
     with plain_errors():
-        plan.start()
+        plan.prepare(rules, will_run=not flags.dryrun)
+
+
+onstart:
+    if console:
+        console.start()
 
 
 onsuccess:
-    plan.finish()
-
-
-onerror:
-    plan.fail()
+    remove_drafts()
+    print(latest_summary(), end="", flush=True)

@@ -6,62 +6,38 @@ python benchmarks/calibration.py --markets 200 --jobs 2
 import argparse
 
 import pandas as pd
-from joblib import Memory, Parallel, delayed
-from markets import chart_market, series_market
-from scipy.stats import binom
-from statsmodels.stats.proportion import proportion_confint
+from joblib import Parallel, delayed
 
-from learnable.analysis.charts import chart_results
-from learnable.analysis.direction import direction_results
-from learnable.config.load import load_settings
-from learnable.data.cleaning import clean_prices
-from learnable.inmemory import fit_charts, fit_direction
+import learnable
 from learnable.stats.inference import holm
-from learnable.stats.scoring import score_table
-from learnable.tasks import charts, direction
 
 CHART_KINDS = ("no_link", "class_factors", "planted_shape", "planted_volatility")
 SERIES_KINDS = ("random_walk", "autocorrelated", "fund_in_cents", "weekends_interpolated")
 # Every default variant, splitter and test. Only the cost of a fit is cut: fewer trees, smaller grids.
-CONFIG = {
-    "studies": {
-        "market_cap": {"sweep": {"terms": []}, "protocols": ["unseen", "matched"]},
-        "direction": {"splits": {"cv_splits": 3}},
-    },
+CHARTS = {
+    "task": "charts",
+    "universe": {"groups": 2},
+    "sweep": [],
+    "protocols": ["unseen", "matched"],
+    "models": {"xgboost": {"params": {"n_estimators": 30, "max_bin": 64}}},
+}
+SERIES = {
+    "splits": {"cv_splits": 3},
     "models": {
-        "xgboost": {"params": {"n_estimators": 30, "max_bin": 64}},
         "linear_svm": {"grid": {"C": [0.01, 1], "penalty": ["l2"]}},
         "rbf_svm": {"grid": {"C": [1], "gamma": [0.01, 0.1]}},
     },
 }
+TICKERS = 200
 
 
-def fit_market(kind, seed, config, tickers):
-    settings = load_settings(config, {"seed": seed})
+def judge_market(kind, seed, **changes):
     if kind in CHART_KINDS:
-        study = settings.studies["market_cap"]
-        prices, classes = chart_market(kind, seed, tickers)
-        prices = clean_prices(prices).frame
-        samples, windows, _ = charts.make_samples(prices, classes, study.windows.length, study.windows.shift)
-        return samples, list(fit_charts(samples, windows, study, settings))
-    study = settings.studies["direction"]
-    prices = clean_prices(series_market(kind, seed)).frame
-    samples, days, _ = direction.make_samples(
-        prices, study.label.k, study.label.window, study.technical.lookback, None, None
-    )
-    return samples, list(fit_direction(samples, days, study, settings))
-
-
-def judge_market(kind, seed, config=CONFIG, tickers=200, fit=fit_market):
-    settings = load_settings(config)
-    statistics = settings.statistics
-    samples, fits = fit(kind, seed, config, tickers)
-    if kind in CHART_KINDS:
-        windows = settings.studies["market_cap"].windows
-        results = chart_results(fits, samples, windows.length, windows.shift)
+        prices, classes = chart_market(kind, seed, TICKERS)
+        study = CHARTS | {"labels": (classes + 1).rename_axis("ticker").reset_index(name="market_cap")}
     else:
-        results = direction_results(fits, samples, statistics.model_dump(), seed)
-    scores = score_table(results, statistics.alpha, statistics.confidence)
+        prices, study = series_market(kind, seed), SERIES
+    scores = learnable.evaluate(prices, seed=seed, **study | changes).scores
     # The binomial test on rows, given the same correction for the number of variants.
     right = (scores["balanced_accuracy"].fillna(0.5) * scores["n_test"]).round()
     naive = (
@@ -76,7 +52,7 @@ def judge_market(kind, seed, config=CONFIG, tickers=200, fit=fit_market):
     return {
         "kind": kind,
         "ours": (counts & (scores["verdict"] == "learnable")).any(),
-        "naive": (counts & (naive < statistics.alpha)).any(),
+        "naive": (counts & (naive < 0.05)).any(),
         "covers_chance": ((main["balanced_accuracy_low"] <= 0.5) & (main["balanced_accuracy_high"] >= 0.5)).mean(),
         **{("score", row.features, row.selector, row.model): row.balanced_accuracy for row in main.itertuples()},
     }
@@ -108,12 +84,10 @@ def main():
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--full-xgboost", action="store_true", help="default trees: about six times slower")
-    parser.add_argument("--cache", help="keep the fits here, to resume; empty it after changing a model or market")
     args = parser.parse_args()
-    config = CONFIG | {"models": CONFIG["models"] | {"xgboost": {}}} if args.full_xgboost else CONFIG
-    fit = Memory(args.cache, verbose=0).cache(fit_market)
+    changes = {"models": ["xgboost"]} if args.full_xgboost else {}
     seeds = range(args.first_seed, args.first_seed + args.markets)
-    work = (delayed(judge_market)(kind, seed, config, fit=fit) for kind in args.kinds for seed in seeds)
+    work = (delayed(judge_market)(kind, seed, **changes) for kind in args.kinds for seed in seeds)
     print(summarise(Parallel(args.jobs)(work)))
 
 

@@ -7,11 +7,13 @@ dependencies:
       - arch==9.0.0
       - babel==2.19.0
       - charset-normalizer==3.5.3
+      - filelock==4.7.0
       - jinja2==3.1.6
       - matplotlib==3.11.2
       - numpy==2.4.6
       - pandas==3.0.6
       - pyarrow==27.0.0
+      - pydantic==2.14.4
       - python-calamine==0.12.0
       - pyyaml==6.0.5
       - scikit-learn==1.9.1

@@ -1,37 +1,53 @@
 import os
+import shlex
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
+ROOT = Path(workflow.snakefile).resolve().parents[1]
+IS_IMPORTED = Path(workflow.basedir).resolve() != ROOT
+
 # A checkout runs its own source, here and in jobs, whatever else is installed.
-SOURCE = Path(workflow.basedir, "src")
-if SOURCE.is_dir():
-    sys.path.insert(0, str(SOURCE))
-    search_path = [str(SOURCE), os.getenv("PYTHONPATH")]
+if (ROOT / "src").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
+    search_path = [str(ROOT / "src"), os.getenv("PYTHONPATH")]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
 
+# Snakemake puts the interpreter's path into shell commands unquoted.
+if shlex.quote(sys.executable) != sys.executable:
+    folder, sys.executable = os.path.split(sys.executable)
+    os.environ.update(PATH=os.pathsep.join([folder, os.getenv("PATH", "")]))
+
 from learnable.errors import UserError
-from learnable.layout import LOGS, OUTPUTS
-from learnable.plan.run import Run
+from learnable.workflow.console import Console, latest_summary
+from learnable.workflow.plan import (
+    KEYS,
+    Plan,
+    planned_settings,
+    read_settings,
+    remove_drafts,
+)
 
 
 @contextmanager
 def plain_errors():
     try:
         yield
-    except UserError as error:
+    except (UserError, OSError) as error:
         raise WorkflowError(str(error)) from None
 
 
+flags, console = workflow.output_settings, None
 with plain_errors():
-    plan = Run.from_config(config, workflow.overwrite_configfiles)
     if workflow.is_main_process:
-        plan.require_clear()
-
-# Not in params, where a change would rerun the job.
-config["job_options"] = plan.settings.yahoo.model_dump()
+        settings = read_settings(config, workflow.overwrite_configfiles, IS_IMPORTED)
+        if not (IS_IMPORTED or flags.verbose or flags.dryrun):
+            console = Console(show_progress=not flags.quiet)
+    else:
+        settings = planned_settings()
+    plan = Plan(settings, IS_IMPORTED)
 config["captions"] = plan.captions()
 
 
@@ -43,35 +59,20 @@ wildcard_constraints:
     protocol="[^/.]+",
 
 
-def inputs_of(rule_name):
-    def inputs(wildcards):
-        job = plan.job(rule_name, dict(wildcards.items()))
-        # Snakemake's own params trigger is lost with .snakemake/, or to --rerun-triggers mtime.
-        if workflow.dag is not None and not plan.is_current(job):
-            workflow.dag.forcefiles.update(job.outputs.values())
-        return job.inputs
-
-    return inputs
+def key_files(job):
+    """They tell a job its settings, and make it run again when those, its code or its data have changed."""
+    return [f"{KEYS}/{job}/{part}.key" for part in ("settings", "code", "data")]
 
 
-def job_of(rule_name):
-    return lambda wildcards: plan.job(rule_name, dict(wildcards.items())).to_json()
+def users_files(job):
+    """The key compares their content, so their age matters only if another workflow's rule may make them."""
+    mark = str if IS_IMPORTED else ancient
+    return lambda wildcards: list(map(mark, plan.users_files(job.format(**wildcards))))
 
 
-def outputs_of(rule_name, **marks):
-    """A rule's outputs, with each of `marks` (such as `directory`) applied to its own."""
-    return {
-        name: marks.get(name, str)(path) for name, path in OUTPUTS[rule_name].items()
-    }
-
-
-def reported(caption, category="{study}", **options):
-    caption = str(Path(workflow.basedir, "rules", "captions", f"{caption}.rst"))
-    return lambda path: report(
-        directory(path) if "patterns" in options else path,
-        caption=caption,
-        category=category,
-        **options,
+def if_downloaded(path):
+    return lambda wildcards: (
+        expand(path, **wildcards) if plan.studies[wildcards.study].snapshot else []
     )
 
 

@@ -1,12 +1,14 @@
 rule download:
-    """Fill the study's Yahoo snapshot. The snapshot is no output, so Snakemake never deletes it."""
+    """Fill the study's Yahoo snapshot, on the submit host. It is no output, so is never deleted."""
     input:
-        unpack(inputs_of("download")),
+        files=users_files("{study}/download"),
+        key=key_files("{study}/download"),
     output:
-        **outputs_of("download"),
+        receipt="results/{study}/snapshot.json",
     log:
-        LOGS["download"],
-    # Compute nodes are often offline.
+        "results/{study}/logs/download.log",
+    benchmark:
+        "results/{study}/work/benchmarks/download.tsv"
     localrule: True
     conda:
         "../envs/learnable.yaml"
@@ -14,61 +16,71 @@ rule download:
     resources:
         mem_mb=memory_of("download"),
         runtime=minutes_of("download"),
-        yahoo=1,
-    params:
-        job=job_of("download"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/download.py"
 
 
 rule prices:
-    """Read the source and check it."""
+    """Read the source and clean it."""
     input:
-        unpack(inputs_of("prices")),
+        receipt=if_downloaded("results/{study}/snapshot.json"),
+        files=users_files("{study}/prices"),
+        key=key_files("{study}/prices"),
     output:
-        **outputs_of("prices"),
+        prices="results/{study}/prices.parquet",
+        notes="results/{study}/work/price_notes.pickle",
     log:
-        LOGS["prices"],
+        "results/{study}/logs/prices.log",
+    benchmark:
+        "results/{study}/work/benchmarks/prices.tsv"
     conda:
         "../envs/learnable.yaml"
     threads: 1
     resources:
         mem_mb=memory_of("prices"),
         runtime=minutes_of("prices"),
-    params:
-        job=job_of("prices"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/prices.py"
 
 
 rule samples:
     """Cut the samples and label them."""
     input:
-        unpack(inputs_of("samples")),
+        prices="results/{study}/prices.parquet",
+        notes="results/{study}/work/price_notes.pickle",
+        receipt=if_downloaded("results/{study}/snapshot.json"),
+        files=users_files("{study}/samples"),
+        key=key_files("{study}/samples"),
     output:
-        **outputs_of("samples", history=directory),
+        samples="results/{study}/samples.parquet",
+        history="results/{study}/work/history.pickle",
+        quality="results/{study}/work/quality.parquet",
+        quality_csv="results/{study}/data_quality.csv",
     log:
-        LOGS["samples"],
+        "results/{study}/logs/samples.log",
+    benchmark:
+        "results/{study}/work/benchmarks/samples.tsv"
     conda:
         "../envs/learnable.yaml"
     threads: 1
     resources:
         mem_mb=memory_of("samples"),
         runtime=minutes_of("samples"),
-    params:
-        job=job_of("samples"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/samples.py"
 
 
 rule folds:
     """Say which samples train and which test."""
     input:
-        unpack(inputs_of("folds")),
+        samples="results/{study}/samples.parquet",
+        key=key_files("{study}/folds/{protocol}"),
     output:
-        **outputs_of("folds"),
+        folds="results/{study}/folds/{protocol}.parquet",
     log:
-        LOGS["folds"],
+        "results/{study}/logs/folds/{protocol}.log",
+    benchmark:
+        "results/{study}/work/benchmarks/folds/{protocol}.tsv"
     localrule: True
     conda:
         "../envs/learnable.yaml"
@@ -76,7 +88,5 @@ rule folds:
     resources:
         mem_mb=memory_of("folds"),
         runtime=minutes_of("folds"),
-    params:
-        job=job_of("folds"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/folds.py"

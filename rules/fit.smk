@@ -1,58 +1,65 @@
-rule screen:
-    """Direction: compute the features, and screen them on the training rows."""
-    input:
-        unpack(inputs_of("screen")),
-    output:
-        **outputs_of("screen", screened=directory),
-    log:
-        LOGS["screen"],
-    conda:
-        "../envs/learnable.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory_of("screen"),
-        runtime=minutes_of("screen"),
-    params:
-        job=job_of("screen"),
-    script:
-        "../scripts/run_job.py"
+def features_and_folds(wildcards):
+    """`a+b` joins two feature sets."""
+    return {
+        "features": expand(
+            "results/{study}/work/features/{part}.pickle",
+            study=wildcards.study,
+            part=wildcards.features.split("+"),
+        ),
+        "samples": f"results/{wildcards.study}/samples.parquet",
+        "folds": f"results/{wildcards.study}/folds/{wildcards.protocol}.parquet",
+    }
+
+
+def selected_or_features(wildcards):
+    if plan.studies[wildcards.study].task.shares_selection:
+        return {
+            "prepared": expand(
+                "results/{study}/work/selected/{features}/{selector}/{protocol}.pickles",
+                **wildcards,
+            )
+        }
+    return features_and_folds(wildcards)
 
 
 rule select:
-    """Direction: fit the scaler and selector once a split, for all models."""
+    """Screen, scale and select once for each split, for all models and grid points to share."""
     input:
-        unpack(inputs_of("select")),
+        unpack(features_and_folds),
+        key=key_files("{study}/select/{features}/{selector}/{protocol}"),
     output:
-        **outputs_of("select"),
+        prepared="results/{study}/work/selected/{features}/{selector}/{protocol}.pickles",
     log:
-        LOGS["select"],
+        "results/{study}/logs/select/{features}/{selector}/{protocol}.log",
+    benchmark:
+        "results/{study}/work/benchmarks/select/{features}/{selector}/{protocol}.tsv"
     conda:
         "../envs/learnable.yaml"
     threads: 1
     resources:
         mem_mb=memory_of("select"),
         runtime=minutes_of("select"),
-    params:
-        job=job_of("select"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/select.py"
 
 
 rule fit:
     """Tune and fit one variant under one protocol, and keep its test predictions."""
     input:
-        unpack(inputs_of("fit")),
+        unpack(selected_or_features),
+        key=key_files("{study}/fit/{features}/{selector}/{model}/{protocol}"),
     output:
-        **outputs_of("fit"),
+        predictions="results/{study}/predictions/{features}/{selector}/{model}/{protocol}.parquet",
+        details="results/{study}/work/fits/{features}/{selector}/{model}/{protocol}.pickle",
     log:
-        LOGS["fit"],
+        "results/{study}/logs/fit/{features}/{selector}/{model}/{protocol}.log",
+    benchmark:
+        "results/{study}/work/benchmarks/fit/{features}/{selector}/{model}/{protocol}.tsv"
     conda:
         "../envs/learnable.yaml"
     threads: 1
     resources:
         mem_mb=memory_of("fit"),
         runtime=minutes_of("fit"),
-    params:
-        job=job_of("fit"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/fit.py"

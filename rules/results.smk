@@ -1,61 +1,104 @@
+def each_variant(path):
+    """Features x selectors x models x protocols, with the baselines and the sweep's terms."""
+    return lambda wildcards: expand(path, zip, **plan.variants(wildcards.study))
+
+
+def each_protocol(path):
+    return lambda wildcards: expand(
+        path, **wildcards, protocol=plan.studies[wildcards.study].protocols
+    )
+
+
 rule score:
     """Turn predictions into tables, verdicts and findings."""
     input:
-        unpack(inputs_of("score")),
-    output:
-        **outputs_of(
-            "score",
-            tables=directory,
-            typed_tables=directory,
-            scores=reported("scores", subcategory="Tables"),
-            findings=reported("findings", subcategory="Tables"),
+        predictions=each_variant(
+            "results/{study}/predictions/{features}/{selector}/{model}/{protocol}.parquet"
         ),
+        details=each_variant(
+            "results/{study}/work/fits/{features}/{selector}/{model}/{protocol}.pickle"
+        ),
+        folds=each_protocol("results/{study}/folds/{protocol}.parquet"),
+        samples="results/{study}/samples.parquet",
+        history="results/{study}/work/history.pickle",
+        quality="results/{study}/work/quality.parquet",
+        key=key_files("{study}/score"),
+    output:
+        scores=report(
+            "results/{study}/scores.csv",
+            caption="captions/scores.rst",
+            category="{study}",
+            subcategory="Tables",
+        ),
+        findings=report(
+            "results/{study}/findings.txt",
+            caption="captions/findings.rst",
+            category="{study}",
+            subcategory="Tables",
+        ),
+        sweep="results/{study}/sweep.csv",
+        comparisons="results/{study}/comparisons.csv",
+        baselines="results/{study}/baselines.csv",
+        timings="results/{study}/timings.csv",
+        tables=directory("results/{study}/tables"),
+        study="results/{study}/work/study.pickle",
     log:
-        LOGS["score"],
+        "results/{study}/logs/score.log",
+    benchmark:
+        "results/{study}/work/benchmarks/score.tsv"
     conda:
         "../envs/learnable.yaml"
     threads: 1
     resources:
         mem_mb=memory_of("score"),
         runtime=minutes_of("score"),
-    params:
-        job=job_of("score"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/score.py"
 
 
 rule plot:
     """Draw the figures from the tables."""
     input:
-        unpack(inputs_of("plot")),
+        study="results/{study}/work/study.pickle",
+        key=key_files("{study}/plot"),
     output:
-        **outputs_of(
-            "plot",
-            plots=reported("figure", subcategory="Figures", patterns=["{figure}.png"]),
+        plots=report(
+            directory("results/{study}/plots"),
+            caption="captions/figure.rst",
+            category="{study}",
+            subcategory="Figures",
+            patterns=["{figure}.png"],
         ),
     log:
-        LOGS["plot"],
+        "results/{study}/logs/plot.log",
+    benchmark:
+        "results/{study}/work/benchmarks/plot.tsv"
     localrule: True
     conda:
         "../envs/learnable.yaml"
-    threads: 1
+    threads: 2
     resources:
         mem_mb=memory_of("plot"),
         runtime=minutes_of("plot"),
-    params:
-        job=job_of("plot"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/plot.py"
 
 
 rule report:
     """Bring the studies together."""
     input:
-        unpack(inputs_of("report")),
+        studies=expand("results/{study}/work/study.pickle", study=plan.studies),
+        plots=expand("results/{study}/plots", study=plan.studies),
+        key=key_files("report"),
     output:
-        **outputs_of("report", page=reported("page", "Overview")),
+        page=report(
+            "results/report.html", caption="captions/page.rst", category="Overview"
+        ),
+        summary="results/summary.txt",
+        record="results/run.json",
+        config="results/config.resolved.yaml",
     log:
-        LOGS["report"],
+        "results/report.log",
     localrule: True
     conda:
         "../envs/learnable.yaml"
@@ -63,7 +106,5 @@ rule report:
     resources:
         mem_mb=memory_of("report"),
         runtime=minutes_of("report"),
-    params:
-        job=job_of("report"),
     script:
-        "../scripts/run_job.py"
+        "../scripts/report.py"

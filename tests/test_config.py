@@ -1,11 +1,11 @@
 import pytest
 from harness import only, study
+from learnable.config.variants import list_variants
+from learnable.workflow.specs import model_spec
 
 from learnable.config.load import load_settings
-from learnable.config.schema import Charts, Direction
-from learnable.config.variants import list_variants
+from learnable.config.settings import Charts, Direction
 from learnable.errors import UserError
-from learnable.plan.specs import model_spec
 
 
 def test_config_yaml_and_the_task_defaults_agree():

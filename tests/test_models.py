@@ -5,6 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from harness import study
+from learnable.config.variants import Variant
+from learnable.models.pipelines import fit_folds, prepare_direction
+from learnable.workflow.specs import make_recipe
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import RFECV, SelectKBest, mutual_info_classif
@@ -14,14 +17,11 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 from learnable.config.load import load_settings
-from learnable.config.variants import Variant
 from learnable.errors import UserError
 from learnable.models.estimators import minirocket
-from learnable.models.pipelines import fit_folds, prepare_direction
 from learnable.models.predicting import scores_and_classes
 from learnable.models.screening import screen
-from learnable.plan.specs import make_recipe
-from learnable.protocols.folds import Fold
+from learnable.splits.folds import Fold
 
 GRIDS = {
     "linear_svm": {"C": [0.01, 1], "penalty": ["l1", "l2"]},

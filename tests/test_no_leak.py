@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from harness import SMALL, market, series, study
+from learnable.features.build import chart_features, direction_features
+from learnable.inmemory import fit_charts, fit_direction
+from learnable.workflow.specs import feature_specs
 
 from learnable import catalog
 from learnable.config.load import load_settings
-from learnable.features.build import chart_features, direction_features
-from learnable.inmemory import fit_charts, fit_direction
-from learnable.plan.specs import feature_specs
 from learnable.tasks import charts, direction
-from learnable.tasks.universe import size_classes
+from learnable.tasks.charts.classes import size_classes
 
 FIELDS = ["open", "high", "low", "close", "adj_close"]
 

@@ -4,20 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from harness import market, series
+from learnable.features.build import chart_features
+from learnable.workflow.user_code import outside_code
 
 from learnable import catalog
 from learnable.config.load import load_settings
 from learnable.errors import UserError
-from learnable.features.build import chart_features
 from learnable.features.market import Market
 from learnable.features.own import OwnFeature
 from learnable.features.returns import return_stats, statistics
+from learnable.features.windows import Cohort
 from learnable.models.importance import column_groups
-from learnable.plan.user_code import outside_code
 from learnable.stats.rows import standardised
 from learnable.tasks.charts import make_samples
-from learnable.tasks.universe import named_classes, size_classes
-from learnable.tasks.windows import Cohort
+from learnable.tasks.charts.classes import named_classes, size_classes
 
 BARS = series().assign(volume=1.0).set_index("date").drop(columns="ticker")
 DAYS = BARS.index[63:-1].to_series()

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 import yaml
 from harness import ROOT, SHARED, Project, market, needs_shared, only, series, study
-
-from learnable.commands.run import snakemake_arguments
-from learnable.errors import UserError
 from learnable.forecast.charts import latest_windows
 from learnable.forecast.finished import FinishedStudy
+
+from learnable.cli.run import snakemake_arguments
+from learnable.errors import UserError
 
 MINE = """
 import numpy as np

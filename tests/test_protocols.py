@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnable.errors import UserError
-from learnable.protocols.charts import new_tickers, random_rows, unseen
-from learnable.protocols.direction import holdout
-from learnable.protocols.inner import tuning_splits
-from learnable.protocols.matching import closest_pairs, matched
+from learnable.splits.days import holdout
+from learnable.splits.inner import tuning_splits
+from learnable.splits.matching import closest_pairs, matched
+from learnable.splits.tickers import new_tickers, random_rows, unseen
 from learnable.tasks.charts import make_samples
-from learnable.tasks.universe import size_classes
+from learnable.tasks.charts.classes import size_classes
 
 
 def chart_samples(length=100, shift=50, tickers=30, days=750):

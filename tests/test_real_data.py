@@ -5,7 +5,7 @@ import pytest
 from harness import SHARED, Project, needs_shared, only
 
 from learnable.features.dft import scale, terms
-from learnable.tasks.windows import Windows
+from learnable.features.windows import Windows
 
 pytestmark = needs_shared
 

@@ -5,12 +5,12 @@ from scipy import stats
 from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
-from learnable.analysis.findings import score_clause
+from learnable.report.findings import score_clause
 from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days, TickersAndDates, date_blocks
-from learnable.stats.estimates import estimate_auc, estimate_balanced_accuracy
 from learnable.stats.inference import add_verdicts
-from learnable.stats.metrics import balanced_accuracy
+from learnable.stats.metrics import estimate_auc, estimate_balanced_accuracy
+from learnable.stats.ranks import balanced_accuracy
 from learnable.stats.scoring import Result, period_table, score_row, score_table
 
 

@@ -3,16 +3,16 @@ import pandas as pd
 import pytest
 from harness import market, series
 
-from learnable.analysis.findings import set_aside_findings
+from learnable.data.calendar import keep_calendar
 from learnable.data.frames import notes_table
 from learnable.errors import UserError
 from learnable.features import baselines, dft
 from learnable.features.technical import technical
+from learnable.features.volatility import garman_klass
+from learnable.features.windows import Cohort
+from learnable.report.findings import set_aside_findings
 from learnable.tasks import charts, direction
-from learnable.tasks.calendar import keep_calendar
-from learnable.tasks.universe import size_classes
-from learnable.tasks.volatility import garman_klass
-from learnable.tasks.windows import Cohort
+from learnable.tasks.charts.classes import size_classes
 
 
 def windows_of(*rows):

@@ -1,9 +1,7 @@
 # The workflow takes its own lock, which dies with its process. Snakemake's outlives a `kill -9`.
 nolock: true
 rerun-incomplete: true
-# Each job's params hold a digest of the code it uses. The `code` trigger would add the shim's mtime.
+# Each job's key covers the code it uses. The `code` trigger would add its script's mtime.
 rerun-triggers: [mtime, params, input, software-env]
 # Jobs are alike, so the solver of the default scheduler costs time and gains nothing.
 scheduler: greedy
-# One download at a time.
-resources: [yahoo=1]

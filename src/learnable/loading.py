@@ -1,20 +1,33 @@
-"""Finds the function or class that a job names."""
+"""Finds the function or class that a setting names."""
 
 import importlib
 import pickle
 import sys
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from learnable.errors import UserError
 
 USERS_PREFIX = "_users_"
 
 
-def load(target: str) -> Any:
-    """The object named by `package.module:name` or `path/file.py:name`."""
+class Code(NamedTuple):
+    """A function or class, with keyword arguments for it. Nothing is imported until it is called."""
+
+    target: Any
+    args: Mapping[str, Any] = {}
+
+    def __call__(self, *args: Any) -> Any:
+        return load(self.target)(*args, **self.args)
+
+
+def load(target: Any) -> Any:
+    """The object named by `package.module:name` or `path/file.py:name`. From Python, it may be the object itself."""
+    if not isinstance(target, str):
+        return target
     source, _, name = target.rpartition(":")
     try:
         module = _from_file(Path(source).expanduser()) if source.endswith(".py") else importlib.import_module(source)
@@ -47,11 +60,14 @@ def users_fault(error: Exception) -> str:
 def _from_file(path: Path) -> ModuleType:
     """Under a name of its own, so that a file called `random.py` hides nothing."""
     name = f"{USERS_PREFIX}{str(path).encode().hex()}"
-    if name not in sys.modules:
+    # A notebook outlives edits to the file.
+    state = (path.resolve(), path.read_bytes())
+    if getattr(sys.modules.get(name), "__state__", None) != state:
         # Bytecode is checked by the second and the size, so it can outlive a quick edit.
         sys.dont_write_bytecode = True
         sys.path.append(str(path.resolve().parent))
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path.resolve())
-        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+        exec(compile(state[1], module.__file__, "exec"), vars(module))
+        vars(module)["__state__"] = state
     return sys.modules[name]

@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
-WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
-TEMPLATES = _PACKAGE / "report" / "templates"
+PACKAGE = Path(__file__).resolve().parent
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow" / "Snakefile").exists() else PACKAGE.parents[1]
+TEMPLATES = PACKAGE / "report" / "templates"

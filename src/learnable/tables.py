@@ -1,26 +1,78 @@
-"""A study's tables and facts, as scoring hands them to the figures and the page."""
+"""What scoring takes, and what it hands to the figures, the page and the terminal."""
 
-import json
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from learnable.config.study import Variant
+from learnable.models.fits import Fit
+from learnable.splits.folds import Fold
+from learnable.spreadsheet import write_csv
+from learnable.stats.metrics import Metric
+
+# These are files of the study's own folder, and the others go under tables/.
+MAIN_TABLES = ("scores", "sweep", "comparisons", "baselines", "timings")
+
+
+class Evidence(NamedTuple):
+    samples: pd.DataFrame
+    history: Any
+    folds: dict[str, list[Fold]]
+    fits: Iterable[tuple[Variant, Fit]]
+
+
+class Conclusion(NamedTuple):
+    verdict: str
+    # The one that the verdict is under.
+    protocol: str
+    answer: str
+
+
+class Facts(NamedTuple):
+    question: str
+    conclusion: Conclusion
+    findings: list[str]
+    metric: Metric
+    # The dates, tickers and samples, in words.
+    extent: str
+    tickers: int
+    alpha: float
+    confidence: float
+    # A paragraph for each section of the page that the task has something to say in.
+    about: Mapping[str, str]
+    # The terminal's table, and how to read it.
+    overview: tuple[pd.DataFrame, str]
+    # What the task's own figures and forecasts need to know.
+    own: Any
+    # Warnings that go wherever a score does.
+    marks: Sequence[str] = ()
+    source: str = ""
+    glossary: Mapping[str, str] = {}
+    figures: str = ""
+
+    @property
+    def protocol(self) -> str:
+        return self.conclusion.protocol
+
 
 class StudyTables(NamedTuple):
-    facts: dict[str, Any]
+    facts: Facts
     tables: dict[str, pd.DataFrame]
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir()
-        (folder / "facts.json").write_text(json.dumps(self.facts))
-        for name, table in self.tables.items():
-            table.to_parquet(folder / f"{name}.parquet", index=False)
+    def published(self, name: str) -> pd.DataFrame:
+        table = self.tables[name]
+        table = table.drop(columns="ticker", errors="ignore") if self.facts.tickers == 1 else table
+        return table.assign(data=", ".join(self.facts.marks)) if self.facts.marks else table
 
-    @classmethod
-    def open(cls, folder: str) -> "StudyTables":
-        tables = {path.stem: pd.read_parquet(path) for path in sorted(Path(folder).glob("*.parquet"))}
-        return cls(json.loads(Path(folder, "facts.json").read_bytes()), tables)
+    def findings(self) -> str:
+        return "\n".join([f"Data: {self.facts.source}.", *self.facts.findings]) + "\n"
+
+    def write_details(self, folder: Path) -> None:
+        folder.mkdir()
+        for name in self.tables.keys() - set(MAIN_TABLES):
+            write_csv(self.published(name), folder / f"{name}.csv")
 
 
 def rows_where(table: pd.DataFrame, **values: Any) -> pd.DataFrame:

@@ -35,9 +35,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def describe_data(facts: dict[str, Any]) -> str:
-    unit = "window" if facts["task"] == "charts" else "day"
-    return (
-        f"{facts['source']}, {facts['first']} to {facts['last']}: "
-        f"{counted(facts['tickers'], 'ticker')}, {counted(facts['samples'], unit)}"
-    )
+def extent(samples: pd.DataFrame, first: str, unit: str) -> str:
+    """`first` is the column that holds a sample's first day."""
+    span = f"{samples[first].min():%Y-%m-%d} to {samples['end'].max():%Y-%m-%d}"
+    return f"{span}: {counted(samples['ticker'].nunique(), 'ticker')}, {counted(len(samples), unit)}"

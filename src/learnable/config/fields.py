@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Sequence
 from datetime import date
-from typing import Annotated, Any, TypeVar
+from os import PathLike, fspath
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -12,9 +14,9 @@ from learnable.errors import suggest
 T = TypeVar("T")
 
 
-class UnknownKey(ValueError):
-    def __init__(self, key: object, known: list[str]) -> None:
-        super().__init__(f"unknown key. {suggest(key, known)}")
+class BadKey(ValueError):
+    def __init__(self, key: object, fault: str) -> None:
+        super().__init__(fault)
         self.key = key
 
 
@@ -24,13 +26,26 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
+        known = [name for name, field in cls.model_fields.items() if not field.exclude]
         if not isinstance(given, dict):
-            raise ValueError(f"expected a mapping with keys from: {', '.join(cls.model_fields)}.")
+            raise ValueError(f"expected a mapping with keys from: {', '.join(known)}.")
         for key in given:
-            if key not in cls.model_fields:
-                raise UnknownKey(key, list(cls.model_fields))
+            if key not in known:
+                raise BadKey(key, f"unknown key. {suggest(key, known)}")
         # `--config` passes a nested null as text.
-        return {key: None if value in ("null", "None") else value for key, value in given.items()}
+        return {
+            k: None if isinstance(value, str) and value in ("null", "None") else value for k, value in given.items()
+        }
+
+    def only(self, keys: Sequence[str]) -> Self:
+        """A copy with no other settings, so that reading one fails. `a.b` keeps one setting of the section `a`."""
+        part = self.model_copy()
+        for name in type(self).model_fields.keys() - set(keys):
+            if inner := [key.removeprefix(f"{name}.") for key in keys if key.startswith(f"{name}.")]:
+                vars(part)[name] = getattr(self, name).only(inner)
+            else:
+                del vars(part)[name]
+        return part
 
 
 def defaults() -> Any:
@@ -42,7 +57,7 @@ def natural_order(value: Any) -> tuple[int, Any]:
     """Numbers by size, then text with its digits by size: `complex_5` before `complex_15`."""
     if isinstance(value, int | float):
         return 0, value
-    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=repr)
     return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(12), text)
 
 
@@ -91,10 +106,26 @@ def as_target(name: str) -> str:
     return name if ":" in name else ":".join(name.rsplit(".", 1))
 
 
-def _target(name: str) -> str:
-    if not re.fullmatch(r"(.+\.py|\w+(\.\w+)*):\w+", as_target(name)) or name.endswith(".py"):
+def _target(name: Any) -> Any:
+    if callable(name) or hasattr(name, "get_params"):
+        return name
+    if (
+        not isinstance(name, str)
+        or not re.fullmatch(r"(.+\.py|\w+(\.\w+)*):\w+", as_target(name))
+        or name.endswith(".py")
+    ):
         raise ValueError(f"write it as file.py:name or package.module.Name, not '{name}'.")
     return as_target(name)
+
+
+def _source(value: Any) -> Any:
+    """A built-in name, a path or, from Python, a frame or a dict of frames by ticker."""
+    frames = list(value.values()) if isinstance(value, dict) else [value]
+    if frames and all(hasattr(frame, "iloc") for frame in frames):
+        return value
+    if not isinstance(value, str | PathLike) or not str(value):
+        raise ValueError(f"name a file, folder or glob, or from Python give a pandas frame; not {value!r:.60}.")
+    return fspath(value)
 
 
 def _combination(name: str) -> str:
@@ -111,7 +142,8 @@ Many = Annotated[list[T], BeforeValidator(as_list), AfterValidator(_sorted_once)
 Name = Annotated[str, AfterValidator(_safe_name)]
 Text = Annotated[str, BeforeValidator(_quoted), Field(min_length=1)]
 Day = Annotated[date, BeforeValidator(_written_date)]
-Target = Annotated[str, AfterValidator(_target)]
+Target = Annotated[Any, AfterValidator(_target)]
+Source = Annotated[Any, AfterValidator(_source)]
 FeatureSets = Annotated[str, AfterValidator(_combination)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from learnable.config.checks import check_settings
-from learnable.config.fields import UnknownKey
-from learnable.config.schema import Settings
+from learnable.config.fields import BadKey
+from learnable.config.settings import Settings
 from learnable.errors import UserError
 from learnable.location import WORKFLOW
 
@@ -67,18 +67,16 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
         settings = Settings.model_validate(config)
     except ValidationError as error:
         raise UserError("\n".join(_explain(problem) for problem in error.errors())) from None
+    for name, study in settings.studies.items():
+        settings.studies[name] = study.model_copy(update={"seed": settings.seed})
     check_settings(settings)
     return settings
 
 
 def _explain(problem: ErrorDetails) -> str:
     path = [str(part) for part in problem["loc"] if part != "[key]"]
-    if path[:1] == ["studies"] and path[2:3] in (["charts"], ["direction"]):
-        del path[2]
-    if problem["type"].startswith("union_tag"):
-        return f"{'.'.join(path)}.task: set it to charts or direction."
     cause = problem.get("ctx", {}).get("error")
-    if isinstance(cause, UnknownKey):
+    if isinstance(cause, BadKey):
         path.append(str(cause.key))
     if isinstance(cause, ValueError):
         return f"{'.'.join(path)}: {cause}"

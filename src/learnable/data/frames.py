@@ -1,7 +1,9 @@
 """The tables that sources return."""
 
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import IO, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,6 +43,16 @@ class Loaded(NamedTuple):
     notes: list[Note]
 
 
+class Samples(NamedTuple):
+    # sample, ticker, start, end, label_end, label, and the task's own columns
+    table: pd.DataFrame
+    # Whatever the task computes features from.
+    history: Any
+    notes: list[Note]
+    # Of the tickers that have one class throughout.
+    classes: Mapping[str, int] = {}
+
+
 def notes_table(notes: list[Note]) -> pd.DataFrame:
     types = {"cases": "int64", "first": "datetime64[ms]", "last": "datetime64[ms]"}
     return pd.DataFrame(notes, columns=Note._fields).astype(dict.fromkeys(Note._fields, "str") | types)
@@ -72,7 +84,7 @@ def blank(prices: pd.DataFrame, rows: pd.Series, fields: list[str], check: str) 
     return count_by_ticker(prices[rows], check, f"{', '.join(present)} set to null")
 
 
-def write_prices(prices: pd.DataFrame, path: str | IO[bytes]) -> None:
+def write_prices(prices: pd.DataFrame, path: Path) -> None:
     """Writes every column, a piece at a time, since the absent ones would triple the memory."""
     with pq.ParquetWriter(path, _SCHEMA) as writer:
         for start in range(0, len(prices), _ROWS_A_GROUP):
@@ -80,8 +92,16 @@ def write_prices(prices: pd.DataFrame, path: str | IO[bytes]) -> None:
             writer.write_table(pa.Table.from_pandas(piece, preserve_index=False).cast(_SCHEMA))
 
 
-def read_prices(path: str, fields: list[str]) -> pd.DataFrame:
-    return pq.read_table(path, columns=["date", "ticker", *fields], read_dictionary=["ticker"]).to_pandas()
+def read_prices(path: str) -> pd.DataFrame:
+    """Without the columns that are null throughout."""
+    file = pq.ParquetFile(path, read_dictionary=["ticker"])
+    groups = [file.metadata.row_group(n) for n in range(file.metadata.num_row_groups)]
+    held = [
+        name
+        for n, name in enumerate(file.schema_arrow.names)
+        if name == "adj_close" or any(group.column(n).statistics.null_count < group.num_rows for group in groups)
+    ]
+    return file.read(held if groups else None).to_pandas(self_destruct=True)
 
 
 def stack(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """One spelling for each ticker, so that prices and labels join."""
 
 import re
-from pathlib import Path
 
 # A to E and K name share classes; other suffixes, such as .L and .TO, name exchanges.
 _SHARE_CLASS = re.compile(r"([A-Z]+)(?:[/ ]([A-Z])|\.([A-EK]))")
@@ -24,7 +23,7 @@ def normal_ticker(text: str) -> str:
     return f"{match[1]}-{match[2] or match[3]}" if match else text
 
 
-def ticker_of_file(path: Path) -> str:
+def ticker_of_file(stem: str) -> str:
     """The file's name, less what vendors and browsers add: `spy_us_d (1).csv` is SPY."""
-    stem = re.sub(r" \(\d+\)$", "", path.stem)
+    stem = re.sub(r" \(\d+\)$", "", stem)
     return normal_ticker(_VENDOR_DECORATION.sub("", stem) or stem)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.tasks.windows import Cohort
+from learnable.features.windows import Cohort
 
 
 def scale(prices: np.ndarray) -> np.ndarray:

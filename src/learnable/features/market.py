@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.stats import rankdata
 
+from learnable.features.windows import is_usable
 from learnable.stats.rows import beta, correlation, less_the_market, standardised
-from learnable.tasks.windows import is_usable
 
 # Tickers are ranked by each trait and cut into this many portfolios, lowest first.
 _CUTS = [("volatility", 3), ("volatility", 6), ("correlation", 3), ("beta", 3), ("autocorrelation", 3)]

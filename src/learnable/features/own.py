@@ -7,6 +7,7 @@ import pandas as pd
 
 from learnable.errors import UserError, listing
 from learnable.loading import load, users_fault
+from learnable.specs import FeatureSet
 
 CUTS = 32
 SHOCKED_DAYS = 10
@@ -14,8 +15,8 @@ ROWS_RECOMPUTED = 64
 
 
 class OwnFeature:
-    def __init__(self, spec: dict[str, Any]) -> None:
-        self._function, self._params, self._name = load(spec["target"]), spec["params"], spec["name"]
+    def __init__(self, spec: FeatureSet) -> None:
+        self._function, self._params, self._name = load(spec.function.target), spec.function.args, spec.name
 
     def _error(self, text: str) -> UserError:
         return UserError(f"features.{self._name}: {text}")

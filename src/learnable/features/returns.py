@@ -5,8 +5,8 @@ import pandas as pd
 
 from learnable.features.dft import magnitudes, real_and_imaginary, terms
 from learnable.features.market import Market
+from learnable.features.windows import Cohort
 from learnable.stats.rows import beta, correlation, less_the_market, quotient, standardised
-from learnable.tasks.windows import Cohort
 
 QUANTILES = (5, 25, 75, 95)
 AUTOCORRELATION_LAGS = (1, 2, 5)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.tasks.volatility import garman_klass
+from learnable.features.volatility import garman_klass
 
 
 def technical(bars: pd.DataFrame, lags: list[int], periods: list[int], window: int) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import numpy as np
 
 from learnable.models.predicting import decision_scores
 from learnable.models.prepare import Prepared
-from learnable.protocols.folds import has_both_classes
-from learnable.stats.metrics import auc
+from learnable.splits.folds import has_both_classes
+from learnable.stats.ranks import auc
 
 MAX_ROWS = 2000
 MAX_GROUPS = 60

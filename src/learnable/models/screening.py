@@ -1,7 +1,7 @@
 """Drops non-stationary and collinear features. It sees training rows only, and no labels."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from statsmodels.tsa.stattools import adfuller
 
 from learnable.errors import UserError, listing
 from learnable.models.scaling import binary_columns, make_scaler
-from learnable.protocols.folds import Fold
+from learnable.splits.folds import Fold
 
 MIN_ROWS = 15
 MAX_MISSING_SHARE = 0.5
@@ -25,7 +25,7 @@ class Screened(NamedTuple):
     vif: pd.DataFrame
 
 
-def screen_fold(features: pd.DataFrame, fold: Fold, screening: dict[str, Any]) -> Screened:
+def screen_fold(features: pd.DataFrame, fold: Fold, adf_level: float | None, vif_limit: float | None) -> Screened:
     """A feature may lack values while it warms up, but no test day may be left without a prediction."""
     train, lacking = features.iloc[fold.train], features.iloc[fold.test].isna().any()
     lacking |= train.isna().mean() > MAX_MISSING_SHARE
@@ -34,7 +34,7 @@ def screen_fold(features: pd.DataFrame, fold: Fold, screening: dict[str, Any]) -
             f"features: {listing(features.columns[lacking])} is NaN or infinite on test days, or on most training "
             "days. Have the function return a number for every day after a short warm-up."
         )
-    return screen(train.dropna(), **screening)
+    return screen(train.dropna(), adf_level, vif_limit)
 
 
 def screen(train: pd.DataFrame, adf_level: float | None, vif_limit: float | None) -> Screened:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from learnable.protocols.folds import Fold
-from learnable.stats.metrics import auc
+from learnable.splits.folds import Fold
+from learnable.stats.ranks import auc
 
 RFECV_SPLITS = 5
 

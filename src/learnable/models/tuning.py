@@ -1,7 +1,7 @@
 """Grid search and the final fit. Chooses as `GridSearchCV` does: best mean AUC, the first on a tie."""
 
 import time
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,76 +9,66 @@ from sklearn import config_context
 from sklearn.model_selection import ParameterGrid
 
 from learnable.errors import UserError
-from learnable.loading import load
+from learnable.models.fits import FoldFit, GridPoint
+from learnable.models.importance import permutation_importance
 from learnable.models.own import with_number_keys
-from learnable.models.predicting import fit_each, scores_and_classes
+from learnable.models.predicting import scores_and_classes
 from learnable.models.prepare import Prepared
-from learnable.stats.metrics import auc, balanced_accuracy
+from learnable.specs import Fitting
+from learnable.stats.ranks import auc, balanced_accuracy
 
 
-class Fitted(NamedTuple):
-    model: Any
-    predictions: pd.DataFrame
-    details: dict[str, Any]
-
-
-def make_model(spec: dict[str, Any], seed: int) -> Any:
-    model = load(spec["target"])(seed, **spec["args"])
+def make_model(spec: Fitting) -> Any:
+    model = spec.estimator(spec.seed)
     known = model.get_params()
-    for section in ("params", "grid"):
-        for name in spec[section]:
+    for section, names in {"params": spec.params, "grid": spec.grid}.items():
+        for name in names:
             if name not in known:
                 raise UserError(
-                    f"models.{spec['name']}.{section}.{name}: {type(model).__name__} has no such parameter. "
+                    f"models.{spec.name}.{section}.{name}: {type(model).__name__} has no such parameter. "
                     f"It takes: {', '.join(known)}."
                 )
-    return model.set_params(**with_number_keys(spec["params"]))
+    return model.set_params(**with_number_keys(spec.params))
 
 
-def tune_and_fit(prepared: Prepared, spec: dict[str, Any], seed: int) -> Fitted:
+def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldFit]:
     started = time.process_time()
-    model, final = make_model(spec, seed), prepared.final
+    model, final = make_model(spec), prepared.final
     try:
         with config_context(assume_finite=True):
             grid = _search(model, spec, prepared)
-            best: dict[str, Any] = max(grid, key=lambda point: round(point["cv_auc"], 12), default={"params": {}})
-            model.set_params(**best["params"]).fit(final.train, final.train_labels)
+            best = max(grid, key=lambda point: round(point.cv_auc, 12), default=GridPoint({}, np.nan, np.nan))
+            model.set_params(**best.params).fit(final.train, final.train_labels)
             seconds = time.process_time() - started
             score, predicted = scores_and_classes(model, final.test)
             _, recalled = scores_and_classes(model, final.train)
+            importance = permutation_importance(model, prepared, spec.seed) if spec.importance else {}
     except (ValueError, TypeError) as error:
         cause = str(error).partition("Stack trace")[0].strip()
-        raise UserError(f"models.{spec['name']}: the fit failed. Check its params and grid. {cause}") from error
-    predictions = pd.DataFrame(
-        {"sample": prepared.test_samples, "label": final.test_labels, "score": score, "predicted": predicted}
+        raise UserError(f"models.{spec.name}: the fit failed. Check its params and grid. {cause}") from error
+    predictions = {"sample": prepared.test_samples, "label": final.test_labels, "score": score, "predicted": predicted}
+    return pd.DataFrame(predictions), FoldFit(
+        best=best,
+        grid=grid,
+        chosen=prepared.chosen,
+        n_train=len(final.train),
+        train_accuracy=float((recalled == final.train_labels).mean()),
+        train_balanced_accuracy=balanced_accuracy(final.train_labels, recalled),
+        fit_seconds=seconds,
+        select_seconds=prepared.seconds,
+        importance=importance,
+        tables=prepared.tables,
     )
-    details = best | {
-        "grid": grid,
-        "chosen": prepared.chosen,
-        "n_train": len(final.train),
-        "train_accuracy": float((recalled == final.train_labels).mean()),
-        "train_balanced_accuracy": balanced_accuracy(final.train_labels, recalled),
-        "fit_seconds": seconds,
-        "select_seconds": prepared.seconds,
-    }
-    return Fitted(model, predictions, details)
 
 
-def _search(model: Any, spec: dict[str, Any], prepared: Prepared) -> list[dict[str, Any]]:
+def _search(model: Any, spec: Fitting, prepared: Prepared) -> list[GridPoint]:
     if not prepared.tuning:
         return []
-    grid = list(ParameterGrid(with_number_keys(spec["grid"])))
-    runner = load(spec["grid_runner"]) if spec["grid_runner"] else fit_each
+    grid = list(ParameterGrid(with_number_keys(spec.grid)))
     results = np.empty((len(grid), 2, len(prepared.tuning)))
     for number, split in enumerate(prepared.tuning):
         # The first split has validated every grid point.
         with config_context(skip_parameter_validation=number > 0):
-            for point, (score, predicted) in runner(model, grid, split):
-                results[point, :, number] = (
-                    auc(split.test_labels, score),
-                    (predicted == split.test_labels).mean(),
-                )
-    return [
-        {"params": point, "cv_auc": float(cv_auc), "cv_accuracy": float(cv_accuracy)}
-        for point, (cv_auc, cv_accuracy) in zip(grid, results.mean(axis=2), strict=True)
-    ]
+            for point, (score, predicted) in spec.grid_runner(model, grid, split):
+                results[point, :, number] = auc(split.test_labels, score), (predicted == split.test_labels).mean()
+    return [GridPoint(point, *means.tolist()) for point, means in zip(grid, results.mean(axis=2), strict=True)]

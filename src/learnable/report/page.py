@@ -1,26 +1,35 @@
-"""The self-contained page."""
+"""The self-contained page, and the card that a notebook shows."""
 
 import base64
 import json
 import struct
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from learnable.location import TEMPLATES
-from learnable.report.glossary import PROTOCOLS, glossary
 from learnable.report.page_tables import comparison_table, detail_tables
+from learnable.splits import PROTOCOLS
 from learnable.tables import StudyTables
-from learnable.wording import describe_data
 
 SECTIONS = ("headline", "data", "exploration", "protocols", "features", "results", "trading")
 
 
-def render_page(studies: dict[str, StudyTables], plots: list[str], record: dict[str, Any], config_text: str) -> str:
+def render_page(studies: dict[str, StudyTables], plots: Sequence[Path], record: dict[str, Any] | None) -> str:
+    """`record` is that of a workflow's run, whose tables are also files."""
+    stories = [_story(name, study, folder) for (name, study), folder in zip(studies.items(), plots, strict=True)]
+    return _render("page.html.j2", studies=stories, record=record)
+
+
+def render_card(study: StudyTables) -> str:
+    return _render("card.html.j2", facts=study.facts, table=comparison_table(study))
+
+
+def _render(template: str, **values: Any) -> str:
     environment = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-    stories = [_story(name, study, Path(folder)) for (name, study), folder in zip(studies.items(), plots, strict=True)]
-    return environment.get_template("page.html.j2").render(studies=stories, record=record, config_text=config_text)
+    return environment.get_template(template).render(values)
 
 
 def _story(name: str, study: StudyTables, plots: Path) -> dict[str, Any]:
@@ -30,10 +39,7 @@ def _story(name: str, study: StudyTables, plots: Path) -> dict[str, Any]:
     return {
         "name": name,
         "facts": study.facts,
-        "data": describe_data(study.facts),
-        "drawn_series": len({figure["ticker"] for figure in figures} - {None}),
-        "glossary": glossary(study),
-        "protocols": {protocol: PROTOCOLS[protocol] for protocol in study.tables["scores"]["protocol"]},
+        "protocols": {protocol: PROTOCOLS[protocol].meaning for protocol in study.tables["scores"]["protocol"]},
         "comparison": comparison_table(study),
         "figures": {section: [figure for figure in figures if figure["section"] == section] for section in SECTIONS},
         "tables": {section: detail_tables(study, section) for section in SECTIONS},

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.tables import StudyTables
+from learnable.tables import MAIN_TABLES, StudyTables
 from learnable.wording import percent, variant_names
 
 MAX_ROWS = 400
@@ -81,7 +81,6 @@ CATALOGUE = {
     "timings": ("results", "Fit times", "CPU seconds for one fold, tuning included."),
     "scores": ("results", "Every metric", "All the columns of scores.csv."),
 }
-_TOP_LEVEL = ("scores", "sweep", "comparisons", "baselines", "timings")
 _ACRONYMS = {"auc": "AUC", "cv": "CV", "vif": "VIF", "f1": "F1", "n": "rows", "std": "std. dev."}
 _ORDER = {"n_test": "test_n", "n_train": "training_n", "p_adjusted": "adjusted_p"}
 
@@ -144,7 +143,7 @@ def detail_tables(study: StudyTables, section: str) -> list[Table]:
         _table(
             title,
             note,
-            f"{name}.csv" if name in _TOP_LEVEL else f"tables/{name}.csv",
+            f"{name}.csv" if name in MAIN_TABLES else f"tables/{name}.csv",
             _without_constants(study.tables[name], study),
         )
         for name, (own_section, title, note) in CATALOGUE.items()
@@ -154,7 +153,7 @@ def detail_tables(study: StudyTables, section: str) -> list[Table]:
 
 def comparison_table(study: StudyTables) -> Table:
     scores = study.tables["scores"]
-    scores = scores.sort_values("protocol", key=lambda name: name != study.facts["protocol"], kind="stable")
+    scores = scores.sort_values("protocol", key=lambda name: name != study.facts.protocol, kind="stable")
     marks = scores["role"].map({"baseline": " (baseline)", "benchmark": " (benchmark)"}).fillna("")
     if "best" in scores:
         marks = marks.mask(scores["best"], " (best by CV)")
@@ -170,8 +169,8 @@ def comparison_table(study: StudyTables) -> Table:
         ]
 
     note = (
-        f"Brackets hold {study.facts['confidence']:.0%} intervals. A row is learnable when it tests on later dates and "
-        f"its p-value, adjusted for all the rows of its protocol, is under {study.facts['alpha']:g}. Positive share is "
+        f"Brackets hold {study.facts.confidence:.0%} intervals. A row is learnable when it tests on later dates and "
+        f"its p-value, adjusted for all the rows of its protocol, is under {study.facts.alpha:g}. Positive share is "
         "how often it predicts class 1. Detectable edge is the least gain over 50% that this data would usually reveal."
     )
     ready = {

@@ -1,12 +1,12 @@
-"""Paired differences in balanced accuracy between variants tested on the same rows."""
-
-from typing import Any
+"""Paired differences between variants tested on the same rows."""
 
 import numpy as np
 import pandas as pd
 
+from learnable.config.settings import Statistics
 from learnable.stats.inference import holm, infer
-from learnable.stats.scoring import VARIANT, Result
+from learnable.stats.metrics import Metric
+from learnable.stats.outcomes import VARIANT, Outcome
 
 COLUMNS = [
     *VARIANT,
@@ -15,22 +15,25 @@ COLUMNS = [
 ]
 
 
-def compare(results: list[Result], best: Result | None, alpha: float, confidence: float) -> pd.DataFrame:
-    """`results` share a protocol and a series. Each variant meets the benchmark, the baselines and `best`."""
-    baselines = [result for result in results if result.key["role"] == "baseline"]
-    top_baseline = highest(baselines)
-    references = [("benchmark", result) for result in results if result.key["role"] == "benchmark"]
-    references += [("best baseline" if result is top_baseline else "baseline", result) for result in baselines]
+def compare(outcomes: list[Outcome], best: Outcome | None, metric: Metric, statistics: Statistics) -> pd.DataFrame:
+    """`outcomes` share a protocol and a series. Each variant meets the benchmark, the baselines and `best`."""
+    baselines = [outcome for outcome in outcomes if outcome.key["role"] == "baseline"]
+    top_baseline = highest(baselines, metric)
+    references = [("benchmark", outcome) for outcome in outcomes if outcome.key["role"] == "benchmark"]
+    references += [("best baseline" if outcome is top_baseline else "baseline", outcome) for outcome in baselines]
     references += [("best variant", best)] if best else []
-    rows = [
-        _pair(result, against, reference, confidence)
-        for against, reference in references
-        for result in results
-        if result.key["role"] != "baseline" and result is not reference
-    ]
+    rows = []
+    for against, reference in references:
+        for outcome in outcomes:
+            if outcome.key["role"] != "baseline" and outcome is not reference:
+                difference = outcome.estimate(metric).minus(reference.estimate(metric))
+                test = infer(difference, 0.0, outcome.dependence, statistics.confidence)
+                row = {"against": against, "reference": reference.name, "difference": difference.value}
+                row |= {"difference_low": test.low, "difference_high": test.high, "p_value": test.p_value}
+                rows.append(outcome.key | row)
     table = pd.DataFrame(rows, columns=COLUMNS).astype({"p_value": float, "difference": float})
     table["p_adjusted"] = table.groupby(["against", "reference"])["p_value"].transform(holm)
-    differs = table["p_adjusted"] < alpha
+    differs = table["p_adjusted"] < statistics.alpha
     table["outcome"] = np.select(
         [table["p_value"].isna(), differs & (table["difference"] > 0), differs],
         ["not tested", "better", "worse"],
@@ -39,18 +42,5 @@ def compare(results: list[Result], best: Result | None, alpha: float, confidence
     return table
 
 
-def highest(results: list[Result]) -> Result | None:
-    return max(results, key=lambda result: np.nan_to_num(result.balanced_accuracy.value), default=None)
-
-
-def _pair(result: Result, against: str, reference: Result, confidence: float) -> dict[str, Any]:
-    difference = result.balanced_accuracy.minus(reference.balanced_accuracy)
-    test = infer(difference, 0.0, result.dependence, confidence)
-    return result.key | {
-        "against": against,
-        "reference": reference.name,
-        "difference": difference.value,
-        "difference_low": test.low,
-        "difference_high": test.high,
-        "p_value": test.p_value,
-    }
+def highest(outcomes: list[Outcome], metric: Metric) -> Outcome | None:
+    return max(outcomes, key=lambda outcome: np.nan_to_num(outcome.estimate(metric).value, nan=-1), default=None)

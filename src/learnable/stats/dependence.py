@@ -1,5 +1,6 @@
 """Standard errors for test rows that are not independent. docs/statistics.md gives the reasoning."""
 
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -75,8 +76,6 @@ class Days:
     """A stationary bootstrap of consecutive days. All variants of a series share its draws."""
 
     def __init__(self, labels: np.ndarray, block_days: int, resamples: int, seed: int) -> None:
-        from arch.bootstrap import StationaryBootstrap
-
         days, fewest = len(labels), np.bincount(labels, minlength=2).min()
         needed = max(MIN_DAYS, MIN_BOOTSTRAP_BLOCKS * block_days)
         self.shortage = ""
@@ -86,14 +85,19 @@ class Days:
             self.shortage = f"a test needs {MIN_DAYS_A_CLASS} test days in each class, and one has {fewest}"
         self.units = np.arange(days)
         self.degrees = days / block_days - 1
-        bootstrap = StationaryBootstrap(block_days, np.arange(days), seed=seed)
-        # How often each resample draws each day.
-        self.counts = np.array(
-            [np.bincount(drawn[0], minlength=days) for drawn, _ in bootstrap.bootstrap(resamples)], float
-        )
+        self.counts = _draws(days, block_days, resamples, seed)
 
     def spread(self, influence: np.ndarray) -> Spread:
         error = float((self.counts @ influence).std(ddof=1))
         # Blocks drawn from a centred sample understate the variance by about two blocks' share of it.
         error *= np.sqrt((self.degrees + 1) / (self.degrees - 1))
         return Spread(error or 1 / len(influence), self.degrees)
+
+
+@lru_cache(maxsize=8)
+def _draws(days: int, block_days: int, resamples: int, seed: int) -> np.ndarray:
+    """How often each resample draws each day."""
+    from arch.bootstrap import StationaryBootstrap
+
+    bootstrap = StationaryBootstrap(block_days, np.arange(days), seed=seed)
+    return np.array([np.bincount(bootstrap.update_indices(), minlength=days) for _ in range(resamples)], float)

@@ -1,41 +1,77 @@
-"""Metrics of two-class predictions. Grid searches call them thousands of times, so they skip input checks."""
+"""Scores, each with every row's part in its sampling error, from which any dependence gives an interval."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+
+from learnable.splits.folds import has_both_classes
+from learnable.stats.ranks import placements
 
 
-def placements(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """For each row, the share of the other class that the scores order rightly against it; ties count half."""
-    positive = labels == 1
+class Estimate(NamedTuple):
+    value: float
+    # To first order, the error of `value` is the sum of these.
+    influence: np.ndarray
+    least_error: float = 0.0
+    # The error of guesses made by coin, which is the least that the rows can resolve.
+    coin_error: float = 0.0
 
-    def share_below(rows: np.ndarray) -> np.ndarray:
-        others = np.sort(scores[~rows])
-        return (others.searchsorted(scores[rows], "left") + others.searchsorted(scores[rows], "right")) / (
-            2 * len(others)
-        )
-
-    shares = np.empty(len(labels))
-    shares[positive], shares[~positive] = share_below(positive), 1 - share_below(~positive)
-    return shares
+    def minus(self, other: "Estimate") -> "Estimate":
+        """A paired difference: both must be of the same rows in the same order."""
+        return Estimate(self.value - other.value, self.influence - other.influence)
 
 
-def auc(labels: np.ndarray, scores: np.ndarray) -> float:
-    return float(placements(labels, scores)[labels == 1].mean())
+class Metric(NamedTuple):
+    # Its column in the tables.
+    name: str
+    title: str
+    chance: float
+    # From the test rows, and the unit that each row's label belongs to.
+    estimate: Callable[[pd.DataFrame, np.ndarray], Estimate]
+    form: str = "{:.1%}"
+
+    def show(self, value: float) -> str:
+        return "n/a" if pd.isna(value) else self.form.format(value)
 
 
-def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
-    return float(predicted[labels == 1].mean() + 1 - predicted[labels == 0].mean()) / 2
+def _about_class_means(labels: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    counts = np.bincount(labels)
+    means = np.bincount(labels, values) / counts
+    return means, (values - means[labels]) / counts[labels]
 
 
-def ratio(part: float, whole: float) -> float:
-    return part / whole if whole else np.nan
+def _balanced_accuracy(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
+    labels, predicted = rows["label"].to_numpy(), rows["predicted"].to_numpy()
+    if not has_both_classes(labels):
+        return Estimate(np.nan, np.zeros(len(labels)))
+    recalls, influence = _about_class_means(labels, predicted == labels)
+    coin_error = np.sqrt((1 / np.bincount(labels)).sum()) / 4
+    return Estimate(float(recalls.mean()), influence / 2, _shuffled_label_error(labels, predicted, units), coin_error)
 
 
-def class_metrics(labels: np.ndarray, predicted: np.ndarray, of_class: int = 1) -> dict[str, float]:
-    """Precision is undefined, not zero, for a class that is never predicted."""
-    actual, called = labels == of_class, predicted == of_class
-    hits = int((actual & called).sum())
-    return {
-        "precision": ratio(hits, called.sum()),
-        "recall": ratio(hits, actual.sum()),
-        "f1": ratio(2 * hits, called.sum() + actual.sum()),
-    }
+def _shuffled_label_error(labels: np.ndarray, predicted: np.ndarray, units: np.ndarray) -> float:
+    """The spread of balanced accuracy if the labels were dealt anew among the units: tickers, or days.
+
+    A rare class that happens to be all predicted rightly shows no spread of its own; this one does not vanish.
+    """
+    unit_variance = (np.bincount(units, predicted - predicted.mean()) ** 2).mean()
+    weight = sum(len(np.unique(units[labels == label])) / (labels == label).sum() ** 2 for label in (0, 1))
+    return float(np.sqrt(unit_variance * weight) / 2)
+
+
+def _auc(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
+    """The folds' AUCs, weighted by rows, since their scores are not on one scale. Influence as in DeLong."""
+    labels, scores = rows["label"].to_numpy(), rows["score"].to_numpy()
+    total, rows_used, influence = 0.0, 0, np.zeros(len(labels))
+    for fold in rows.groupby("fold").indices.values():
+        if has_both_classes(labels[fold]):
+            means, deviation = _about_class_means(labels[fold], placements(labels[fold], scores[fold]))
+            influence[fold] = deviation * len(fold)
+            total, rows_used = total + means[1] * len(fold), rows_used + len(fold)
+    return Estimate(total / rows_used, influence / rows_used) if rows_used else Estimate(np.nan, influence)
+
+
+BALANCED_ACCURACY = Metric("balanced_accuracy", "balanced accuracy", 0.5, _balanced_accuracy)
+AUC = Metric("auc", "AUC", 0.5, _auc, "{:.3f}")

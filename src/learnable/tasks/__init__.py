@@ -1,1 +1,5 @@
-"""How each kind of study makes its samples and labels."""
+"""The kinds of study. Each is one folder, and no code outside this one asks which it serves."""
+
+from learnable.tasks import charts, direction
+
+TASKS = {"charts": charts.TASK, "direction": direction.TASK}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,7 @@ import pandas as pd
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import as_text
 from learnable.data.files.numbers import decimal_mark, to_numbers
-from learnable.data.files.paths import find_files
-from learnable.data.files.sheets import Sheet, open_sheet
+from learnable.data.files.sheets import Sheet, open_sheet, parts_of
 from learnable.data.files.vocabulary import Vocabulary, label_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import Loaded, Note
 from learnable.errors import UserError
@@ -23,7 +23,7 @@ _JOINED_CLASSES = {
 
 
 def read_label_files(
-    source: str,
+    source: Any,
     columns: Mapping[str, str] | None = None,
     decimal: str | None = None,
     column: str | None = None,
@@ -31,9 +31,9 @@ def read_label_files(
 ) -> Loaded:
     """One row for each ticker, with its `market_cap` or, given a `column`, that column's text as `label`."""
     vocabulary = label_vocabulary({**(columns or {}), **({"label": column} if column else {})})
-    frames = []
+    frames, name = [], source if isinstance(source, str) else "the frame"
     unread: Counter[str] = Counter()
-    for path in find_files(source):
+    for path in parts_of(source):
         with open_sheet(path, vocabulary.score, encoding) as sheet:
             frames.append(_read_sheet(sheet, vocabulary, decimal, unread))
     rows = pd.concat(frames, ignore_index=True)
@@ -41,9 +41,9 @@ def read_label_files(
     clash = labels[labels["ticker"].duplicated(keep=False)].sort_values("ticker", kind="stable")
     if len(clash):
         (ticker, first), (_, second) = clash.head(2).to_numpy()
-        raise UserError(f"{source}: {ticker} is listed twice, as {first} and as {second}. Keep one row.")
+        raise UserError(f"{name}: {ticker} is listed twice, as {first} and as {second}. Keep one row.")
     if labels.empty:
-        raise UserError(f"{source}: no ticker has a label.")
+        raise UserError(f"{name}: no ticker has a label.")
     unlabelled = sorted(set(rows["ticker"]) - set(labels["ticker"]))
     notes = [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in unlabelled]
     return Loaded(labels, notes + unread_notes(unread))

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +14,7 @@ from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
 from learnable.data.files.layouts import Layout, find_layout
 from learnable.data.files.numbers import decimal_mark, to_numbers
-from learnable.data.files.paths import find_files
-from learnable.data.files.sheets import open_sheet, require_size
+from learnable.data.files.sheets import open_sheet, parts_of, require_size
 from learnable.data.files.spacing import require_daily
 from learnable.data.files.vocabulary import CRSP_PRICES, plain, price_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import PRICE_FIELDS, VALUE_FIELDS, Loaded, Note, count_by_ticker
@@ -44,7 +42,7 @@ class Bars(NamedTuple):
 
 
 def read_price_files(
-    source: str,
+    source: Any,
     columns: Mapping[str, str] | None = None,
     date_order: str | None = None,
     decimal: str | None = None,
@@ -54,13 +52,13 @@ def read_price_files(
     vocabulary, habits = price_vocabulary(columns or {}), Habits(date_order, decimal, timezone)
     pieces, rows = [], 0
     notes: list[Note] = []
-    kinds: dict[str, tuple[bool, Path]] = {}
+    kinds: dict[str, tuple[bool, object]] = {}
     headers: dict[str, None] = {}
     unread: Counter[str] = Counter()
-    for path in find_files(source):
+    for path in parts_of(source):
         with open_sheet(path, vocabulary.score, encoding) as sheet:
             layout = find_layout(sheet, vocabulary)
-            for bars in _read_bars(layout, sheet.delimiter, ticker_of_file(path), habits, notes):
+            for bars in _read_bars(layout, sheet.delimiter, ticker_of_file(path.stem), habits, notes):
                 require_size(rows := rows + len(bars.columns["date"]))
                 _require_one_kind(bars, path, kinds)
                 pieces.append(_with_both_closes(bars))
@@ -69,14 +67,14 @@ def read_price_files(
     # A mapping may be meant for only some of a folder's files.
     vocabulary.require_mapped(list(headers))
     if not rows:
-        raise UserError(f"{source}: no row has a price.")
+        raise UserError(f"{source if isinstance(source, str) else 'the frame'}: no row has a price.")
     # A workbook or Parquet file is as large as its table, which is no longer needed.
     del sheet, layout, bars
     prices, adjusted = with_adjustments(_joined(pieces))
     return Loaded(prices, notes + adjusted + unread_notes(unread))
 
 
-def _require_one_kind(bars: Bars, path: Path, kinds: dict[str, tuple[bool, Path]]) -> None:
+def _require_one_kind(bars: Bars, path: object, kinds: dict[str, tuple[bool, object]]) -> None:
     for ticker in bars.tickers:
         adjusted, other = kinds.setdefault(ticker, ("adj_close" in bars.columns, path))
         if adjusted != ("adj_close" in bars.columns):

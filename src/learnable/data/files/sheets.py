@@ -1,7 +1,7 @@
 """Reads a text, workbook or Parquet file as a header and cells. It knows nothing of prices."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -13,11 +13,15 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
 from learnable.data.files.cells import table_of, table_of_rows
+from learnable.data.files.dates import is_date
 from learnable.data.files.delimited import split_text
 from learnable.data.files.encodings import ADVICE, WESTERN, decode
 from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row
-from learnable.data.files.paths import MAX_ROWS
+from learnable.data.files.paths import MAX_ROWS, find_files
 from learnable.errors import UserError
+
+# The ticker of a frame that names none.
+UNNAMED = "SERIES"
 
 
 class Sheet(NamedTuple):
@@ -27,12 +31,31 @@ class Sheet(NamedTuple):
     delimiter: str | None = None
 
 
+class Frame(NamedTuple):
+    """A frame that stands in for a file."""
+
+    stem: str
+    table: pd.DataFrame | pd.Series
+
+    def __str__(self) -> str:
+        return "the frame" if self.stem == UNNAMED else f"the frame {self.stem}"
+
+
+def parts_of(source: Any) -> Sequence[Path | Frame]:
+    if isinstance(source, str):
+        return find_files(source)
+    frames = source if isinstance(source, dict) else {UNNAMED: source}
+    return [Frame(str(name), table) for name, table in frames.items()]
+
+
 @contextmanager
-def open_sheet(path: Path, score: Score, encoding: str | None = None) -> Iterator[Sheet]:
+def open_sheet(path: Path | Frame, score: Score, encoding: str | None = None) -> Iterator[Sheet]:
     """Puts the file's name on whatever goes wrong. `score` rates a row as the header, which need not be the first."""
-    suffix, decoded_as = path.suffix.lower(), None
+    decoded_as = None
     try:
-        if suffix in (".parquet", ".pq"):
+        if isinstance(path, Frame):
+            yield sheet_of_frame(path.table)
+        elif (suffix := path.suffix.lower()) in (".parquet", ".pq"):
             yield _parquet(path)
         elif suffix in (".xlsx", ".xls"):
             yield _workbook(path, score)
@@ -95,9 +118,16 @@ def _parquet(path: Path) -> Sheet:
     return sheet_of_frame(table.to_pandas(date_as_object=False, self_destruct=True))
 
 
-def sheet_of_frame(frame: pd.DataFrame) -> Sheet:
-    if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
-        frame = frame.reset_index(allow_duplicates=True)
+def sheet_of_frame(frame: pd.DataFrame | pd.Series) -> Sheet:
+    if isinstance(frame, pd.Series):
+        frame = frame.to_frame("close" if frame.name is None else frame.name)
+    levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)]
+    if any(frame.index.names) or any(level.dtype.kind not in "iu" for level in levels):
+        names = [level.name or ("date" if is_date(str(level[0])) else "ticker") for level in levels if len(level)]
+        frame = frame.reset_index(allow_duplicates=True, names=names or None)
     header = [str(name if not isinstance(name, tuple) or name[1] else name[0]) for name in frame.columns]
-    columns = [pa.array(cells.astype("str") if cells.dtype == object else cells) for _, cells in frame.items()]
+    columns = [
+        pa.array(cells.astype("str") if cells.dtype == object or isinstance(cells.dtype, pd.PeriodDtype) else cells)
+        for _, cells in frame.items()
+    ]
     return Sheet([], header, table_of(columns))

@@ -12,7 +12,7 @@ from learnable.errors import UserError, listing
 
 # Within a field, an earlier spelling wins over a later one.
 _TICKER = (
-    "ticker symbol tickersymbol stocksymbol tic permno code stockcode tscode instrument security ric "
+    "ticker symbol tickersymbol stocksymbol tic permno code stockcode tscode instrument asset security ric "
     "股票代码 证券代码 代码 銘柄コード コード stock"
 )
 _PRICE_HEADERS = {

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Callable
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from filelock import FileLock
 
+from learnable.config.settings import Yahoo as Pace
 from learnable.data.tickers import normal_ticker
 from learnable.data.yahoo.snapshot import Snapshot, today, write_whole
+from learnable.data.yahoo.stored import Receipt, read_market_caps
 from learnable.errors import UserError, listing
+from learnable.loading import Code, load
 
 if TYPE_CHECKING:
     from learnable.data.yahoo.client import Yahoo
@@ -83,7 +88,21 @@ class Download:
         snapshot.finished.touch()
 
 
-def read_market_caps(snapshot: Snapshot) -> pd.DataFrame:
-    caps = pd.read_csv(snapshot.market_caps, dtype={"ticker": str, "market_cap": float}, keep_default_na=False)
-    # An earlier release may have spelled them otherwise.
-    return caps.assign(ticker=caps["ticker"].map(normal_ticker)).drop_duplicates("ticker", ignore_index=True)
+def fill_snapshot(pace: Pace, folder: str, fill: Code) -> Receipt:
+    """`fill` is the task's function, which asks a Download for what the study needs."""
+    snapshot = Snapshot(folder)
+
+    def say(text: str) -> None:
+        print(f"Yahoo, {snapshot.folder.parent.name}: {text}", flush=True)
+
+    def connect() -> "Yahoo":
+        from learnable.data.yahoo.client import Yahoo
+
+        return Yahoo(pace.session and load(pace.session)(), cache, pace.pause, pace.backoff, pace.retries, say)
+
+    if not snapshot.identity() and (held := [p for p in snapshot.folder.glob("*") if p.name != "manifest.json.draft"]):
+        raise UserError(f"the download would go among files that are not its own: {listing(held)}. Move them.")
+    # One download at a time, each with a cache of its own, since yfinance's is SQLite.
+    with FileLock(".snakemake/learnable/yahoo.lock"), TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+        tickers = fill(Download(snapshot, connect, say), pace.max_unknown)
+    return {"snapshot": folder, "id": snapshot.identity(), "tickers": tickers}

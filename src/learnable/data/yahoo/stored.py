@@ -1,23 +1,28 @@
 """Reads a snapshot. Nothing here uses the network."""
 
-import json
-from pathlib import Path
+from typing import TypedDict
 
 import pandas as pd
 
 from learnable.data.frames import Loaded, Note, stack
 from learnable.data.tickers import normal_ticker
-from learnable.data.yahoo.download import read_market_caps
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.errors import UserError
 
 
-def snapshot_prices(receipt: str) -> Loaded:
+class Receipt(TypedDict):
+    """What a download leaves for the stages after it."""
+
+    snapshot: str
+    id: str | None
+    tickers: list[str]
+
+
+def snapshot_prices(receipt: Receipt) -> Loaded:
     """The tickers that the download's receipt lists; the snapshot may hold more."""
-    listed = json.loads(Path(receipt).read_bytes())
-    snapshot, frames, notes = Snapshot(listed["snapshot"]), [], []
+    snapshot, frames, notes = Snapshot(receipt["snapshot"]), [], []
     snapshot.identity()  # refuses a format from a later release
-    for ticker in dict.fromkeys(map(normal_ticker, listed["tickers"])):
+    for ticker in dict.fromkeys(map(normal_ticker, receipt["tickers"])):
         if snapshot.prices_path(ticker).exists():
             bars = pd.read_parquet(snapshot.prices_path(ticker))
             frames.append(bars.assign(ticker=pd.Categorical.from_codes([0] * len(bars), [ticker])))
@@ -28,5 +33,7 @@ def snapshot_prices(receipt: str) -> Loaded:
     return Loaded(stack(frames), notes)
 
 
-def snapshot_labels(receipt: str) -> Loaded:
-    return Loaded(read_market_caps(Snapshot(json.loads(Path(receipt).read_bytes())["snapshot"])), [])
+def read_market_caps(snapshot: Snapshot) -> pd.DataFrame:
+    caps = pd.read_csv(snapshot.market_caps, dtype={"ticker": str, "market_cap": float}, keep_default_na=False)
+    # An earlier release may have spelled them otherwise.
+    return caps.assign(ticker=caps["ticker"].map(normal_ticker)).drop_duplicates("ticker", ignore_index=True)

@@ -1,4 +1,4 @@
-"""Figures of the scores, for both tasks."""
+"""Figures of the scores, which tasks share."""
 
 from collections.abc import Iterator
 
@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from learnable import catalog
 from learnable.report.figures.style import (
     BLUE,
     GREY,
     MARKERS,
     ORANGE,
     PALE,
-    PROTOCOL_LOOK,
     Picture,
     as_dates,
     as_percent,
@@ -21,8 +19,10 @@ from learnable.report.figures.style import (
     legend_above,
     name_rows,
     panels,
+    protocol_look,
     wrapped,
 )
+from learnable.splits import PROTOCOLS
 from learnable.tables import StudyTables, rows_where
 from learnable.wording import variant_names
 
@@ -31,12 +31,12 @@ IMPORTANT_FEATURES = 6
 
 
 def by_protocol(study: StudyTables) -> Iterator[Picture]:
-    scores, daily = study.tables["scores"], study.facts["task"] == "direction"
+    scores, metric = study.tables["scores"], study.facts.metric
     scores = scores.assign(name=variant_names(scores))
-    constant = (scores["balanced_accuracy_low"] == scores["balanced_accuracy_high"]).any()
+    constant = (scores[f"{metric.name}_low"] == scores[f"{metric.name}_high"]).any()
     note = " A dot on the line with no bar gives one answer for every row." if constant else ""
-    if daily and study.facts["tickers"] > 1:
-        if len(rows_where(scores, protocol=study.facts["protocol"])) > MAX_ROWS:
+    if "ticker" in scores and study.facts.tickers > 1:
+        if len(rows_where(scores, protocol=study.facts.protocol)) > MAX_ROWS:
             scores = scores[scores["best"]]
             note += " Each series shows the variant that cross-validation chose."
         scores = scores.assign(name=scores["ticker"] + ": " + scores["name"])
@@ -46,31 +46,33 @@ def by_protocol(study: StudyTables) -> Iterator[Picture]:
     figure, (ax,) = panels(1, max(1.2, len(names) * (0.2 + 0.045 * len(protocols))), extra=1.0)
     for row in range(0, len(names), 2):
         ax.axhspan(row - 0.5, row + 0.5, color=PALE, alpha=0.5, linewidth=0)
-    if daily:
+    # With no in-period protocol to compare with, the training rows stand in.
+    if f"train_{metric.name}" in scores and all(PROTOCOLS[name].out_of_time for name in protocols):
         first = scores.drop_duplicates("name")
         position = names.get_indexer(first["name"])
-        ax.plot(first["train_balanced_accuracy"], position, "s", color=ORANGE, label="training days (in-period)")
+        ax.plot(first[f"train_{metric.name}"], position, "s", color=ORANGE, label="training rows (in-period)")
     for number, protocol in enumerate(protocols):
         rows = rows_where(scores, protocol=protocol)
         offset = (number - (len(protocols) - 1) / 2) * 0.8 / len(protocols)
-        _intervals(ax, rows, names.get_indexer(rows["name"]) + offset, protocol)
-    chance_line(ax.axvline)
+        _intervals(ax, rows, names.get_indexer(rows["name"]) + offset, protocol, metric.name)
+    chance_line(ax.axvline, metric.chance)
     name_rows(ax, names)
-    as_percent(ax.xaxis)
-    ax.set_xlabel("Balanced accuracy")
+    if "%" in metric.form:
+        as_percent(ax.xaxis)
+    ax.set_xlabel(metric.title[0].upper() + metric.title[1:])
     legend_above(figure, [ax], 3)
     caption = (
-        f"Bars are {study.facts['confidence']:.0%} intervals. Only blue and green marks test on later dates; "
+        f"Bars are {study.facts.confidence:.0%} intervals. Only blue and green marks test on later dates; "
         f"a bar that crosses the dotted line cannot be told from chance.{note}"
     )
     yield Picture("variants_by_protocol", "headline", "In-period and out-of-time scores", caption, figure)
 
 
-def _intervals(ax: Axes, rows: pd.DataFrame, position: np.ndarray, protocol: str) -> None:
-    colour, marker = PROTOCOL_LOOK[protocol]
-    kind = "in-period" if protocol in catalog.IN_PERIOD else "later dates"
-    ax.hlines(position, rows["balanced_accuracy_low"], rows["balanced_accuracy_high"], color=colour, linewidth=1.2)
-    ax.plot(rows["balanced_accuracy"], position, marker, color=colour, markersize=4, label=f"{protocol} ({kind})")
+def _intervals(ax: Axes, rows: pd.DataFrame, position: np.ndarray, protocol: str, column: str) -> None:
+    colour, marker = protocol_look(protocol)
+    kind = "later dates" if PROTOCOLS[protocol].out_of_time else "in-period"
+    ax.hlines(position, rows[f"{column}_low"], rows[f"{column}_high"], color=colour, linewidth=1.2)
+    ax.plot(rows[column], position, marker, color=colour, markersize=4, label=f"{protocol} ({kind})")
 
 
 def by_period(study: StudyTables) -> Iterator[Picture]:
@@ -83,7 +85,7 @@ def by_period(study: StudyTables) -> Iterator[Picture]:
     figure, axes = panels(len(names), 1.25, columns=2, extra=0.9, sharex=True, sharey=True)
     for ax, name in zip(axes, names, strict=True):
         for protocol, rows in rows_where(periods, name=name).groupby("protocol", sort=False):
-            colour, marker = PROTOCOL_LOOK[protocol]
+            colour, marker = protocol_look(protocol)
             ax.plot(
                 rows["end"],
                 rows["balanced_accuracy"],
@@ -106,7 +108,7 @@ def by_period(study: StudyTables) -> Iterator[Picture]:
 def against_time(study: StudyTables) -> Iterator[Picture]:
     scores = study.tables["scores"]
     rows = scores.merge(study.tables["timings"]).assign(name=variant_names(scores))
-    protocols = list(dict.fromkeys([scores["protocol"].iloc[0], study.facts["protocol"]]))
+    protocols = list(dict.fromkeys([scores["protocol"].iloc[0], study.facts.protocol]))
     names = list(rows["name"].unique())[:MAX_ROWS]
     figure, axes = panels(len(protocols), 2.6, columns=2, extra=0.5 + 0.07 * len(names), sharey=True)
     for ax, protocol in zip(axes, protocols, strict=True):
@@ -127,7 +129,7 @@ def against_time(study: StudyTables) -> Iterator[Picture]:
 
 def importance(study: StudyTables) -> Iterator[Picture]:
     """The study is of one series, or of charts."""
-    table = rows_where(study.tables["importance"], protocol=study.facts["protocol"])
+    table = rows_where(study.tables["importance"], protocol=study.facts.protocol)
     table = table[table["role"] != "baseline"]
     groups = list(table.groupby(variant_names(table, study.tables["scores"]), sort=False))[:MAX_ROWS]
     if not groups:
@@ -144,7 +146,7 @@ def importance(study: StudyTables) -> Iterator[Picture]:
         ax.set_title(wrapped(name, 22 if columns == 2 else 50), fontsize=9)
     figure.supxlabel("Fall in test AUC when the feature is shuffled")
     caption = (
-        f"The features that each model leans on most, under {study.facts['protocol']}. "
+        f"The features that each model leans on most, under {study.facts.protocol}. "
         "Where a model is not shown to be learnable, this order is mostly noise."
     )
     if any((rows["auc_drop"] == 0).all() for _, rows in groups):

@@ -12,19 +12,14 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from learnable.splits import PROTOCOLS
+
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#222222", "#777777", "#E8E8E8"
 PALETTE = [BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK, GREY]
 MARKERS = "osD^vP*X"
 # In-period protocols are warm, out-of-time ones are cool.
-PROTOCOL_LOOK = {
-    "random": (ORANGE, "s"),
-    "new_tickers": (VERMILION, "^"),
-    "unseen": (BLUE, "o"),
-    "matched": (GREEN, "D"),
-    "holdout": (BLUE, "o"),
-    "walk_forward": (GREEN, "D"),
-}
+_LOOKS = {False: [(VERMILION, "^"), (ORANGE, "s"), (PURPLE, "v")], True: [(BLUE, "o"), (GREEN, "D"), (SKY, "P")]}
 ROLE_COLOURS = {"unused": PALE, "train": SKY, "test": VERMILION}
 WIDTH = 6.0
 
@@ -89,9 +84,16 @@ def as_dates(axis: Any) -> None:
     axis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
 
 
-def chance_line(draw: Any) -> None:
+def protocol_look(name: str) -> tuple[str, str]:
+    """A colour and a marker."""
+    own = PROTOCOLS[name]
+    alike = [key for key, p in PROTOCOLS.items() if (p.settings, p.out_of_time) == (own.settings, own.out_of_time)]
+    return _LOOKS[own.out_of_time][alike.index(name) % 3]
+
+
+def chance_line(draw: Any, chance: float = 0.5) -> None:
     """`draw` is an Axes' axhline or axvline."""
-    draw(0.5, color=GREY, linestyle=":", linewidth=1.2, label="chance", zorder=1)
+    draw(chance, color=GREY, linestyle=":", linewidth=1.2, label="chance", zorder=1)
 
 
 def name_rows(ax: Axes, names: Iterable[str]) -> None:

@@ -1,0 +1,12 @@
+import learnable
+from learnable.workflow.warm import running
+
+with running(snakemake) as job:
+    from learnable.splits.folds import from_table
+
+    (selection, fitting), prepared = job.spec, job.read("prepared")
+    if selection:
+        features, folds = list(job.read_each("features")), from_table(job.read("folds"))
+        prepared = learnable.pipeline.prepare(selection, features, job.read("samples"), folds)
+    fit = learnable.pipeline.fit(fitting, prepared)
+    job.write(predictions=fit.predictions, details=fit.folds)

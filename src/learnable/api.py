@@ -1,0 +1,69 @@
+"""Studies from Python."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from learnable import pipeline
+from learnable.config.fields import as_list
+from learnable.config.load import load_settings
+from learnable.errors import UserError
+from learnable.models import MODELS, SELECTORS
+from learnable.recipes import Recipes
+from learnable.registry import split_name
+from learnable.result import Result
+from learnable.tasks import TASKS
+
+_NAME = "study"
+_TOP_LEVEL = ("statistics", "plots", "yahoo")
+# For each keyword that may hold code: the config's section for that code, and its key there.
+_CODE = {
+    "features": ("features", "function"),
+    "baselines": ("features", "function"),
+    "selectors": ("selectors", "estimator"),
+    "models": ("models", "estimator"),
+}
+_BUILT_IN = {*MODELS, *SELECTORS, *(name for task in TASKS.values() for name in task.feature_sets)}
+
+
+def evaluate(prices: Any, task: str = "direction", *, seed: int = 0, **keys: Any) -> Result:
+    """Runs one study in this process, through the stages that the workflow runs.
+
+    The keywords are a study's config keys, and `statistics`, `plots` and `yahoo`. Where the config takes a file, a
+    frame will do too. `features`, `selectors` and `models` take names, functions and estimators, in a list or by name
+    in a dict; a dict's value may also be the config's entry, such as `{"estimator": ..., "grid": ...}`.
+    """
+    config: dict[str, Any] = {key: keys.pop(key) for key in _TOP_LEVEL if key in keys}
+    for keyword in [keyword for keyword in _CODE if keyword in keys]:
+        section, key = _CODE[keyword]
+        keys[keyword] = _names(keys[keyword], key, config.setdefault(section, {}))
+    config |= {"run": [_NAME], "seed": seed, "studies": {_NAME: {"task": task, "prices": prices, **keys}}}
+    try:
+        recipes = Recipes(_NAME, load_settings(config))
+        # As in a job, so that the last digits are the same too.
+        with threadpool_limits(1):
+            return Result(recipes, *pipeline.run_study(recipes))
+    except UserError as error:
+        raise UserError(str(error).replace(f"studies.{_NAME}.", "")) from error.__cause__
+
+
+def _names(given: Any, key: str, section: dict[str, Any]) -> list[str]:
+    """Adds to the config's `section` whatever is given as code, and returns the names to list."""
+    names = []
+    for name, value in given.items() if isinstance(given, Mapping) else [(None, item) for item in as_list(given)]:
+        if name is None and isinstance(value, str):
+            names.append(value)
+            continue
+        definition = dict(value) if isinstance(value, Mapping) else {key: value}
+        names.append(name or _unused_name(definition.get(key), section))
+        section[names[-1]] = definition
+    return names
+
+
+def _unused_name(code: Any, taken: Mapping[str, Any]) -> str:
+    code = getattr(code, "func", code)  # of a partial
+    stem = re.sub(r"\W", "", getattr(code, "__name__", type(code).__name__))[:50]
+    stem = f"own_{stem}" if {stem, split_name(stem)[0]} & _BUILT_IN else stem
+    return next(name for name in [stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))] if name not in taken)

@@ -1,1 +1,0 @@
-"""Applies a finished study to the latest prices."""

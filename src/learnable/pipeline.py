@@ -1,0 +1,132 @@
+"""The stages of a study. The workflow runs each as a job; `run_study` runs them all in one process.
+
+source -> prices -> samples -> features -+-> prepare -> fit -> score
+                          \\--> folds ----/
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from learnable.config.settings import Yahoo
+from learnable.config.study import Variant
+from learnable.data.frames import Loaded, Samples, notes_table
+from learnable.data.yahoo.stored import Receipt
+from learnable.loading import Code
+from learnable.models.fits import Fit
+from learnable.recipes import Recipes
+from learnable.specs import FeatureSet, Fitting, Scoring, Selection
+from learnable.splits.folds import Fold
+from learnable.tables import Evidence, StudyTables
+
+_PREDICTIONS = {"sample": "int64", "fold": "int64", "label": "int64", "score": "float64", "predicted": "int64"}
+
+
+def download(spec: Code, pace: Yahoo) -> Receipt:
+    return spec(pace)
+
+
+def prices(spec: Code, receipt: Receipt | None) -> Loaded:
+    return spec(receipt)
+
+
+def samples(spec: Code, prices: Loaded, receipt: Receipt | None) -> tuple[pd.DataFrame, Any, pd.DataFrame]:
+    """The samples, the history that their features come from, and the table of what was dropped or flagged."""
+    made: Samples = spec(prices.frame, receipt)
+    quality = notes_table(prices.notes + made.notes)
+    quality.insert(2, "class", quality["ticker"].map(made.classes).astype("Int64"))
+    return made.table, made.history, quality.sort_values(["check", "ticker"], kind="stable")
+
+
+def features(spec: FeatureSet, samples: pd.DataFrame, history: Any) -> pd.DataFrame:
+    return spec.compute(spec, samples, history)
+
+
+def folds(spec: Code, samples: pd.DataFrame) -> list[Fold]:
+    return spec(samples)
+
+
+def prepare(spec: Selection, parts: list[pd.DataFrame], samples: pd.DataFrame, folds: list[Fold]) -> Iterator[Any]:
+    """Each fold in turn, screened, scaled and selected."""
+    if len(parts) > 1:
+        parts = [part.add_prefix(f"{name}: ") for name, part in zip(spec.parts, parts, strict=True)]
+    table = pd.concat(parts, axis=1).astype(float)
+    return (spec.prepare(table, samples, fold, spec) for fold in folds)
+
+
+def fit(spec: Fitting, folds: Iterable[Any]) -> Fit:
+    from learnable.models.tuning import tune_and_fit
+
+    frames, details = [pd.DataFrame(columns=list(_PREDICTIONS)).astype(_PREDICTIONS)], []
+    for number, prepared in enumerate(folds):
+        predictions, fold = tune_and_fit(prepared, spec)
+        frames.append(predictions.assign(fold=number))
+        details.append(fold)
+    return Fit(pd.concat(frames, ignore_index=True), details)
+
+
+def score(
+    spec: Scoring,
+    samples: pd.DataFrame,
+    history: Any,
+    quality: pd.DataFrame,
+    folds: Iterable[list[Fold]],
+    fits: Iterable[Fit],
+) -> StudyTables:
+    """`folds` and `fits` are in the order of the spec's variants."""
+    from learnable.report.findings import quality_summary, set_aside_findings
+
+    protocols = dict(zip(dict.fromkeys(variant.protocol for variant in spec.variants), folds, strict=True))
+    study: StudyTables = spec.tables(Evidence(samples, history, protocols, zip(spec.variants, fits, strict=True)))
+    facts = study.facts._replace(
+        source=spec.source,
+        marks=["SIMULATED"] * spec.simulated + list(study.facts.marks),
+        findings=study.facts.findings + set_aside_findings(quality),
+        glossary=spec.glossary,
+        figures=spec.figures,
+    )
+    return StudyTables(facts, study.tables | {"quality": quality_summary(quality)})
+
+
+def fit_variants(
+    recipes: Recipes, variants: list[Variant], table: pd.DataFrame, history: Any, splits: Mapping[str, list[Fold]]
+) -> dict[Variant, Fit]:
+    """Computes each feature set once, and keeps it only for as long as a variant needs it."""
+    fits: dict[Variant, Fit] = {}
+    computed: dict[str, pd.DataFrame] = {}
+    queue = sorted(variants, key=lambda variant: (variant.features, variant.selector, variant.protocol))
+    for (selection, protocol), group in groupby(queue, lambda variant: (recipes.selection(variant), variant.protocol)):
+        needed, sharing = {part for variant in queue if variant not in fits for part in variant.parts}, list(group)
+        computed = {name: part for name, part in computed.items() if name in needed}
+        for name in selection.parts:
+            if name not in computed:
+                computed[name] = features(recipes.features(name), table, history)
+        prepared = prepare(selection, [computed[name] for name in selection.parts], table, splits[protocol])
+        ready = list(prepared) if len(sharing) > 1 else prepared
+        fits |= {variant: fit(recipes.fitting(variant), ready) for variant in sharing}
+    return {variant: fits[variant] for variant in variants}
+
+
+def forecast(
+    recipes: Recipes, variant: Variant, known: tuple[pd.DataFrame, Any], latest: tuple[pd.DataFrame, Any]
+) -> pd.DataFrame:
+    """Fits on the known samples and predicts the latest ones. Each comes with its history."""
+    parts = []
+    for name in variant.parts:
+        earlier, now = (features(recipes.features(name), *data) for data in (known, latest))
+        parts.append(pd.concat([earlier, now], ignore_index=True))
+    table = pd.concat([known[0], latest[0]], ignore_index=True)
+    fold = Fold(np.arange(len(known[0])), np.arange(len(known[0]), len(table)))
+    prepared = prepare(recipes.selection(variant), parts, table, [fold])
+    return fit(recipes.fitting(variant)._replace(importance=False), prepared).predictions
+
+
+def run_study(recipes: Recipes) -> tuple[pd.DataFrame, dict[Variant, Fit], StudyTables]:
+    receipt = download(recipes.download(), recipes.settings.yahoo) if recipes.snapshot else None
+    table, history, quality = samples(recipes.samples, prices(recipes.prices, receipt), receipt)
+    splits = {protocol: folds(recipes.folds(protocol), table) for protocol in recipes.protocols}
+    fits = fit_variants(recipes, recipes.variants, table, history, splits)
+    return table, fits, score(recipes.scoring(), table, history, quality, splits.values(), fits.values())

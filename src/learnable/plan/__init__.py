@@ -1,1 +1,0 @@
-"""Turns settings into jobs, and knows which jobs are out of date."""

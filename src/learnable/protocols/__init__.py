@@ -1,1 +1,0 @@
-"""Splitters: which samples train, and which test."""

@@ -1,0 +1,127 @@
+"""Turns a study's settings into the spec of each stage. It imports no numerical library."""
+
+from pathlib import Path
+from typing import Any
+
+from learnable.config.fields import as_target, natural_order
+from learnable.config.settings import Model, Settings
+from learnable.config.study import Variant, is_yahoo
+from learnable.data.yahoo.snapshot import Snapshot
+from learnable.errors import UserError
+from learnable.loading import Code
+from learnable.models import MODELS, SELECTORS, Estimator
+from learnable.registry import built_in, split_name
+from learnable.specs import FeatureSet, Fitting, Scoring, Selection
+from learnable.splits import PROTOCOLS
+from learnable.tasks import TASKS
+
+# In scikit-learn at large, 1 and 1.0 can differ: for `max_features` one is a count and the other a share.
+_ALWAYS_REAL = {"C", "alpha", "gamma", "learning_rate", "tol", "subsample"}
+_OWN_MODEL = Estimator("learnable.models.own:own_model", "your own model")
+
+
+class Recipes:
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name, self.settings, self.study = name, settings, settings.studies[name]
+        self.task, self.variants = TASKS[self.study.task], self.study.variants()
+        self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
+        self.protocols = list(dict.fromkeys(variant.protocol for variant in self.variants))
+        self.prices, self.samples = self.task.prices.bind(self.study), self.task.samples.bind(self.study)
+        self.snapshot: Snapshot | None = None
+        if any(is_yahoo(source) for _, source in self.study.sources()):
+            try:
+                self.snapshot = Snapshot.of_study(name, self.study.snapshot)
+            except UserError as error:
+                raise UserError(f"studies.{name}.snapshot: {error}") from None
+
+    def download(self) -> Code:
+        assert self.snapshot
+        args = {"folder": str(self.snapshot.folder), "fill": self.task.download.bind(self.study)}
+        return Code("learnable.data.yahoo.download:fill_snapshot", args)
+
+    def features(self, name: str) -> FeatureSet:
+        compute = self.task.features.bind(self.study)
+        if own := self.settings.features.get(name):
+            return FeatureSet(name, Code(own.function, own.params), compute, True, tuple(own.reads))
+        return FeatureSet(name, built_in(name, self.task.feature_sets, **self.study.feature_args(name)), compute)
+
+    def folds(self, name: str) -> Code:
+        known = vars(self.study.splits) | {"seed": self.study.seed}
+        return Code(PROTOCOLS[name].target, {key: known[key] for key in PROTOCOLS[name].keys.split()})
+
+    def selection(self, variant: Variant) -> Selection:
+        if own := self.settings.selectors.get(variant.selector):
+            args = {"estimator": _estimator(own.estimator, own.params), "name": variant.selector}
+            selector = Code("learnable.models.own:own_selector", args)
+        else:
+            selector = built_in(variant.selector, SELECTORS)
+        shared = self.task.shares_selection
+        scaled = shared or variant.selector != "all" or MODELS.get(variant.model, _OWN_MODEL).needs_scaling
+        scaler, tuned = self.study.scaler if scaled else None, shared or bool(self.fitting(variant).grid)
+        prepare = self.task.prepare.bind(self.study)
+        return Selection(variant.parts, variant.selector, selector, prepare, scaler, tuned, self.study.seed)
+
+    def fitting(self, variant: Variant) -> Fitting:
+        name = variant.model
+        model, entry = self.settings.models.get(name) or Model(), MODELS.get(name, _OWN_MODEL)
+        spell = _whole if name in MODELS else _real
+        grid = {
+            key: sorted({repr(spell(key, value)): spell(key, value) for value in values}.values(), key=natural_order)
+            for key, values in model.grid.items()
+            if values
+        }
+        if name in MODELS:
+            estimator, params = Code(entry.target), {key: _whole(key, value) for key, value in model.params.items()}
+        else:
+            args = {"estimator": _estimator(model.estimator, model.params), "name": name}
+            estimator, params = Code(entry.target, args), {}
+        importance = entry.has_importance and PROTOCOLS[variant.protocol].out_of_time and variant.role != "sweep"
+        return Fitting(name, estimator, params, grid, Code(entry.grid_runner), importance, self.study.seed)
+
+    def scoring(self) -> Scoring:
+        prices = self.study.prices if isinstance(self.study.prices, str) else "a frame"
+        names = {"simulated": "a SIMULATED market", "sample": "the NASDAQ Composite (sample data)"}
+        names["yahoo"] = f"Yahoo Finance (snapshot {self.snapshot and self.snapshot.folder.name})"
+        source = names.get(prices, "/".join(Path(prices).parts[-2:]) or prices)
+        tables = self.task.tables.bind(self.study, statistics=self.settings.statistics)
+        return Scoring(self.variants, tables, self.task.figures, source, prices == "simulated", self._glossary())
+
+    def _glossary(self) -> dict[str, str]:
+        listed = [variant for variant in self.variants if variant.role != "sweep"]
+        selectors = [variant.selector for variant in listed]
+        used: list[tuple[list[str], Any]] = [
+            ([part for variant in listed for part in variant.parts], self.task.feature_sets),
+            ([variant.model for variant in listed], MODELS),
+            (selectors if set(selectors) != {"all"} else [], SELECTORS),
+        ]
+        return dict(
+            (family, registry[family].meaning) if family in registry else (name, "defined in the config")
+            for names, registry in used
+            for name in names
+            for family in [name if name in registry else split_name(name)[0]]
+        )
+
+
+def _estimator(target: Any, params: dict[str, Any]) -> Code:
+    return Code(target, {"params": {name: _real(name, _nested(value)) for name, value in params.items()}})
+
+
+def _nested(value: Any) -> Any:
+    """Marks the classes and functions in a config's `params`, at any depth, as code."""
+    if isinstance(value, list):
+        return [_nested(inner) for inner in value]
+    if not isinstance(value, dict):
+        return value
+    if isinstance(value.get("estimator"), str):
+        return _estimator(as_target(value["estimator"]), value.get("params") or {})
+    if isinstance(value.get("function"), str):
+        return Code(as_target(value["function"]))
+    return {name: _nested(inner) for name, inner in value.items()}
+
+
+def _whole(parameter: str, value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _real(parameter: str, value: Any) -> Any:
+    return float(value) if parameter in _ALWAYS_REAL and type(value) is int else value

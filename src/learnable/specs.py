@@ -1,0 +1,47 @@
+"""What each stage is told. A stage gets nothing else, so its spec is also all that its result depends on."""
+
+from typing import Any, NamedTuple
+
+from learnable.config.study import Variant
+from learnable.loading import Code
+
+
+class FeatureSet(NamedTuple):
+    name: str
+    function: Code
+    # The task's way to call the function on its history.
+    compute: Code
+    own: bool = False
+    reads: tuple[str, ...] = ()
+
+
+class Selection(NamedTuple):
+    parts: list[str]
+    name: str
+    selector: Code
+    # The task's way to get one fold ready.
+    prepare: Code
+    # None leaves the features as they are.
+    scaler: str | None
+    tuned: bool
+    seed: int
+
+
+class Fitting(NamedTuple):
+    name: str
+    estimator: Code
+    params: dict[str, Any]
+    grid: dict[str, list[Any]]
+    grid_runner: Code
+    importance: bool
+    seed: int
+
+
+class Scoring(NamedTuple):
+    variants: list[Variant]
+    # The task's way to make the tables and findings.
+    tables: Code
+    figures: str
+    source: str
+    simulated: bool
+    glossary: dict[str, str]

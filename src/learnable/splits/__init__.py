@@ -1,0 +1,58 @@
+"""Protocols: which samples train, and which test."""
+
+from typing import NamedTuple
+
+from learnable.splits.settings import SeriesSplits, WindowSplits
+
+
+class Protocol(NamedTuple):
+    # A function from samples to a list of folds.
+    target: str
+    settings: type
+    # The function's keyword arguments: keys of `splits`, or `seed`.
+    keys: str
+    meaning: str
+    # Only a test on later dates than all of the training allows a verdict.
+    out_of_time: bool = True
+
+
+PROTOCOLS = {
+    "random": Protocol(
+        "learnable.splits.tickers:random_rows",
+        WindowSplits,
+        "random_share seed",
+        "Tests a random share of the windows. Training sees the same tickers and dates, so it gets no verdict.",
+        out_of_time=False,
+    ),
+    "new_tickers": Protocol(
+        "learnable.splits.tickers:new_tickers",
+        WindowSplits,
+        "ticker_folds seed",
+        "Tests whole tickers that training never saw, but on the same dates, so it gets no verdict.",
+        out_of_time=False,
+    ),
+    "unseen": Protocol(
+        "learnable.splits.tickers:unseen",
+        WindowSplits,
+        "ticker_folds later_share date_folds seed",
+        "Tests whole tickers that training never saw, on days after all of its own.",
+    ),
+    "matched": Protocol(
+        "learnable.splits.matching:matched",
+        WindowSplits,
+        "ticker_folds later_share date_folds price_tolerance seed",
+        "As unseen, with each window paired to one of the other class that has the same dates and share price.",
+    ),
+    "holdout": Protocol(
+        "learnable.splits.days:holdout",
+        SeriesSplits,
+        "test_share gap",
+        "Tunes and trains once on the earlier days, and tests on the rest.",
+    ),
+    "walk_forward": Protocol(
+        "learnable.splits.days:walk_forward",
+        SeriesSplits,
+        "test_share gap refit_days",
+        "Tests the last days, and tunes and trains again at intervals through them, on the past only.",
+    ),
+}

@@ -1,1 +1,0 @@
-"""One module for each rule: read the job's inputs, call the package, write its outputs."""

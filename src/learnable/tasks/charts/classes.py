@@ -1,0 +1,80 @@
+"""Gives each ticker of a charts study its class."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from learnable.config.study import is_yahoo
+from learnable.data.files.labels import read_label_files
+from learnable.data.frames import Loaded
+from learnable.data.simulated import simulated_labels
+from learnable.data.yahoo.snapshot import Snapshot
+from learnable.data.yahoo.stored import Receipt, read_market_caps
+from learnable.errors import UserError, listing
+from learnable.tasks.charts.settings import Charts
+
+
+class Classes(NamedTuple):
+    of_ticker: pd.Series
+    names: list[str]  # of class 0, then class 1
+
+
+def read_labels(study: Charts, receipt: Receipt | None) -> Loaded:
+    match study.labels:
+        case str("simulated"):
+            return simulated_labels(study.seed)
+        case str("yahoo"):
+            assert receipt
+            return Loaded(read_market_caps(Snapshot(receipt["snapshot"])), [])
+    columns = study.columns.model_dump(exclude_none=True)
+    return read_label_files(study.labels, columns, study.decimal, study.label.column, study.encoding)
+
+
+def study_classes(labels: pd.DataFrame, study: Charts) -> Classes:
+    labels = labels[labels["ticker"].isin(study.tickers)] if study.tickers else labels
+    if study.label.column:
+        return named_classes(labels, **study.label.model_dump())
+    return Classes(size_classes(labels, study.universe.size, study.universe.groups), ["small", "large"])
+
+
+def download_classes(download: Any, max_unknown: float, study: Charts) -> list[str]:
+    labels = download.market_caps() if is_yahoo(study.labels) else read_labels(study, None).frame
+    tickers = list(study_classes(labels, study).of_ticker.index)
+    download.prices(tickers if is_yahoo(study.prices) else [], max_unknown)
+    return tickers
+
+
+def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
+    """1 for the largest group of tickers by market cap and 0 for the smallest, indexed by ticker."""
+    ranked = labels.sort_values(["market_cap", "ticker"], ascending=[False, True]).head(size)
+    count = len(ranked) // groups
+    if count == 0:
+        raise UserError(
+            f"universe.groups: {len(ranked)} labelled tickers cannot fill {groups} groups, so both classes "
+            "are empty. Label more tickers or lower universe.groups."
+        )
+    large, small = ranked.head(count), ranked.tail(count)
+    if large["market_cap"].iloc[0] == small["market_cap"].iloc[-1]:
+        raise UserError("labels: every ticker has the same market cap, so there are no classes to tell apart.")
+    return pd.Series([1] * count + [0] * count, index=[*large["ticker"], *small["ticker"]]).sort_index()
+
+
+def named_classes(labels: pd.DataFrame, column: str, positive: str | None, negative: str | None) -> Classes:
+    """Without `negative`, every other value is class 0. Letter case does not matter."""
+    values = labels.set_index("ticker")["label"].sort_index()
+    folded = values.str.casefold()
+    held = sorted(values[~folded.duplicated()], key=str.casefold)
+    if len(held) < 2 or (positive is None and len(held) > 2):
+        raise UserError(
+            f"label: the column '{column}' must give two classes, and holds: {listing(held, 30)}. "
+            "Choose them with label.positive and label.negative."
+        )
+    for key, wanted in {"positive": positive, "negative": negative}.items():
+        if wanted and not (folded == wanted.casefold()).any():
+            raise UserError(f"label.{key}: no ticker has '{wanted}' under '{column}'. It holds: {listing(held, 30)}.")
+    positive = positive or next(name for name in reversed(held) if name.casefold() != (negative or "").casefold())
+    if negative:
+        folded = folded[folded.isin([positive.casefold(), negative.casefold()])]
+    others = [name for name in held if name.casefold() != positive.casefold()]
+    negative = negative or (others[0] if len(others) == 1 else "other")
+    return Classes((folded == positive.casefold()).astype(int), [negative, positive])

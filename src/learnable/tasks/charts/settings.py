@@ -1,0 +1,97 @@
+from itertools import product
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from learnable.config.fields import Count, FeatureSets, Many, Section, Source, Text, defaults
+from learnable.config.study import Study
+from learnable.errors import UserError
+from learnable.splits.settings import WindowSplits
+
+BENCHMARK = "raw"
+ClassName = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+
+
+class Universe(Section):
+    size: Annotated[int, Field(ge=2)] = 3000
+    groups: Annotated[int, Field(ge=2)] = 3
+
+
+class Shape(Section):
+    history: Count = 750
+    length: Annotated[int, Field(ge=10)] = 100
+    shift: Count = 50
+
+
+class Sweep(Section):
+    encodings: Many[str] = Field(default=["complex", "modulus"])
+    terms: Many[Count] = Field(default=list(range(5, 100, 5)))
+
+
+class Label(Section):
+    column: Text | None = None
+    positive: ClassName | None = None
+    negative: ClassName | None = None
+
+
+class Charts(Study):
+    labels: Source = "simulated"
+    label: Label = defaults()
+    universe: Universe = defaults()
+    windows: Shape = defaults()
+    features: Many[FeatureSets] = Field(
+        default=["complex_5", "complex_15", "complex_30", "modulus_5", "modulus_15", "modulus_30", "raw"]
+    )
+    baselines: Many[str] = Field(default=["distinct_prices", "price_level", "volatility"])
+    sweep: Annotated[Sweep, BeforeValidator(lambda given: {"terms": []} if given in (None, []) else given)] = defaults()
+    models: Many[str] = Field(default=["xgboost"])
+    protocols: Many[str] = Field(default=["matched", "new_tickers", "random", "unseen"])
+    splits: WindowSplits = defaults()
+
+    def sources(self) -> list[tuple[str, Any]]:
+        return [*super().sources(), ("labels", self.labels)]
+
+    def size(self, files: int) -> float:
+        """Millions of window prices."""
+        shape, tickers = self.windows, 2 * self.universe.size // self.universe.groups
+        return tickers * ((shape.history - shape.length) // shape.shift + 1) * shape.length / 1e6
+
+    def sweep_points(self) -> list[tuple[str, int, str]]:
+        """(encoding, terms, feature set). Terms past the last distinct one share one feature set."""
+        distinct = self.windows.length // 2 + 1
+        points = product(self.sweep.encodings, self.sweep.terms)
+        return [(encoding, terms, f"{encoding}_{min(terms, distinct)}") for encoding, terms in points]
+
+    def roles(self) -> dict[tuple[str, str, str], str]:
+        """A sweep point that is also listed keeps its listed role."""
+        roles = {
+            fit: "benchmark" if fit[0] == BENCHMARK else role
+            for fit, role in super().roles().items()
+            if fit[0] not in self.baselines or fit[1] != "all"
+        }
+        roles |= {(features, "all", model): "baseline" for features, model in product(self.baselines, self.models)}
+        for (_, _, features), model in product(self.sweep_points(), self.models):
+            roles.setdefault((features, "all", model), "sweep")
+        return roles
+
+    def check(self) -> None:
+        windows, label = self.windows, self.label
+        prices, labels = (source if isinstance(source, str) else "a frame" for source in (self.prices, self.labels))
+        if windows.length > windows.history:
+            raise UserError(
+                f"windows.length: a window of {windows.length} days is longer than the history of "
+                f"{windows.history}. Lower windows.length or raise windows.history."
+            )
+        if self.universe.groups > self.universe.size:
+            raise UserError("universe.groups: more groups than universe.size leaves both classes empty.")
+        if label.column and labels in ("simulated", "yahoo"):
+            raise UserError(f"label.column: it needs a file under `labels`, since {labels} has only sizes.")
+        if (label.positive or label.negative) and not label.column:
+            raise UserError("label.column: name the column of the labels file that holds the classes.")
+        if label.positive and label.positive.casefold() == (label.negative or "").casefold():
+            raise UserError("label.negative: it is the same as label.positive. Name two classes.")
+        if "sample" in (prices, labels):
+            raise UserError("prices: `sample` is one series, and a charts study needs many tickers.")
+        if (prices == "simulated") != (labels == "simulated"):
+            left = "labels" if labels == "simulated" else "prices"
+            raise UserError(f"{left}: still `simulated`, which cannot be joined to real data. Name a file, or yahoo.")

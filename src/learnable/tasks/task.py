@@ -1,0 +1,50 @@
+"""What a task provides. Its functions are named as text, so that planning a run imports none of them."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from learnable.config.study import READING, Study
+from learnable.loading import Code
+from learnable.registry import Entry
+
+
+class Step(NamedTuple):
+    target: str
+    # The function's `study` has only these settings, so no other can change its result.
+    keys: tuple[str, ...] = ()
+
+    def bind(self, study: Study, **args: Any) -> Code:
+        return Code(self.target, args | ({"study": study.only(self.keys)} if self.keys else {}))
+
+
+class Cost(NamedTuple):
+    """Of one job, by the study's `size`."""
+
+    base_mb: float
+    mb_a_unit: float
+    seconds_a_unit: float
+
+
+class Task(NamedTuple):
+    settings: type[Study]
+    feature_sets: Mapping[str, Entry]
+    # (prices, receipt) -> Samples
+    samples: Step
+    # (feature set, samples, history) -> a frame with a row for each sample
+    features: Step
+    # (features, samples, fold, selection) -> Prepared
+    prepare: Step
+    # (evidence, statistics) -> StudyTables
+    tables: Step
+    # (study tables) -> a list of drawings
+    figures: str
+    # (finished study, prices) -> the table that `learnable predict` prints
+    forecast: str
+    # By rule, or by model for its fits.
+    costs: Mapping[str, Cost]
+    # (receipt) -> Loaded, cleaned
+    prices: Step = Step("learnable.data.sources:clean_source", READING)
+    # (download, share that may be unknown) -> the tickers fetched
+    download: Step = Step("learnable.data.sources:download_listed", ("tickers",))
+    # Whether all models use the same prepared folds, which are then a job of their own.
+    shares_selection: bool = False

@@ -1,0 +1,1 @@
+"""What only Snakemake needs: jobs and their keys, resources, the lock and the console."""

@@ -1,0 +1,44 @@
+"""Remembers what was worked out from a file, until the file changes."""
+
+import json
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+# Nothing here is lost by deleting it.
+STATE = Path(".snakemake/learnable")
+# File systems with coarse clocks can hide a second write within this time.
+SETTLE_SECONDS = 2
+
+
+class FileMemo:
+    def __init__(self) -> None:
+        self._path = STATE / "digests.json"
+        self._entries: dict[str, Any] = {}
+        self._changed = False
+        with suppress(OSError, ValueError):
+            self._entries = json.loads(self._path.read_bytes())
+
+    def get(self, file: Path, compute: Callable[[Path], Any]) -> Any:
+        stat = file.stat()
+        # Unlike the modification time, ctime cannot be set back by copying an older file in.
+        state = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
+        name = f"{compute.__name__}:{file.absolute()}"
+        entry = self._entries.get(name)
+        if entry and entry[0] == state:
+            return entry[1]
+        value = compute(file)
+        if time.time() - stat.st_ctime > SETTLE_SECONDS:
+            self._entries[name] = [state, value]
+            self._changed = True
+        return value
+
+    def save(self) -> None:
+        if self._changed:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            draft = self._path.with_suffix(f".{os.getpid()}")
+            draft.write_text(json.dumps(self._entries))
+            draft.replace(self._path)

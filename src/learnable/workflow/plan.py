@@ -1,0 +1,155 @@
+"""A whole run, as the Snakefile sees it."""
+
+import glob
+import json
+import os
+import pickle
+import shutil
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from learnable.config.load import load_settings, read_config, refuse_repeated_keys
+from learnable.config.settings import Settings
+from learnable.config.study import BUILT_IN_SOURCES
+from learnable.data.files.paths import find_files
+from learnable.errors import UserError
+from learnable.recipes import Recipes
+from learnable.workflow import warm
+from learnable.workflow.fingerprint import Fingerprints
+from learnable.workflow.jobs import Job, report_job, study_jobs
+from learnable.workflow.memo import STATE
+from learnable.workflow.ownership import PARTIAL, Ownership
+from learnable.workflow.records import Ticket, changes, make_ticket, record_path
+from learnable.workflow.resources import estimate
+
+KEYS = STATE / "keys"
+_SETTINGS = STATE / "settings.pickle"
+
+
+def read_settings(config: Mapping[str, Any], configfiles: Sequence[Path], is_imported: bool) -> Settings:
+    """Without a --configfile, the working directory's config.yaml stands in for one."""
+    local = Path("config.yaml")
+    layers = [read_config(local)] if local.exists() and not (configfiles or is_imported) else []
+    for path in configfiles:
+        refuse_repeated_keys(Path(path))
+    return load_settings(*layers, {key: value for key, value in config.items() if key != "captions"})
+
+
+def planned_settings() -> Settings:
+    """A cluster job reads the Snakefile again, maybe after an edit to the config."""
+    os.environ.pop(warm.ADDRESS, None)
+    return pickle.loads(_SETTINGS.read_bytes())
+
+
+@cache
+def _lock(folder: Path) -> FileLock:
+    """The operating system releases it with the process, even after `kill -9`."""
+    lock = FileLock(folder / ".snakemake" / "learnable.lock", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"Another run is using {folder}. Wait for it to end, or stop it.") from None
+    return lock
+
+
+class Plan:
+    def __init__(self, settings: Settings, is_imported: bool) -> None:
+        """Where another workflow imports ours, one of its rules may make a source."""
+        self.settings, self._is_imported = settings, is_imported
+        self.studies = {name: Recipes(name, settings) for name in settings.run}
+        self._files: dict[str, list[Path]] = {}
+        for name, recipes in self.studies.items():
+            for key, source in recipes.study.sources():
+                if source not in BUILT_IN_SOURCES:
+                    self._find(source, f"studies.{name}.{key}")
+        self.jobs = {job.name: job for recipes in self.studies.values() for job in study_jobs(recipes)}
+        sources = list(dict.fromkeys(source for job in self.jobs.values() for source in job.reads))
+        self.jobs["report"] = report_job(settings, self.studies, list(self.jobs), sources)
+
+    def _find(self, source: str, key: str) -> None:
+        try:
+            self._files[source] = find_files(source)
+        except (UserError, OSError) as error:
+            if not self._is_imported or glob.has_magic(source):
+                raise UserError(f"{key}: {error}") from None
+
+    def variants(self, study: str) -> dict[str, list[str]]:
+        """For `expand` with `zip`."""
+        variants = self.studies[study].variants
+        names = {key: [getattr(v, key) for v in variants] for key in ("features", "selector", "model", "protocol")}
+        return names | {"study": [study] * len(variants)}
+
+    def users_files(self, job: str) -> list[str]:
+        sources = self.jobs[job].reads if job in self.jobs else []
+        if self._is_imported:
+            return [os.path.expanduser(source) for source in sources if not glob.has_magic(source)]
+        return [str(path) for source in sources for path in self._files.get(source, [Path(source).expanduser()])]
+
+    def needs(self, rule: str, wildcards: Mapping[str, str]) -> tuple[int, int]:
+        """The megabytes and minutes to ask a cluster for."""
+        recipes = self.studies.get(wildcards.get("study", ""))
+        files = self._files.get(recipes.study.prices, []) if recipes else []
+        return estimate(rule, wildcards.get("model", ""), recipes, files)
+
+    def captions(self) -> dict[str, dict[str, str]]:
+        """Of the figures drawn so far, by study and name, for `snakemake --report`."""
+        captions = {}
+        for name in self.studies:
+            with suppress(OSError, ValueError):
+                entries = json.loads(Path("results", name, "plots", "figures.json").read_bytes())
+                captions[name] = {entry["name"]: f"{entry['title']}. {entry['caption']}" for entry in entries}
+        return captions
+
+    def prepare(self, rules: Any, will_run: bool) -> None:
+        """Makes sure that no file of the user's is in the way, and writes the keys of each job."""
+        # A module's Snakefile is read once for each `use rule`, and only the first has all the rules.
+        if not all(hasattr(rules, job.rule) for job in self.jobs.values()):
+            return
+        _lock(Path.cwd())
+        fingerprints, paths = Fingerprints(), {name: _paths(job, rules) for name, job in self.jobs.items()}
+        places, records = [path for own in paths.values() for path in own], list(map(record_path, self.jobs))
+        sources = [*self.jobs["report"].reads, *(str(path) for files in self._files.values() for path in files)]
+        Ownership(fingerprints.of_file).require_clear([*places, *records], sources)
+        shutil.rmtree(KEYS, ignore_errors=True)
+        for name, job in self.jobs.items():
+            job = job._replace(options=(records, [*places, *sources])) if job.rule == "score" else job
+            ticket = make_ticket(job, fingerprints)
+            changed = changes(ticket, fingerprints)
+            if will_run and any(changed.values()):
+                warm.start()
+            _write_keys(ticket, changed, paths[name])
+        _SETTINGS.write_bytes(pickle.dumps(self.settings))
+        fingerprints.memo.save()
+        if will_run:
+            remove_drafts()
+
+
+def _paths(job: Job, rules: Any) -> list[str]:
+    rule = getattr(rules, job.rule)
+    benchmarks = [rule.benchmark] if job.wildcards else []
+    return [str(path).format(**job.wildcards) for path in [*rule.output, *rule.log, *benchmarks]]
+
+
+def _write_keys(ticket: Ticket, changed: dict[str, list[str]], outputs: list[str]) -> None:
+    """Three inputs of the job. Each is newer than its outputs only if that part has changed, so `-n` says which."""
+    folder = KEYS / ticket.job.name
+    folder.mkdir(parents=True, exist_ok=True)
+    now = max([time.time(), *(os.path.getmtime(path) + 0.01 for path in outputs if os.path.exists(path))])
+    for part, causes in changed.items():
+        # With the time in it, its checksum differs too.
+        note = json.dumps({"changed": causes, "at": now}).encode()
+        (folder / f"{part}.key").write_bytes(pickle.dumps(ticket) + note if part == "settings" else note)
+        os.utime(folder / f"{part}.key", (now, now if causes else 1))
+
+
+def remove_drafts() -> None:
+    for folder in PARTIAL.glob("job-*"):
+        shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        PARTIAL.rmdir()

@@ -1,0 +1,121 @@
+"""Runs local jobs as forks of one process that has imported the libraries, which saves over a second in each.
+
+A job's script hands itself over and waits. Wherever that cannot be done, it just runs in its own process.
+"""
+
+import importlib
+import json
+import os
+import pickle
+import runpy
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import AbstractContextManager, suppress
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from learnable.location import PACKAGE
+
+if TYPE_CHECKING:
+    from learnable.workflow.job import RunningJob
+
+ADDRESS, SWITCH = "LEARNABLE_WARM_ADDRESS", "LEARNABLE_WARM"
+# Imports are no part of a larger job's time, and `benchmark:` can measure its memory only in a process of its own.
+LARGEST_JOB_MB = 4000
+_THREADS = [f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")]
+# In the order that jobs come to need them.
+_PRELOADED = """learnable.workflow.job snakemake.iocontainers learnable.pipeline learnable.features.own
+learnable.data.sources learnable.models.tuning learnable.models.screening learnable.models.kernels xgboost
+sklearn.feature_selection sklearn.neighbors learnable.stats.scoring arch.bootstrap learnable.report.figures.scores
+matplotlib.backends.backend_agg matplotlib.backends.backend_pdf learnable.workflow.provenance"""
+
+
+def running(snakemake: Any) -> "AbstractContextManager[RunningJob]":
+    """What every script begins with. The block's outputs are published if it ends well."""
+    address, *installation = json.loads(os.getenv(ADDRESS, "[null]"))
+    if installation == [sys.prefix, str(PACKAGE)] and snakemake.resources.get("mem_mb", 0) <= LARGEST_JOB_MB:
+        with socket.socket(socket.AF_UNIX) as connection:
+            if connection.connect_ex(address) == 0:
+                socket.send_fds(connection, [b"."], [1, 2])
+                request = (sys.modules["__main__"].__file__, snakemake, os.getcwd(), dict(os.environ), sys.path)
+                connection.sendall(pickle.dumps(request))
+                sys.exit(connection.recv(1) != b"0")
+    from learnable.workflow.job import run_here
+
+    return run_here(snakemake)
+
+
+def start() -> None:
+    """The server lives until this process, or the program that it becomes, ends."""
+    if os.getenv(ADDRESS) or os.getenv(SWITCH) == "0" or sys.platform != "linux":
+        return
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
+        # Only this user can enter the folder.
+        address = os.path.join(tempfile.mkdtemp(prefix="learnable-"), "socket")
+        listener.bind(address)
+        listener.listen(256)
+        lifeline, held = os.pipe()
+        os.set_inheritable(held, True)
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            stdin=lifeline,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[listener.fileno()],
+            env=os.environ | dict.fromkeys(_THREADS, "1"),
+        )
+        os.close(lifeline)
+        os.environ[ADDRESS] = json.dumps([address, sys.prefix, str(PACKAGE)])
+
+
+def _serve(listener: socket.socket) -> None:
+    import gc
+
+    gc.disable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    pending = _PRELOADED.split()
+    while sys.stdin not in (ready := select.select([sys.stdin, listener], [], [], 0 if pending else None)[0]):
+        if not ready:
+            with suppress(Exception):
+                importlib.import_module(pending.pop(0))
+            gc.freeze()
+            continue
+        with listener.accept()[0] as connection:
+            if os.fork() == 0:
+                listener.close()
+                gc.enable()
+                _run_script(connection)
+
+
+def _run_script(connection: socket.socket) -> NoReturn:
+    def end_with_the_script() -> None:
+        connection.recv(1)
+        os._exit(1)
+
+    try:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        for number, stream in enumerate(socket.recv_fds(connection, 1, 2)[1], start=1):
+            os.dup2(stream, number)
+        script, snakemake, folder, environment, sys.path[:] = pickle.load(connection.makefile("rb"))
+        threading.Thread(target=end_with_the_script, daemon=True).start()
+        os.chdir(folder)
+        os.environ.update(environment | {ADDRESS: "[null]"})
+        runpy.run_path(script, {"snakemake": snakemake})
+        sys.stdout.flush()
+        connection.sendall(b"0")
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    with socket.socket(fileno=int(sys.argv[1])) as server:
+        try:
+            _serve(server)
+        finally:
+            shutil.rmtree(os.path.dirname(server.getsockname()))
+            os._exit(0)

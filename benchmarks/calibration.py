@@ -7,6 +7,9 @@ import argparse
 
 import pandas as pd
 from joblib import Parallel, delayed
+from markets import chart_market, series_market
+from scipy.stats import binom
+from statsmodels.stats.proportion import proportion_confint
 
 import learnable
 from learnable.stats.inference import holm

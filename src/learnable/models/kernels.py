@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 
-from learnable.models.predicting import GridResults, fit_each, scores_and_classes
+from learnable.models.predicting import GridResults, fit_each
 from learnable.models.prepare import Split
 
 # Distances and kernel take 16 bytes a pair of rows: 400 MB at this size.
@@ -14,7 +14,8 @@ MAX_ROWS = 5000
 
 
 def share_kernels(model: Any, grid: list[dict[str, Any]], split: Split) -> GridResults:
-    points = [model.get_params() | point for point in grid]
+    fixed = model.get_params()
+    points = [fixed | point for point in grid]
     shareable = all(point["kernel"] == "rbf" and not isinstance(point["gamma"], str) for point in points)
     if not shareable or len(split.train) + len(split.test) > MAX_ROWS:
         yield from fit_each(model, grid, split)
@@ -27,4 +28,5 @@ def share_kernels(model: Any, grid: list[dict[str, Any]], split: Split) -> GridR
         for position, point in enumerate(points):
             if point["gamma"] == gamma:
                 fitted = SVC(**point | {"kernel": "precomputed"}).fit(kernel[:rows], split.train_labels)
-                yield position, scores_and_classes(fitted, kernel[rows:])
+                scores = kernel[rows:, fitted.support_] @ fitted.dual_coef_[0] + fitted.intercept_[0]
+                yield position, (scores, (scores > 0).astype(int))

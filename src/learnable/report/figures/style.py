@@ -27,6 +27,8 @@ STYLE: Any = {
     "font.size": 10,
     "axes.titlesize": 10,
     "axes.titleweight": "bold",
+    # A fixed height spares each draw a search for one.
+    "axes.titley": 1.0,
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -1,17 +1,14 @@
 """Changing prices after a date moves no feature or prediction before it."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
-from harness import SMALL, market, series, study
-from learnable.features.build import chart_features, direction_features
-from learnable.inmemory import fit_charts, fit_direction
-from learnable.workflow.specs import feature_specs
+from harness import market, series
 
-from learnable import catalog
-from learnable.config.load import load_settings
-from learnable.tasks import charts, direction
-from learnable.tasks.charts.classes import size_classes
+from learnable import evaluate, pipeline
+from learnable.tasks import TASKS
 
 FIELDS = ["open", "high", "low", "close", "adj_close"]
 
@@ -21,10 +18,23 @@ def disturbed(prices, after):
     return prices.assign(**{field: prices[field] * factor for field in FIELDS})
 
 
-def scores_by_day(fits, samples):
-    frames = [predictions.join(samples[["ticker", "end"]], on="sample").assign(**v) for v, predictions, _ in fits]
-    keys = ["end", "ticker", "features", "selector", "model", "protocol"]
-    return pd.concat(frames).set_index(keys)[["score", "predicted"]].sort_index()
+@pytest.fixture
+def run_study(monkeypatch):
+    """Gives a study's features and its predictions, each by day."""
+    computed, compute = [], pipeline.features
+
+    def recorded(spec, samples, history):
+        table = compute(spec, samples, history)
+        computed.append(table.set_axis(samples["end"]).sort_index(kind="stable"))
+        return table
+
+    def run(prices, **keys):
+        predictions = evaluate(prices, **keys).predictions
+        index = ["end", "ticker", "features", "selector", "model", "protocol"]
+        return computed.pop(), predictions.set_index(index)[["score", "predicted"]].sort_index()
+
+    monkeypatch.setattr(pipeline, "features", recorded)
+    return run
 
 
 def assert_only_the_future_moves(run, prices, cut):
@@ -34,31 +44,34 @@ def assert_only_the_future_moves(run, prices, cut):
         assert not before.equals(after)
 
 
-@pytest.mark.parametrize("features", [name.replace("_K", "_7") for name in catalog.FEATURES["charts"]])
-def test_charts(features):
-    changes = {"features": [features], "baselines": [], "protocols": ["unseen", "matched"]}
-    settings = load_settings(SMALL, study("market_cap", **changes, splits={"price_tolerance": 0.3}))
-    own = settings.studies["market_cap"]
+@pytest.mark.parametrize("features", [name.replace("_K", "_7") for name in TASKS["charts"].feature_sets])
+def test_charts(run_study, features):
     prices, caps = market()
+    keys = {
+        "task": "charts",
+        "labels": caps,
+        "windows": {"history": 280, "length": 40, "shift": 20},
+        "features": [features],
+        "baselines": [],
+        "sweep": [],
+        "models": {"xgboost": {"params": {"n_estimators": 5, "max_depth": 3}}},
+        "protocols": ["unseen", "matched"],
+        "splits": {"price_tolerance": 0.3},
+    }
+    assert_only_the_future_moves(partial(run_study, **keys), prices, prices["date"].iloc[205])
 
-    def run(prices):
-        samples, windows, _ = charts.make_samples(prices, size_classes(caps, 3000, 3), 40, 20)
-        values = chart_features(feature_specs(features, own, settings), windows).set_axis(samples["end"])
-        return values.sort_index(kind="stable"), scores_by_day(fit_charts(samples, windows, own, settings), samples)
 
-    assert_only_the_future_moves(run, prices, prices["date"].iloc[205])
-
-
-@pytest.mark.parametrize("protocol", catalog.PROTOCOLS["direction"])
-def test_direction(protocol):
-    changes = {"selectors": ["all", "kbest_4", "pca_3", "rfecv"], "models": ["linear_svm", "rbf_svm"]}
-    settings = load_settings(SMALL, study("direction", **changes, protocols=[protocol]))
-    own = settings.studies["direction"]
+@pytest.mark.parametrize("protocol", [pytest.param("holdout", marks=pytest.mark.slow), "walk_forward"])
+@pytest.mark.parametrize("selectors", [["kbest_4"], pytest.param(["all", "pca_3", "rfecv"], marks=pytest.mark.slow)])
+def test_direction(run_study, protocol, selectors):
     prices = series()
-
-    def run(prices):
-        samples, days, _ = direction.make_samples(prices, 0.125, 21, 63, None, None)
-        values = direction_features(feature_specs("technical", own, settings), days, samples).set_axis(samples["end"])
-        return values, scores_by_day(fit_direction(samples, days, own, settings), samples)
-
-    assert_only_the_future_moves(run, prices, prices["date"].iloc[380])
+    keys = {
+        "selectors": selectors,
+        "models": {
+            "linear_svm": {"grid": {"C": [0.1, 1], "penalty": ["l2"]}},
+            "rbf_svm": {"grid": {"C": [1], "gamma": [0.01, 0.1]}},
+        },
+        "protocols": [protocol],
+        "splits": {"cv_splits": 3},
+    }
+    assert_only_the_future_moves(partial(run_study, **keys), prices, prices["date"].iloc[380])

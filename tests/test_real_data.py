@@ -5,9 +5,9 @@ import pytest
 from harness import SHARED, Project, needs_shared, only
 
 from learnable.features.dft import scale, terms
-from learnable.features.windows import Windows
+from learnable.workflow.job import read_file
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.slow]
 
 US2017 = {"prices": str(SHARED / "us2017/prices.parquet"), "labels": str(SHARED / "us2017/market_caps.csv")}
 UNDER_RANDOM = {
@@ -24,7 +24,7 @@ def test_market_cap_study(tmp_path):
     assert (len(samples), samples["label"].sum()) == (25_647, 13_481)
     first = samples.query("ticker == 'AAPL'").iloc[0]
     assert (f"{first['start']:%F}", f"{first['end']:%F}") == ("2014-11-20", "2015-04-16")
-    prices = Windows.open(project.results / "market_cap/work/history").prices[[first["sample"]]]
+    prices = read_file(str(project.results / "market_cap/work/history.pickle")).windows.prices[[first["sample"]]]
     expected = [49.397623, 0.893910 + 18.186324j, 2.190692 - 2.813218j]
     np.testing.assert_allclose(terms(scale(prices), 3)[0], expected, atol=1e-5)
 
@@ -34,6 +34,13 @@ def test_market_cap_study(tmp_path):
     assert scores["verdict"]["unseen", "volatility"] == "learnable"
     findings = (project.results / "market_cap/findings.txt").read_text().splitlines()
     assert any("baseline volatility" in line and "beats every DFT variant" in line for line in findings)
+
+
+def test_return_stats_matched_on_price(tmp_path):
+    parts = {"features": ["return_stats"], "models": ["xgboost_shallow"], "baselines": [], "sweep": []}
+    project = Project(tmp_path, only("market_cap", **US2017, **parts, protocols=["matched"]))
+    project.run()
+    assert project.table("market_cap/scores.csv").set_index("protocol")["balanced_accuracy"]["matched"] >= 0.63
 
 
 def test_direction_study(tmp_path):

@@ -122,11 +122,13 @@ def _split(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
     """A flattened header as (field, ticker): `('Close', 'SPY')`, `Close_SPY` or `SPY.Close`."""
     text = re.sub(r"""^\(['"](.*)['"], ['"](.*)['"]\)$""", r"\1_\2", name)
     cuts = [(text[: m.start()], text[m.end() :]) for m in re.finditer(r"[_. ]", text)]
+    # Two column levels leave no doubt where the ticker is, so it may be any name: RELIANCE.NS is no short symbol.
+    levels = name[2:-2].split("', '") if text != name else []
     readings = [
         (field, ticker)
         for cut in cuts
         for field, ticker in (cut, cut[::-1])
-        if vocabulary.field(field) in VALUE_FIELDS and _is_symbol(ticker) and not ticker.islower()
+        if vocabulary.field(field) in VALUE_FIELDS and (_is_symbol(ticker) or ticker in levels) and not ticker.islower()
     ]
     return max(readings, key=lambda reading: len(reading[0]), default=("", ""))
 

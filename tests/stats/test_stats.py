@@ -5,13 +5,17 @@ from scipy import stats
 from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
+from learnable.config.settings import Statistics
 from learnable.report.findings import score_clause
 from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days, TickersAndDates, date_blocks
-from learnable.stats.inference import add_verdicts
-from learnable.stats.metrics import estimate_auc, estimate_balanced_accuracy
+from learnable.stats.metrics import AUC, BALANCED_ACCURACY
+from learnable.stats.outcomes import Outcome
 from learnable.stats.ranks import balanced_accuracy
-from learnable.stats.scoring import Result, period_table, score_row, score_table
+from learnable.stats.scoring import period_table, score_row, score_table
+from learnable.stats.verdicts import _judge
+
+STATISTICS = Statistics(alpha=0.05, confidence=0.95)
 
 
 def panel(right, tickers=40, periods=8, seed=0):
@@ -27,11 +31,11 @@ def panel(right, tickers=40, periods=8, seed=0):
 
 def result(rows, features="f", role="variant", protocol="unseen"):
     key = {"features": features, "selector": "all", "model": "m", "protocol": protocol, "role": role}
-    return Result(key, rows, [], TickersAndDates(rows, 2))
+    return Outcome(key, rows, [], TickersAndDates(rows, 2))
 
 
 def score(rows, **key):
-    return score_table([result(rows, **key)], 0.05, 0.95).iloc[0]
+    return score_table([result(rows, **key)], STATISTICS).iloc[0]
 
 
 def test_metrics_match_scikit_learn():
@@ -44,13 +48,15 @@ def test_metrics_match_scikit_learn():
 
 def test_auc_is_taken_within_each_fold():
     rows = pd.DataFrame({"label": [0, 1, 0, 1], "score": [0, 1, 10, 11], "fold": [0, 0, 1, 1]})
-    assert estimate_auc(rows).value == 1
+    assert AUC.estimate(rows, np.arange(len(rows))).value == 1
 
 
 def test_auc_influence_gives_the_variance_of_hanley_and_mcneil_under_the_null():
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"label": np.arange(6000) % 3 // 2, "score": rng.normal(size=6000), "fold": 0})
-    assert (estimate_auc(rows).influence ** 2).sum() == pytest.approx(6001 / (12 * 2000 * 4000), rel=0.05)
+    assert (AUC.estimate(rows, np.arange(len(rows))).influence ** 2).sum() == pytest.approx(
+        6001 / (12 * 2000 * 4000), rel=0.05
+    )
 
 
 def test_when_dates_dominate_the_test_is_a_t_test_of_the_date_blocks():
@@ -67,7 +73,7 @@ def test_tickers_that_are_always_right_or_always_wrong_count_once():
     right = (rows["label"] == rows["predicted"]).astype(float)
     clustered = OLS(right, np.ones(len(rows))).fit(cov_type="cluster", cov_kwds={"groups": rows["ticker"]}).bse.iloc[0]
     by_row = right.var(ddof=0) / len(rows)
-    error = TickersAndDates(rows, 2).spread(estimate_balanced_accuracy(rows).influence).error
+    error = TickersAndDates(rows, 2).spread(result(rows).estimate(BALANCED_ACCURACY).influence).error
     assert error**2 == pytest.approx(2 * clustered**2 - by_row)
     assert score(rows)["verdict"] == "not shown"
 
@@ -85,7 +91,7 @@ def test_the_bootstrap_of_days_widens_with_runs_of_luck():
 
     def error(right):
         rows = pd.DataFrame({"label": labels, "predicted": np.where(right, labels, 1 - labels)})
-        return days.spread(estimate_balanced_accuracy(rows).influence).error
+        return days.spread(BALANCED_ACCURACY.estimate(rows, days.units).influence).error
 
     assert error(rng.random(3000) < 0.5) == pytest.approx(0.5 / np.sqrt(3000), rel=0.15)
     assert error(np.repeat(rng.random(750) < 0.5, 4)) == pytest.approx(0.5 / np.sqrt(750), rel=0.15)
@@ -95,7 +101,7 @@ def test_corrections_for_multiple_tests():
     family = pd.DataFrame(
         {"p_value": [0.01, 0.04, 0.03, 0.005], "role": ["variant", "variant", "benchmark", "baseline"]}
     )
-    table = add_verdicts(family.assign(protocol="unseen", error=0.02, degrees=1e9), 0.05)
+    table = _judge(family.assign(protocol="unseen", error=0.02, coin_error=0.01, shortage="", degrees=1e9), 0.05)
     np.testing.assert_allclose(table["p_bonferroni"], [0.02, 0.08, np.nan, np.nan])
     np.testing.assert_allclose(table["p_adjusted"], [0.03, 0.06, 0.06, 0.02])
     assert list(table["verdict"]) == ["learnable", "not shown", "not shown", "learnable"]
@@ -131,7 +137,9 @@ def test_paired_comparisons():
     best, close = (result(panel(lambda rows, p=p: p, 400), f"f{p}") for p in (0.7, 0.7000001))
     poor = result(panel(lambda rows: 0.5, 400, seed=1), "poor")
     baseline = result(panel(lambda rows: 0.9, 400, seed=2), "b", "baseline")
-    table = compare([best, close, poor, baseline], best, 0.05, 0.95).set_index(["against", "features"])
+    table = compare([best, close, poor, baseline], best, BALANCED_ACCURACY, STATISTICS).set_index(
+        ["against", "features"]
+    )
     assert table["outcome"]["best variant"].to_dict() == {
         "f0.7000001": "cannot be told apart",
         "poor": "worse",
@@ -151,7 +159,7 @@ def test_a_rare_class_that_is_nearly_always_predicted_gives_no_false_verdict():
     days = Days(labels, 10, 200, 0)
     for _ in range(200):
         rows = pd.DataFrame({"label": labels, "predicted": (rng.random(600) < 0.95).astype(int), "score": 0, "fold": 0})
-        passed += score_row(Result({}, rows, [], days), 0.95)["p_value"] < 0.05
+        passed += score_row(Outcome({}, rows, [], days), 0.95)["p_value"] < 0.05
     assert passed <= 5
 
 
@@ -159,4 +167,4 @@ def test_the_least_error_is_that_of_shuffling_the_tickers_labels():
     rows, rng = panel(lambda rows: rows["ticker"] % 3 > 0, tickers=100), np.random.default_rng(0)
     dealt = (rng.permutation(100)[rows["ticker"]] % 2 for _ in range(2000))
     spread = np.std([balanced_accuracy(labels, rows["predicted"].to_numpy()) for labels in dealt])
-    assert result(rows).balanced_accuracy.least_error == pytest.approx(spread, rel=0.05)
+    assert result(rows).estimate(BALANCED_ACCURACY).least_error == pytest.approx(spread, rel=0.05)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from harness import SHARED, Project, market, needs_shared, only, series
+from harness import SHARED, market, needs_shared, series
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from learnable import cli
+from learnable import cli, evaluate
 from learnable.data.files import paths, sheets
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import COLUMNS
@@ -84,6 +84,7 @@ def save(table, path, sep=",", decimal=".", thousands="", dates="%Y-%m-%d", enco
         }
     ),
 )
+@pytest.mark.slow
 def test_a_file_saved_again_reads_the_same(tmp_path, seed, scale, suffix, marks, habits):
     clean = series(30, seed)[list(HEADERS)].set_index("date").mul(scale).round(4).reset_index()
     path = save(clean.rename(columns=HEADERS), tmp_path / f"X{suffix}", decimal=marks[0], thousands=marks[1], **habits)
@@ -129,16 +130,16 @@ def test_vendor_exports(name):
 
 
 @needs_shared
-def test_a_folder_of_real_bars_runs_the_direction_study(tmp_path):
+@pytest.mark.slow
+def test_a_folder_of_real_bars_runs_the_direction_study():
     tickers = ["SPY", "QQQ", "IWM", "GLD", "BTC-USD"]
-    project = Project(tmp_path).edit(
-        only("direction", prices=str(SHARED / "ohlc"), tickers=tickers, start="2014-10-01", end="2022-09-30")
-    )
-    project.run()
-    days = project.table("direction/samples.parquet")["ticker"].value_counts().to_dict()
+    parts = {"selectors": ["kbest_4"], "models": {"linear_svm": {"grid": {"C": [0.1, 1], "penalty": ["l2"]}}}}
+    days = {"start": "2014-10-01", "end": "2022-09-30", "splits": {"cv_splits": 3}}
+    result = evaluate(str(SHARED / "ohlc"), tickers=tickers, **parts, **days)
+    days = result.samples["ticker"].value_counts().to_dict()
     # Bitcoin trades daily, and its file begins 14 of the 63 warm-up days before the start.
     assert days == {"SPY": 2015, "QQQ": 2015, "IWM": 2015, "GLD": 2015, "BTC-USD": 2922 - 49}
-    assert project.table("direction/scores.csv")["auc"].between(0.4, 0.6).sum() == 5
+    assert result.scores["auc"].between(0.4, 0.6).sum() == 5
 
 
 TWO = {"A 2020-01-13": 1.5, "A 2020-01-14": 2.5, "B 2020-01-13": 3.5, "B 2020-01-14": 4.5}

@@ -5,9 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from harness import study
-from learnable.config.variants import Variant
-from learnable.models.pipelines import fit_folds, prepare_direction
-from learnable.workflow.specs import make_recipe
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import RFECV, SelectKBest, mutual_info_classif
@@ -16,11 +13,15 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
+from learnable import pipeline
 from learnable.config.load import load_settings
+from learnable.config.study import Variant
 from learnable.errors import UserError
 from learnable.models.estimators import minirocket
+from learnable.models.importance import column_groups
 from learnable.models.predicting import scores_and_classes
 from learnable.models.screening import screen
+from learnable.recipes import Recipes
 from learnable.splits.folds import Fold
 
 GRIDS = {
@@ -41,12 +42,16 @@ def fit(selector, model, models):
     rng = np.random.default_rng(3)
     features = pd.DataFrame(np.hstack([rng.normal(2, 5, (500, 4)), rng.integers(0, 2, (500, 2))])).add_prefix("x")
     labels = (features["x0"] + 4 * features["x5"] + rng.normal(0, 6, 500) > 4).astype(int)
-    settings = load_settings(study("direction", splits={"cv_splits": 3}), {"models": models})
-    recipe = make_recipe(Variant("technical", selector, model, "holdout", ""), settings.studies["direction"], settings)
-    prepared = prepare_direction(
-        features, pd.DataFrame({"label": labels}), Fold(np.arange(400), np.arange(401, 500)), recipe
+    settings = load_settings(
+        study("direction", splits={"cv_splits": 3}, screening={"adf_level": None, "vif_limit": None}),
+        {"models": models},
     )
-    return features.to_numpy(), labels, *fit_folds([prepared], recipe)
+    recipes, variant = Recipes("direction", settings), Variant("technical", selector, model, "holdout", "variant")
+    days = pd.bdate_range("2020-01-01", periods=501)
+    samples = pd.DataFrame({"label": labels, "end": days[:-1], "label_end": days[1:]})
+    folds = [Fold(np.arange(400), np.arange(401, 500))]
+    prepared = pipeline.prepare(recipes.selection(variant), [features], samples, folds)
+    return features.to_numpy(), labels, *pipeline.fit(recipes.fitting(variant), prepared)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -55,12 +60,12 @@ def test_the_shared_search_equals_grid_search_cv(selector, model):
     features, labels, predictions, (details,) = fit(selector, model, {model: {"grid": GRIDS[model]}})
     scaler = ColumnTransformer([("n", StandardScaler(), ~BINARY), ("b", MinMaxScaler(), BINARY)])
     estimator = MODELS[model](class_weight="balanced", random_state=0)
-    pipeline = Pipeline([("scale", scaler), ("select", SELECTORS[selector]), ("m", estimator)])
+    steps = Pipeline([("scale", scaler), ("select", SELECTORS[selector]), ("m", estimator)])
     grid = {f"m__{name}": values for name, values in GRIDS[model].items()}
-    search = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=TimeSeriesSplit(3, gap=1))
+    search = GridSearchCV(steps, grid, scoring="roc_auc", cv=TimeSeriesSplit(3, gap=1))
     search.fit(features[:400], labels[:400])
-    np.testing.assert_allclose([p["cv_auc"] for p in details["grid"]], search.cv_results_["mean_test_score"])
-    assert {f"m__{name}": value for name, value in details["params"].items()} == search.best_params_
+    np.testing.assert_allclose([p.cv_auc for p in details.grid], search.cv_results_["mean_test_score"])
+    assert {f"m__{name}": value for name, value in details.best.params.items()} == search.best_params_
     np.testing.assert_allclose(predictions["score"], search.decision_function(features[401:]), atol=1e-8)
     np.testing.assert_array_equal(predictions["predicted"], search.predict(features[401:]))
 
@@ -94,6 +99,7 @@ def test_class_weights_reach_the_model():
     assert predictions["predicted"].mean() > 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not find_spec("aeon"), reason="the `rocket` extra is not installed")
 def test_minirocket_tells_rough_series_from_smooth_ones():
     noise, labels = np.random.default_rng(0).normal(size=(300, 61)), np.arange(300) % 2
@@ -101,3 +107,11 @@ def test_minirocket_tells_rough_series_from_smooth_ones():
     scores, predicted = scores_and_classes(minirocket(0).fit(series[:200], labels[:200]), series[200:])
     assert (predicted == labels[200:]).mean() > 0.9
     assert len(set(scores)) == 100
+
+
+def test_importance_groups():
+    assert column_groups(["term 0 (re)", "term 1 (re)", "term 0 (im)", "term 1 (im)"]) == {
+        "term 0": [0, 2],
+        "term 1": [1, 3],
+    }
+    assert column_groups([f"day {n}" for n in range(100)])["day 2 to day 3"] == [2, 3]

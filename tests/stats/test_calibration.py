@@ -2,27 +2,17 @@
 
 import pandas as pd
 import pytest
-from calibration import CONFIG, judge_market
-from harness import study
+from calibration import CHART_KINDS, judge_market
 
-from learnable.config.load import merge
+pytestmark = pytest.mark.slow
 
-QUICK = merge(
-    CONFIG,
-    merge(
-        study(
-            "market_cap",
-            features=["complex_15", "modulus_30"],
-            baselines=["volatility"],
-            protocols=["unseen"],
-        ),
-        study("direction", selectors=["all"], screening={"vif_limit": None}),
-    ),
-)
+CHARTS = {"features": ["complex_15", "modulus_30"], "baselines": ["volatility"], "protocols": ["unseen"]}
+SERIES = {"selectors": ["all"], "screening": {"vif_limit": None}}
 
 
 def outcomes(kind, markets):
-    return pd.DataFrame(judge_market(kind, seed, QUICK) for seed in range(markets))
+    changes = CHARTS if kind in CHART_KINDS else SERIES
+    return pd.DataFrame(judge_market(kind, seed, **changes) for seed in range(markets))
 
 
 @pytest.mark.parametrize("kind", ["no_link", "class_factors", "random_walk"])

@@ -2,15 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from calibration import judge_market
-from harness import market, series, study
+from harness import market, series
 from markets import series_market
 
 from learnable.data.cleaning import clean_prices
 from learnable.errors import UserError
 from learnable.features.technical import technical
-from learnable.tasks.direction import make_samples
+from learnable.tasks.direction.samples import make_samples
+from learnable.tasks.direction.settings import Direction
 
 PRICES = ["open", "high", "low", "close", "adj_close"]
+STUDY = Direction(task="direction", splits={"cv_splits": 3})
 
 
 def altered(rows, fields, factor):
@@ -37,8 +39,8 @@ def test_clean_prices_get_no_note():
 def test_an_impossible_value_reaches_no_feature_or_label(fields, factor, check):
     prices, notes = clean_prices(altered([200], fields, factor))
     assert [(note.check, note.cases, note.first) for note in notes] == [(check, 1, prices["date"][200])]
-    samples, _, dropped = make_samples(prices, 0.125, 21, 63, None, None)
-    clean = make_samples(series(), 0.125, 21, 63, None, None).samples.set_index("end")
+    samples, _, dropped, _ = make_samples(prices, None, STUDY)
+    clean = make_samples(series(), None, STUDY).table.set_index("end")
     assert len(clean) - len(samples) == dropped[-1].cases >= 21
     np.testing.assert_array_equal(samples["label"], clean["label"][samples["end"]])
     features, expected = (
@@ -65,7 +67,7 @@ def test_odd_moves_and_real_crashes_are_kept(rows, factor, checks):
 def test_a_gap_is_reported_and_no_label_spans_it():
     prices, notes = clean_prices(series().drop(range(200, 220)))
     assert [note.check for note in notes] == ["gap of over 7 days"]
-    days = set(make_samples(prices, 0.125, 21, 63, None, None).samples["end"])
+    days = set(make_samples(prices, None, STUDY).table["end"])
     assert (prices["date"][198] in days, prices["date"][199] in days) == (True, False)
 
 
@@ -209,7 +211,8 @@ def test_a_very_short_series_passes(days):
     assert len(clean_prices(series()[:days]).frame) == days
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["fund_in_cents", "weekends_interpolated"])
 def test_cleaning_makes_no_edge(kind):
-    config = study("direction", selectors=["all"], models=["logistic"], splits={"cv_splits": 3})
-    assert sum(judge_market(kind, seed, config)["ours"] for seed in range(10)) <= 1
+    changes = {"selectors": ["all"], "models": ["logistic"]}
+    assert sum(judge_market(kind, seed, **changes)["ours"] for seed in range(10)) <= 1

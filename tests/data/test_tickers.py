@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from learnable.data.tickers import normal_ticker, ticker_of_file
@@ -26,4 +24,4 @@ def test_other_names_stay(text):
 
 
 def test_a_file_is_named_for_its_class_share():
-    assert ticker_of_file(Path("bbd.b.to (1).csv")) == "BBD-B.TO"
+    assert ticker_of_file("bbd.b.to (1)") == "BBD-B.TO"

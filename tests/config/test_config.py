@@ -1,16 +1,18 @@
+from datetime import date
+
 import pytest
 from harness import only, study
-from learnable.config.variants import list_variants
-from learnable.workflow.specs import model_spec
 
 from learnable.config.load import load_settings
-from learnable.config.settings import Charts, Direction
 from learnable.errors import UserError
+from learnable.recipes import Recipes
+from learnable.tasks.charts.settings import Charts
+from learnable.tasks.direction.settings import Direction
 
 
 def test_config_yaml_and_the_task_defaults_agree():
     studies = load_settings().studies
-    assert studies == {"market_cap": Charts.model_validate({}), "direction": Direction.model_validate({})}
+    assert studies == {"market_cap": Charts(task="charts"), "direction": Direction(task="direction")}
 
 
 def test_a_new_study_takes_the_defaults_of_its_task():
@@ -52,14 +54,42 @@ def test_a_bad_setting_gets_one_line_with_its_key(config, message):
 
 def test_respellings_give_the_same_model():
     def spec(grid):
-        return model_spec("rbf_svm", load_settings({"models": {"rbf_svm": {"grid": grid}}}))
+        recipes = Recipes("direction", load_settings({"models": {"rbf_svm": {"grid": grid}}}))
+        return recipes.fitting(next(variant for variant in recipes.variants if variant.model == "rbf_svm"))
 
     assert spec({"C": [1, 10], "gamma": [0.001]}) == spec({"gamma": "1e-3", "C": ["10", 1.0, 1]})
-    assert spec({"gamma": []})["grid"] == {"C": [0.01, 0.1, 1, 10, 100]}
+    assert spec({"gamma": []}).grid == {"C": [0.01, 0.1, 1, 10, 100]}
 
 
 def test_the_sweep_fits_each_distinct_dataset_once():
-    variants = list_variants(load_settings(study("market_cap", protocols=["random"])).studies["market_cap"])
+    variants = load_settings(study("market_cap", protocols=["random"])).studies["market_cap"].variants()
     complex_terms = sorted(int(v.features[8:]) for v in variants if v.features.startswith("complex"))
     assert complex_terms == [5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 51]
     assert len(variants) == 2 * 11 + 1 + 3
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"features": {"raw": {"function": "a.py:f"}}}, "features.raw: that name is built in"),
+        ({"features": {"x": {"function": "a.py"}}}, "write it as file.py:name"),
+        ({"models": {"forest": {"params": {}}}}, "models.forest: set its `estimator`"),
+        (
+            {"features": {"x": {"function": "gone.py:f"}}, "studies": {"direction": {"features": ["technical+x"]}}},
+            "features.x.function: there is no file 'gone.py'",
+        ),
+        (
+            {"models": {"m": {"estimator": "nosuch.Model"}}, "studies": {"direction": {"models": ["m"]}}},
+            "the package 'nosuch' is not installed",
+        ),
+    ],
+)
+def test_faulty_definitions(config, message):
+    with pytest.raises(UserError, match=message):
+        load_settings(config)
+
+
+def test_params_keep_their_meaning():
+    params = {"since": date(2015, 1, 1), "code": "0700", "tol": "1e-3"}
+    own = load_settings({"features": {"x": {"function": "a.py:f", "params": params}}}).features["x"]
+    assert own.params == {"since": "2015-01-01", "code": "0700", "tol": 0.001}

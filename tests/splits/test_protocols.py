@@ -6,17 +6,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnable.errors import UserError
-from learnable.splits.days import holdout
+from learnable.splits.days import holdout, walk_forward
 from learnable.splits.inner import tuning_splits
 from learnable.splits.matching import closest_pairs, matched
 from learnable.splits.tickers import new_tickers, random_rows, unseen
-from learnable.tasks.charts import make_samples
 from learnable.tasks.charts.classes import size_classes
+from learnable.tasks.charts.samples import make_samples
 
 
 def chart_samples(length=100, shift=50, tickers=30, days=750):
     prices, caps = market(tickers, days)
-    return make_samples(prices, size_classes(caps, 3000, 3), length, shift).samples
+    return make_samples(prices, size_classes(caps, 3000, 3), length, shift)[0]
+
+
+def daily_samples(count, horizon=1):
+    days = pd.bdate_range("2010-01-04", periods=count + horizon)
+    return pd.DataFrame(
+        {"ticker": "X", "label": np.arange(count) % 2, "end": days[:count], "label_end": days[horizon:]}
+    )
 
 
 def days_of(rows):
@@ -73,16 +80,22 @@ def test_the_closest_pair_goes_first():
 
 
 def test_holdout_and_its_tuning_splits_leave_a_gap():
-    (fold,) = holdout(pd.DataFrame({"ticker": "X", "label": [0, 1] * 5}), 0.3, 1)
+    (fold,) = holdout(daily_samples(10), 0.3, 1)
     assert (fold.train.tolist(), fold.test.tolist()) == ([0, 1, 2, 3, 4, 5], [7, 8, 9])
-    splits = tuning_splits(np.arange(1409) % 2, 20, 1)
+    splits = tuning_splits(daily_samples(1409), 20, 1)
     assert len(splits) == 20
     assert {split.test[0] - split.train[-1] for split in splits} == {2}
 
 
+def test_no_training_label_reaches_the_first_test_day():
+    samples = daily_samples(300, horizon=5)
+    for folds in (holdout(samples, 0.3, 1), walk_forward(samples, 0.3, 1, 30), tuning_splits(samples, 3, 1)):
+        assert {fold.test[0] - fold.train[-1] for fold in folds} == {6}
+
+
 def test_too_few_rows_name_the_key():
     with pytest.raises(UserError, match=r"splits\.cv_splits: 60 training days are too few"):
-        tuning_splits(np.arange(60) % 2, 20, 1)
+        tuning_splits(daily_samples(60), 20, 1)
     with pytest.raises(UserError, match=r"splits\.ticker_folds: 4 folds need 4 tickers"):
         new_tickers(chart_samples(tickers=6), 4, 0)
     with pytest.raises(UserError, match=r"Raise windows\.history"):

@@ -3,19 +3,22 @@ BIN := .venv/bin
 # Without bytecode, every job compiles this package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint
+.PHONY: run test test-slow lint
 
 run: .venv/installed
 	$(BIN)/snakemake -j8 $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow' $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile -m slow $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile rules
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile rules examples/module/Snakefile
 	$(BIN)/snakemake --lint
 
 .venv/installed: requirements.txt pyproject.toml

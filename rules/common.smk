@@ -82,3 +82,38 @@ def memory_of(rule_name):
 
 def minutes_of(rule_name):
     return lambda wildcards, attempt: (attempt * plan.needs(rule_name, wildcards)[1])
+
+
+def features_and_folds(wildcards):
+    """`a+b` joins two feature sets."""
+    return {
+        "features": expand(
+            "results/{study}/work/features/{part}.pickle",
+            study=wildcards.study,
+            part=wildcards.features.split("+"),
+        ),
+        "samples": f"results/{wildcards.study}/samples.parquet",
+        "folds": f"results/{wildcards.study}/folds/{wildcards.protocol}.parquet",
+    }
+
+
+def selected_or_features(wildcards):
+    if plan.studies[wildcards.study].task.shares_selection:
+        return {
+            "prepared": expand(
+                "results/{study}/work/selected/{features}/{selector}/{protocol}.pickles",
+                **wildcards,
+            )
+        }
+    return features_and_folds(wildcards)
+
+
+def each_variant(path):
+    """Features x selectors x models x protocols, with the baselines and the sweep's terms."""
+    return lambda wildcards: expand(path, zip, **plan.variants(wildcards.study))
+
+
+def each_protocol(path):
+    return lambda wildcards: expand(
+        path, **wildcards, protocol=plan.studies[wildcards.study].protocols
+    )

@@ -1,27 +1,3 @@
-def features_and_folds(wildcards):
-    """`a+b` joins two feature sets."""
-    return {
-        "features": expand(
-            "results/{study}/work/features/{part}.pickle",
-            study=wildcards.study,
-            part=wildcards.features.split("+"),
-        ),
-        "samples": f"results/{wildcards.study}/samples.parquet",
-        "folds": f"results/{wildcards.study}/folds/{wildcards.protocol}.parquet",
-    }
-
-
-def selected_or_features(wildcards):
-    if plan.studies[wildcards.study].task.shares_selection:
-        return {
-            "prepared": expand(
-                "results/{study}/work/selected/{features}/{selector}/{protocol}.pickles",
-                **wildcards,
-            )
-        }
-    return features_and_folds(wildcards)
-
-
 rule select:
     """Screen, scale and select once for each split, for all models and grid points to share."""
     input:

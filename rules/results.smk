@@ -1,14 +1,3 @@
-def each_variant(path):
-    """Features x selectors x models x protocols, with the baselines and the sweep's terms."""
-    return lambda wildcards: expand(path, zip, **plan.variants(wildcards.study))
-
-
-def each_protocol(path):
-    return lambda wildcards: expand(
-        path, **wildcards, protocol=plan.studies[wildcards.study].protocols
-    )
-
-
 rule score:
     """Turn predictions into tables, verdicts and findings."""
     input:

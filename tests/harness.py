@@ -1,6 +1,7 @@
 """Runs the real Snakemake on small studies."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,9 @@ class Project:
         series().drop(columns="ticker").to_csv(self.folder / "ACME.csv", index=False)
         return self
 
+    def copy(self, folder):
+        return Project(shutil.copytree(self.folder, folder, symlinks=True), self.config, self.workflow)
+
     def edit(self, *changes):
         for change in changes:
             self.config = merge(self.config, change)
@@ -103,6 +107,10 @@ class Project:
         assert done.returncode != 0, done.stdout[-3000:]
         assert "Traceback" not in done.stdout, done.stdout[-6000:]
         return done.stdout
+
+    def learnable(self, *arguments):
+        command = [sys.executable, "-m", "learnable", *arguments]
+        return subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, text=True)
 
     def table(self, path):
         path = self.results / path

@@ -15,6 +15,7 @@ from learnable.workflow.plan import KEYS
 
 _PLAIN_LINES = 4
 _FULL_DISK_BYTES = 2**20
+_CHATTER = ("Assuming unrestricted", "Building DAG", "Using shell", "Conda environments: ignored")
 
 
 class Console:
@@ -22,6 +23,8 @@ class Console:
 
     def __init__(self, show_progress: bool) -> None:
         self._show_progress, self._started = show_progress, False
+        # By the time it exits, Snakemake has left the folder that -d names.
+        self._folder = Path.cwd()
         self._bar: tqdm | None = None
         self._lines = 0
         self._failed_logs: list[list[str]] = []
@@ -40,9 +43,10 @@ class Console:
         self._started = True
 
     def _shows(self, record: logging.LogRecord) -> bool:
-        if self._started or _disk_is_full():
+        if self._started or self._disk_is_full():
             return record.levelno == logging.WARNING
-        return getattr(record, "event", None) not in ("run_info", "resources_info", "workflow_started")
+        is_routine = getattr(record, "event", None) in ("run_info", "resources_info", "workflow_started")
+        return not (is_routine or str(record.msg).startswith(_CHATTER))
 
     def _watch(self, record: logging.LogRecord) -> bool:
         fields = vars(record)
@@ -74,24 +78,26 @@ class Console:
             return
         causes, silent = {}, {}
         for logs in filter(None, self._failed_logs):
-            text = Path(logs[0]).read_text(errors="replace") if Path(logs[0]).is_file() else ""
+            path = self._folder / logs[0]
+            text = path.read_text(errors="replace") if path.is_file() else ""
             if FAILED in text:
                 causes[text.rpartition(FAILED)[2].strip()] = logs[0]
             elif "\nDone: " not in text:
                 silent["A job was stopped before it could say why. It may have run out of memory or time."] = logs[0]
-        if _disk_is_full() or any("No space left on device" in text for text in [*causes, *self._errors]):
+        if self._disk_is_full() or any("No space left on device" in text for text in [*causes, *self._errors]):
             log = next(iter((causes | silent).values()), ".snakemake/log/")
             causes = {"No space left on the disk. Free some, and run the same command again.": log}
         elif not causes:
             # A Python traceback is indented, up to the line that names the error.
             said = [re.sub(r"(?m)^(Traceback .*| .*)\n", "", error).strip() for error in self._errors]
-            causes = dict.fromkeys(said[:1], ".snakemake/log/") | silent
+            said = [error for error in said[:1] if not (silent and "CalledProcessError" in error)]
+            causes = dict.fromkeys(said, ".snakemake/log/") | silent
         for cause, log in causes.items():
-            print(f"\n{cause}\nThe log: {log}", file=sys.stderr, flush=True)
+            print(f"\n{cause}\nThe log: {os.path.relpath(self._folder / log)}", file=sys.stderr, flush=True)
 
-
-def _disk_is_full() -> bool:
-    return shutil.disk_usage("results" if os.path.isdir("results") else ".").free < _FULL_DISK_BYTES
+    def _disk_is_full(self) -> bool:
+        results = self._folder / "results"
+        return shutil.disk_usage(results if results.is_dir() else self._folder).free < _FULL_DISK_BYTES
 
 
 def latest_summary() -> str:

@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from learnable.location import PACKAGE
@@ -42,7 +42,8 @@ def running(snakemake: Any) -> "AbstractContextManager[RunningJob]":
         with socket.socket(socket.AF_UNIX) as connection:
             if connection.connect_ex(address) == 0:
                 socket.send_fds(connection, [b"."], [1, 2])
-                request = (sys.modules["__main__"].__file__, snakemake, os.getcwd(), dict(os.environ), sys.path)
+                script = sys.modules["__main__"].__file__
+                request = (script, snakemake, os.getcwd(), os.getpgrp(), dict(os.environ), sys.path)
                 connection.sendall(pickle.dumps(request))
                 sys.exit(connection.recv(1) != b"0")
     from learnable.workflow.job import run_here
@@ -54,9 +55,10 @@ def start() -> None:
     """The server lives until this process, or the program that it becomes, ends."""
     if os.getenv(ADDRESS) or os.getenv(SWITCH) == "0" or sys.platform != "linux":
         return
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener, ExitStack() as undo:
         # Only this user can enter the folder.
         address = os.path.join(tempfile.mkdtemp(prefix="learnable-"), "socket")
+        undo.callback(shutil.rmtree, os.path.dirname(address))
         listener.bind(address)
         listener.listen(256)
         lifeline, held = os.pipe()
@@ -68,7 +70,10 @@ def start() -> None:
             stderr=subprocess.DEVNULL,
             pass_fds=[listener.fileno()],
             env=os.environ | dict.fromkeys(_THREADS, "1"),
+            # It must outlive a kill of the run's group, to remove its folder. Each job joins that group again.
+            process_group=0,
         )
+        undo.pop_all()
         os.close(lifeline)
         os.environ[ADDRESS] = json.dumps([address, sys.prefix, str(PACKAGE)])
 
@@ -101,7 +106,8 @@ def _run_script(connection: socket.socket) -> NoReturn:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         for number, stream in enumerate(socket.recv_fds(connection, 1, 2)[1], start=1):
             os.dup2(stream, number)
-        script, snakemake, folder, environment, sys.path[:] = pickle.load(connection.makefile("rb"))
+        script, snakemake, folder, group, environment, sys.path[:] = pickle.load(connection.makefile("rb"))
+        os.setpgid(0, group)
         threading.Thread(target=end_with_the_script, daemon=True).start()
         os.chdir(folder)
         os.environ.update(environment | {ADDRESS: "[null]"})

@@ -15,7 +15,7 @@ from learnable.config.load import load_settings, read_config
 from learnable.data.yahoo.client import Yahoo
 from learnable.data.yahoo.download import Download
 from learnable.data.yahoo.snapshot import Snapshot, today
-from learnable.data.yahoo.stored import snapshot_labels, snapshot_prices
+from learnable.data.yahoo.stored import read_market_caps, snapshot_prices
 from learnable.errors import UserError
 
 FAKE = {"yahoo": {"session": f"{ROOT}/tests/fake_yahoo.py:FakeYahoo", "pause": 0, "backoff": 0, "retries": 3}}
@@ -67,9 +67,7 @@ def alike(*tickers):
 
 
 def receipt(snapshot, tickers):
-    path = snapshot.folder.parent / "receipt.json"
-    path.write_text(json.dumps({"snapshot": str(snapshot.folder), "tickers": list(tickers)}))
-    return str(path)
+    return {"snapshot": str(snapshot.folder), "id": None, "tickers": list(tickers)}
 
 
 def unknown_in(snapshot):
@@ -146,6 +144,7 @@ def test_2000_tickers_survive_faults_and_a_kill_and_score_as_files_do(tmp_path):
     ).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_snapshot_outlives_everything_and_changes_only_by_refresh(tmp_path):
     project = serve(Project(tmp_path), series()).edit(FROM_YAHOO)
     project.run(*UNTIL_PRICES)
@@ -166,6 +165,17 @@ def test_a_snapshot_outlives_everything_and_changes_only_by_refresh(tmp_path):
     project.edit(study("direction", snapshot=today())).run(*UNTIL_PRICES)
     pd.testing.assert_frame_equal(project.table("direction/prices.parquet"), first)
     assert served(project) == {"ACME": 2}
+
+
+def test_upgrading_yfinance_refits_nothing(tmp_path):
+    """A job runs again for a library only if its record names it, and a user's code counts all that it loads."""
+    (tmp_path / "mine.py").write_text("def change(bars):\n    return bars[['close']].pct_change()\n")
+    project = serve(Project(tmp_path), series()).edit(FROM_YAHOO, study("direction", features=["technical+mine"]))
+    project.edit({"features": {"mine": {"function": "mine.py:change"}}}).run()
+    records = {path.stem: json.loads(path.read_text()) for path in (project.results / ".records").rglob("*.json")}
+    assert {"download", "prices", "mine", "report"} <= set(records)
+    assert "pandas" in records["prices"]["libraries"]
+    assert [name for name, record in records.items() if {"yfinance", "curl_cffi"} & set(record["libraries"])] == []
 
 
 def test_a_later_download_is_never_mixed_into_a_finished_snapshot(project, download):
@@ -266,7 +276,7 @@ def test_market_caps_come_from_every_page_without_preferred_shares(project, down
 
 def test_a_released_snapshot_opens_whole(released):
     listed = receipt(released, pd.read_csv(released.market_caps)["ticker"])
-    assert snapshot_labels(listed).frame.to_numpy().tolist() == [list(row) for row in RELEASED_CAPS.items()]
+    assert read_market_caps(released).to_numpy().tolist() == [list(row) for row in RELEASED_CAPS.items()]
     loaded = snapshot_prices(listed)
     assert [note.ticker for note in loaded.notes] == RELEASED_UNKNOWN
     bars = dict(list(loaded.frame.groupby("ticker")))

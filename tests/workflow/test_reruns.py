@@ -1,5 +1,6 @@
 """After an edit, only what it affects is refitted, and the results equal a clean run's."""
 
+import json
 import os
 import re
 import shutil
@@ -23,7 +24,7 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def project(finished, tmp_path):
-    return Project(shutil.copytree(finished.folder, tmp_path / "edited"), finished.config)
+    return finished.copy(tmp_path / "edited")
 
 
 def published(project):
@@ -54,9 +55,34 @@ def test_respellings_and_touched_inputs_refit_nothing(project):
     for path in ("panel.parquet", "caps.csv", "series/ACME.csv"):
         (project.folder / path).touch()
     # The page shows the config as it is now spelled.
-    assert re.findall(r"^localrule (\w+)", project.run(), re.MULTILINE) == ["report", "all"]
+    assert re.findall(r"^localrule (\w+)", project.run("--verbose"), re.MULTILINE) == ["report", "all"]
 
 
+def reasons(project):
+    """The keys that a dry run gives as updated."""
+    updated = re.findall(r"Updated input files: ([^;\n]*)", project.run("-n"))
+    return set(re.findall(r"keys/(?!report)(\S+\.key)", " ".join(updated)))
+
+
+def test_a_dry_run_names_the_true_reason_and_an_undone_edit_reruns_nothing(project):
+    config, prices = project.config, project.folder / "series/ACME.csv"
+    record = project.results / ".records/market_cap/logs/features/volatility.json"
+    held, bars = record.read_text(), prices.read_text()
+    project.edit({"models": {"linear_svm": {"grid": {"C": [0.001]}}}})
+    record.write_text(json.dumps(json.loads(held) | {"libraries": {"numpy": "1.0"}}))
+    assert reasons(project) == {
+        "direction/fit/technical/kbest_4/linear_svm/holdout/settings.key",
+        "market_cap/features/volatility/code.key",
+    }
+    project.config = config
+    record.write_text(held)
+    prices.write_text("".join(bars.splitlines(keepends=True)[:-1]))
+    assert reasons(project) == {"direction/prices/data.key"}
+    prices.write_text(bars)
+    assert "Nothing to be done" in project.run()
+
+
+@pytest.mark.slow
 def test_additions_and_removals(project):
     project.edit(study("market_cap", features=["raw", "complex_5"], sweep={"encodings": ["complex"], "terms": [5, 7]}))
     project.edit(study("direction", selectors=["kbest_4", "pca_2"]))
@@ -74,6 +100,7 @@ def test_additions_and_removals(project):
     assert_equals_a_clean_run(project)
 
 
+@pytest.mark.slow
 def test_model_settings(project):
     project.edit({"models": {"xgboost": {"params": {"n_estimators": 3, "max_depth": 5}}}})
     assert project.refits() == {DFT, VOLATILITY}
@@ -86,6 +113,7 @@ def test_model_settings(project):
     assert_equals_a_clean_run(project)
 
 
+@pytest.mark.slow
 def test_windows_labels_and_data(project):
     assert project.edit(study("market_cap", windows={"shift": 30})).refits() == {DFT, VOLATILITY}
     assert project.edit(study("direction", label={"k": 0})).refits() == {SVM}
@@ -97,6 +125,7 @@ def test_windows_labels_and_data(project):
     assert_equals_a_clean_run(project)
 
 
+@pytest.mark.slow
 def test_code(project, tmp_path):
     project.workflow = tmp_path / "checkout"
     for name in ("src", "rules", "scripts", "envs", "profiles"):

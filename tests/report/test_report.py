@@ -74,6 +74,7 @@ def test_odd_names_stay_text_and_a_phone_needs_no_sideways_scroll(both, visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+@pytest.mark.slow
 @needs_browser
 @pytest.mark.parametrize(("name", "changes"), [("market_cap", {"baselines": []}), ("direction", {})])
 def test_one_study_with_one_variant_and_no_sweep(tmp_path, visit, name, changes):
@@ -106,6 +107,7 @@ def test_a_spreadsheet_takes_no_cell_for_a_formula(both, tmp_path):
     assert cells == ["name,value", "'@a", "'-a", "'+a", "' =a", "a-b", ""]
 
 
+@pytest.mark.slow
 def test_snakemakes_own_report_has_captions_and_categories(both):
     both.run("--report", "own.zip")
     with zipfile.ZipFile(both.folder / "own.zip") as archive:

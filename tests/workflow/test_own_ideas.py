@@ -1,19 +1,16 @@
 """Users' features, models and labels, through the real Snakemake and `learnable predict`."""
 
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from harness import ROOT, SHARED, Project, market, needs_shared, only, series, study
-from learnable.forecast.charts import latest_windows
-from learnable.forecast.finished import FinishedStudy
+from harness import ROOT, Project, market, only, series, study
 
-from learnable.cli.run import snakemake_arguments
 from learnable.errors import UserError
+from learnable.tasks.charts.forecast import latest_windows
+from learnable.workflow.finished import FinishedStudy
 
 MINE = """
 import numpy as np
@@ -43,11 +40,6 @@ IDEAS = {
         }
     },
 }
-
-
-def learnable(project, *arguments):
-    command = [sys.executable, "-m", "learnable", *arguments]
-    return subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -100,15 +92,15 @@ def test_the_backtest_trades_the_next_days_move(project):
 
 
 def test_predict_direction(project):
-    assert re.search(r"ACME +2019-12-31 +not up .* learnable", learnable(project, "predict", "direction").stdout)
+    assert re.search(r"ACME +2019-12-31 +not up .* learnable", project.learnable("predict", "direction").stdout)
     pd.read_csv(project.folder / "ACME.csv")[:-1].to_csv(project.folder / "quotes.csv", index=False)
-    output = learnable(project, "predict", "direction", "quotes.csv").stdout
+    output = project.learnable("predict", "direction", "quotes.csv").stdout
     assert re.search(r"QUOTES +2019-12-30 +up .* learnable \(for ACME\)", output)
 
 
 def test_predict_charts(project):
     lines = [
-        line.split() for line in learnable(project, "predict", "market_cap").stdout.splitlines() if line[:3] == "SIM"
+        line.split() for line in project.learnable("predict", "market_cap").stdout.splitlines() if line[:3] == "SIM"
     ]
     assert len(lines) == 60
     assert np.mean([(words[2] == "Wild") == (number % 3 == 0) for number, words in enumerate(lines)]) > 0.85
@@ -118,7 +110,7 @@ def test_predict_charts(project):
 def test_predict_refuses_after_the_level_of_the_verdict_is_edited(project):
     config = project.folder / "config.yaml"
     config.write_text(yaml.safe_dump(project.config | {"statistics": {"alpha": 0.001}}))
-    refusal = learnable(project, "predict", "direction").stderr
+    refusal = project.learnable("predict", "direction").stderr
     config.unlink()
     assert "config.yaml changed after the verdict" in refusal
 
@@ -136,7 +128,7 @@ def test_a_shortlist_is_compared_with_the_studys_market_not_its_own(project, mon
 
 def test_editing_an_imported_file_refits_what_uses_it_and_voids_the_verdict(project):
     (project.folder / "helper.py").write_text("LAG = 2\n")
-    assert "mine.py:swing changed after the verdict" in learnable(project, "predict", "market_cap").stderr
+    assert "helper.py changed after the verdict" in project.learnable("predict", "market_cap").stderr
     assert project.refits() == {
         "market_cap/complex_5+swing/all/forest/unseen",
         "direction/weekday/best/logistic/walk_forward",
@@ -150,6 +142,7 @@ def test_a_feature_that_looks_ahead_stops_the_run(tmp_path):
     assert project.fits() == {}
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     """Runs the page's commands and writes its files, in order."""
     project = Project(tmp_path)
@@ -162,38 +155,10 @@ def test_the_tutorial(tmp_path):
             if program == "cd":
                 project = Project(project.folder / arguments[0])
                 continue
-            done = learnable(project, *arguments)
+            done = project.learnable(*arguments)
             assert done.returncode == 0, done.stderr[-3000:]
             outputs.append(done.stdout)
     assert list(project.table("my_idea/scores.csv")["verdict"]) == ["not shown"] * 2
     assert "my_idea: NOT SHOWN" in outputs[1]
     assert re.search("NASDAQ +2018-12-31 .* not shown", outputs[2])
-    assert "already exists" in learnable(project, "init", ".").stderr
-
-
-def test_run_keeps_the_folders_config_under_another(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "config.yaml").touch()
-    arguments = snakemake_arguments(["--configfile=more.yaml", "--profile", "slurm"])[2:]
-    assert arguments == ["--configfile", "config.yaml", "more.yaml", "--profile", str(ROOT / "profiles/slurm")]
-
-
-@pytest.fixture(scope="module")
-def return_stats_scores(tmp_path_factory):
-    data = {"prices": str(SHARED / "us2017/prices.parquet"), "labels": str(SHARED / "us2017/market_caps.csv")}
-    parts = {"features": ["return_stats"], "models": ["xgboost_shallow"], "baselines": [], "sweep": []}
-    config = only("market_cap", **data, **parts, protocols=["unseen", "matched"])
-    project = Project(tmp_path_factory.mktemp("us2017"), config)
-    project.run()
-    return project.table("market_cap/scores.csv").set_index("protocol")["balanced_accuracy"]
-
-
-@needs_shared
-def test_return_stats_on_real_data_matched_on_price(return_stats_scores):
-    assert return_stats_scores["matched"] >= 0.63
-
-
-@needs_shared
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="short of the target: see docs/results.md")
-def test_return_stats_on_real_data(return_stats_scores):
-    assert return_stats_scores["unseen"] >= 0.72
+    assert "already exists" in project.learnable("init", ".").stderr

@@ -1,25 +1,51 @@
 """Both studies, through the real Snakemake."""
 
+import io
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from harness import SMALL, Project, only, study
+from frozen import FROZEN
+from harness import ROOT, SMALL, Project, only, study
 from sklearn.metrics import balanced_accuracy_score
+
+import learnable
+from learnable.config.load import load_settings
+from learnable.spreadsheet import write_csv
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    charts = {
-        "prices": "simulated",
-        "labels": "simulated",
-        "features": ["complex_5", "raw"],
-        "sweep": {"encodings": ["complex"], "terms": [5, 25, 30]},
-        "protocols": ["random", "unseen", "matched"],
-    }
-    daily = {"prices": "sample", "selectors": ["pca_4", "rfecv"], "models": ["linear_svm", "rbf_svm"]}
-    project = Project(tmp_path_factory.mktemp("both")).edit(study("market_cap", **charts), study("direction", **daily))
+    project = Project(tmp_path_factory.mktemp("both"), FROZEN)
     project.output = project.run()
     return project
+
+
+@pytest.mark.parametrize("name", ["market_cap", "direction"])
+def test_the_frozen_scores_hold(finished, name):
+    frozen = pd.read_csv(ROOT / f"tests/stored/frozen/{name}.csv")
+    pd.testing.assert_frame_equal(finished.table(f"{name}/scores.csv"), frozen, rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize(("name", "task"), [("market_cap", "charts"), ("direction", "direction")])
+def test_evaluate_equals_the_workflow(finished, name, task):
+    with pytest.MonkeyPatch.context() as patch:
+        # `evaluate` has no keyword for the settings of built-in models.
+        config = {"models": FROZEN["models"]}
+        patch.setattr("learnable.api.load_settings", lambda given: load_settings(config, given))
+        result = learnable.evaluate(task=task, **FROZEN["studies"][name])
+    for table in ("scores", "comparisons", "baselines", "sweep"):
+        write_csv(result.tables[table], text := io.StringIO())
+        assert text.getvalue() == (finished.results / name / f"{table}.csv").read_text()
+    assert result.findings == (finished.results / name / "findings.txt").read_text()
+
+
+def test_without_a_terminal_progress_is_a_few_plain_lines(finished):
+    progress = finished.output.rpartition("jobs done")[0] + "jobs done"
+    assert re.fullmatch(r"(.*\n){0,3}(\d+ of \d+ jobs done\n?){4}", progress)
+    assert "\r" not in finished.output
+    assert len(finished.output.splitlines()) < 80
 
 
 def test_the_public_files_have_their_columns(finished):
@@ -54,20 +80,20 @@ def test_sweep_points_past_the_last_distinct_term_share_a_fit_and_get_no_verdict
     assert sweep["distinct_terms"].to_dict() == {5: 5, 25: 21, 30: 21}
     assert sweep["auc"][25] == sweep["auc"][30]
     assert "verdict" not in sweep
-    assert "complex_21" not in finished.output.split("steps (100%) done")[1]
+    assert "complex_21" not in finished.output.rpartition("jobs done")[2]
 
 
 def test_the_best_direction_variant_is_chosen_by_cross_validation(finished):
-    scores = finished.table("direction/scores.csv")
+    scores = finished.table("direction/scores.csv").query("protocol == 'holdout'")
     assert list(scores.index[scores["best"]]) == [scores["cv_auc"].idxmax()]
-    baselines = finished.table("direction/baselines.csv").set_index("features")
+    baselines = finished.table("direction/baselines.csv").query("protocol == 'holdout'").set_index("features")
     tested = finished.table("direction/samples.parquet")["label"].iloc[-scores["n_test"][0] - 1 :].to_numpy()
     assert baselines["accuracy"]["always_up"] == pytest.approx(tested[1:].mean())
     assert baselines["accuracy"]["same_as_today"] == pytest.approx((tested[1:] == tested[:-1]).mean())
 
 
 def test_the_run_ends_with_tables_findings_and_where_to_look(finished):
-    ending = " ".join(finished.output.split("steps (100%) done")[1].split())
+    ending = " ".join(finished.output.rpartition("jobs done")[2].split())
     for text in ("SIMULATED", "rfecv / rbf_svm", "one-column baseline volatility", "results/direction/"):
         assert text in ending
     assert set(finished.table("market_cap/scores.csv")["data"]) == {"SIMULATED"}
@@ -92,6 +118,7 @@ def test_bad_data_gets_one_message(tmp_path):
     assert project.edit(study("direction", selectors=["all", "pca_2"])).refusal().count("splits.cv_splits: ") == 1
 
 
+@pytest.mark.slow
 def test_a_tiny_universe_is_not_shown_and_says_why(tmp_path):
     changes = {
         "universe": {"size": 12},

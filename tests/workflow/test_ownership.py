@@ -27,7 +27,7 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def project(finished, tmp_path):
-    return Project(shutil.copytree(finished.folder, tmp_path / "copy"), finished.config)
+    return finished.copy(tmp_path / "copy")
 
 
 def test_files_of_the_users_in_every_place_that_a_run_writes_are_unchanged(finished, tmp_path):
@@ -67,15 +67,29 @@ def test_a_source_among_the_results_is_never_replaced(project):
 
 
 def test_results_with_records_of_format_1_are_rebuilt(project):
+    expected = set(contents(project.results))
+    # What only that format's release wrote: a rule that is gone, and other outputs of rules that remain.
+    records, old = project.results / ".records/direction/logs", {"screen/technical": "screened", "samples": "bars"}
+    for job, name in old.items():
+        (project.results / f"direction/work/{name}.parquet").write_text("old")
+        (record := records / f"{job}.json").parent.mkdir(exist_ok=True)
+        files = json.loads(record.read_text())["files"] if record.exists() else {}
+        record.write_text(json.dumps({"files": [*files, f"results/direction/work/{name}.parquet"]}))
+    typed = project.results / "direction/work/tables"
+    typed.mkdir()
+    for table in (project.results / "direction/tables").glob("*.csv"):
+        (typed / f"{table.stem}.parquet").write_text("old")
     folders = [str(path.parent.relative_to(project.folder)) for path in project.results.rglob(".snakemake_timestamp")]
     for record in (project.results / ".records").rglob("*.json"):
         files = json.loads(record.read_text())["files"]
         listed = {next((folder for folder in folders if name.startswith(folder + "/")), name) for name in files}
+        listed |= {"results/direction/work/tables"} if record.stem == "score" else set()
         record.write_text(json.dumps({"key": "old", "files": sorted(listed)}))
     (project.results / "direction/plots/mine.png").write_text("mine")
     assert "plots/mine.png. Nothing" in project.refusal()
     (project.results / "direction/plots/mine.png").unlink()
     assert len(project.refits()) == 2
+    assert set(contents(project.results)) == expected
 
 
 @pytest.mark.parametrize("source", [".", "**/*.*", "../copy"])

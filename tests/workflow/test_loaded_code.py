@@ -1,0 +1,44 @@
+"""Every module that a user's code really loads counts toward its key."""
+
+import pytest
+from harness import Project, only
+
+FILES = {
+    "paths.py": "import sys\n\nsys.path.insert(0, 'lib')\n",
+    "lib/near.py": "LAG = 2\n",
+    "far.py": "LAG = 9\n",
+    "a.py": "import paths\nfrom near import LAG\n\ndef change(bars):\n    return bars[['close']].pct_change(LAG)\n",
+    "b.py": "from importlib import import_module\n\n"
+    "def change(bars):\n    return bars[['close']].pct_change(import_module('far').LAG)\n",
+    "kept/one.py": "def change(bars):\n    return bars[['close']].pct_change(3)\n",
+    "kept/two.py": "def change(bars):\n    return bars[['close']].pct_change(4)\n",
+}
+
+
+def refitted(project):
+    """The feature sets whose fits ran again, and came out otherwise."""
+    before = {path: path.read_bytes() for path in project.results.glob("*/predictions/**/*.parquet")}
+    names = {name.split("/")[1] for name in project.refits("--until", "fit")}
+    assert names == {path.parts[-4] for path, held in before.items() if path.read_bytes() != held}
+    return names
+
+
+@pytest.mark.slow
+def test_each_edit_refits_what_loaded_it(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    (link := tmp_path / "c.py").symlink_to("kept/one.py")
+    project = Project(tmp_path).with_data()
+    project.edit(only("direction", features=list("abc"), selectors=["all"], models=["logistic"]))
+    project.edit({"features": {name: {"function": f"{name}.py:change"} for name in "abc"}}).run("--until", "fit")
+
+    (tmp_path / "lib/near.py").write_text("LAG = 5\n")
+    assert refitted(project) == {"a"}
+    (tmp_path / "far.py").write_text("LAG = 7\n")
+    (tmp_path / "kept/one.py").write_text(FILES["kept/one.py"].replace("3", "6"))
+    assert refitted(project) == {"b", "c"}
+    link.unlink()
+    link.symlink_to("kept/two.py")
+    (tmp_path / "far.py").write_text("LAG = 7  # days\n")
+    assert refitted(project) == {"c"}

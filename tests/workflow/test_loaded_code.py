@@ -1,7 +1,7 @@
 """Every module that a user's code really loads counts toward its key."""
 
 import pytest
-from harness import Project, only
+from harness import Project, only, study
 
 FILES = {
     "paths.py": "import sys\n\nsys.path.insert(0, 'lib')\n",
@@ -31,6 +31,7 @@ def test_each_edit_refits_what_loaded_it(tmp_path):
     (link := tmp_path / "c.py").symlink_to("kept/one.py")
     project = Project(tmp_path).with_data()
     project.edit(only("direction", features=list("abc"), selectors=["all"], models=["logistic"]))
+    project.edit(study("direction", screening={"adf_level": None}))
     project.edit({"features": {name: {"function": f"{name}.py:change"} for name in "abc"}}).run("--until", "fit")
 
     (tmp_path / "lib/near.py").write_text("LAG = 5\n")

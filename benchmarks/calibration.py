@@ -1,10 +1,14 @@
-"""How often the verdict is `learnable` on markets whose truth is known.
+"""How often the verdict is `learnable` on markets whose truth is known, through `learnable.evaluate`.
 
 python benchmarks/calibration.py --markets 200 --jobs 2
 """
 
 import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from markets import chart_market, series_market
@@ -14,8 +18,7 @@ from statsmodels.stats.proportion import proportion_confint
 import learnable
 from learnable.stats.inference import holm
 
-CHART_KINDS = ("no_link", "class_factors", "planted_shape", "planted_volatility")
-SERIES_KINDS = ("random_walk", "autocorrelated", "fund_in_cents", "weekends_interpolated")
+TICKERS = 200
 # Every default variant, splitter and test. Only the cost of a fit is cut: fewer trees, smaller grids.
 CHARTS = {
     "task": "charts",
@@ -24,74 +27,107 @@ CHARTS = {
     "protocols": ["unseen", "matched"],
     "models": {"xgboost": {"params": {"n_estimators": 30, "max_bin": 64}}},
 }
-SERIES = {
+SVMS = {
     "splits": {"cv_splits": 3},
     "models": {
         "linear_svm": {"grid": {"C": [0.01, 1], "penalty": ["l2"]}},
         "rbf_svm": {"grid": {"C": [1], "gamma": [0.01, 0.1]}},
     },
 }
-TICKERS = 200
+# One try, so that no correction for many hides a fault.
+LOGISTIC = {"splits": {"cv_splits": 3}, "selectors": ["all"], "models": ["logistic"]}
+
+
+def level(bars):
+    return bars["adj_close"]
+
+
+def place_in_range(bars):
+    return ((bars["close"] - bars["low"]) / (bars["high"] - bars["low"])).fillna(0.5)
+
+
+def noise(bars, seed):
+    return np.random.default_rng(seed).normal(size=len(bars))
+
+
+def charts(kind, seed):
+    prices, classes = chart_market(kind, seed, TICKERS)
+    return CHARTS | {"prices": prices, "labels": (classes + 1).rename_axis("ticker").reset_index(name="market_cap")}
+
+
+def series(market, base=LOGISTIC, **changes):
+    return lambda seed: base | {"prices": series_market(market, seed)} | changes
+
+
+CHART_KINDS = ("no_link", "class_factors", "planted_shape", "planted_volatility")
+DEFECTS = ("fund_in_cents", "weekends_interpolated", "stale_spells", "penny_stock", "bounce")
+STUDIES = {
+    **{kind: partial(charts, kind) for kind in CHART_KINDS},
+    "random_walk": series("random_walk", SVMS),
+    **{kind: series(kind) for kind in DEFECTS},
+    "stochastic_volatility": series("random_walk", label={"k": 1}),
+    "currency_bars": series("currency_bars", features=[place_in_range]),
+    "price_level": series("random_walk", features=[level], screening={"adf_level": None}),
+    "twenty_deleted_tries": series("random_walk"),
+    "autocorrelated": series("autocorrelated", SVMS),
+    "reversal_rbf": series("reversal", models=["rbf_svm"], label={"k": 0}),
+    "reversal_logistic": series("reversal", label={"k": 0}),
+}
+
+
+def scores_of(kind, seed, changes):
+    study = STUDIES[kind](seed) | {"seed": seed} | changes
+    if kind != "twenty_deleted_tries":
+        return learnable.evaluate(**study, tries=None).scores
+    with tempfile.TemporaryDirectory() as folder:
+        ideas = (
+            {"features": [partial(noise, seed=[seed, idea])], "tries": Path(folder, "tries.csv")} for idea in range(20)
+        )
+        return pd.concat([learnable.evaluate(**study | idea).scores for idea in ideas], ignore_index=True)
 
 
 def judge_market(kind, seed, **changes):
-    if kind in CHART_KINDS:
-        prices, classes = chart_market(kind, seed, TICKERS)
-        study = CHARTS | {"labels": (classes + 1).rename_axis("ticker").reset_index(name="market_cap")}
-    else:
-        prices, study = series_market(kind, seed), SERIES
-    scores = learnable.evaluate(prices, seed=seed, **study | changes).scores
-    # The binomial test on rows, given the same correction for the number of variants.
+    scores = scores_of(kind, seed, changes)
+    # The binomial test on rows, with Holm's correction for the variants.
     right = (scores["balanced_accuracy"].fillna(0.5) * scores["n_test"]).round()
-    naive = (
-        pd.Series(2 * binom.sf(right - 1, scores["n_test"], 0.5))
-        .clip(upper=1)
-        .groupby(scores["protocol"])
-        .transform(holm)
-    )
+    naive = pd.Series(2 * binom.sf(right - 1, scores["n_test"], 0.5)).clip(upper=1).groupby(scores["protocol"])
     # Any row counts, baselines too; but a planted shape must be found by a variant.
     counts = (scores["role"] != "baseline") | (kind != "planted_shape")
     main = scores[scores["protocol"] != "matched"]
     return {
         "kind": kind,
         "ours": (counts & (scores["verdict"] == "learnable")).any(),
-        "naive": (counts & (naive < 0.05)).any(),
-        "covers_chance": ((main["balanced_accuracy_low"] <= 0.5) & (main["balanced_accuracy_high"] >= 0.5)).mean(),
-        **{("score", row.features, row.selector, row.model): row.balanced_accuracy for row in main.itertuples()},
+        "label": (counts & (scores["p_adjusted"] < 0.05)).any(),
+        "naive": (counts & (naive.transform(holm) < 0.05)).any(),
+        "constant": scores["positive_share"].isin([0, 1]).any(),
+        "scores": main["balanced_accuracy"].to_numpy(),
     }
 
 
-def summarise(outcomes):
-    rows = []
-    for kind, markets in pd.DataFrame(outcomes).groupby("kind", sort=False):
-        low, high = proportion_confint(markets["ours"].sum(), len(markets), method="wilson")
-        scores = markets[[column for column in markets if column[0] == "score"]]
-        rows.append(
-            {
-                "market": kind,
-                "markets": len(markets),
-                "best mean score": f"{scores.mean().max():.1%}",
-                "learnable": f"{markets['ours'].mean():.1%} ({low:.1%} to {high:.1%})",
-                "binomial test": f"{markets['naive'].mean():.1%}",
-                "intervals that hold 50%": f"{markets['covers_chance'].mean():.1%}",
-            }
-        )
-    return pd.DataFrame(rows).to_markdown(index=False)
+def summarise(kind, outcomes):
+    markets = pd.DataFrame(outcomes)
+    low, high = proportion_confint(markets["ours"].sum(), len(markets), method="wilson")
+    best = np.nanmean(markets["scores"].tolist(), axis=0).max()
+    shares = " | ".join(f"{markets[column].mean():.1%}" for column in ("label", "naive", "constant"))
+    return (
+        f"| {kind} | {len(markets)} | {best:.1%} | {markets['ours'].mean():.1%} ({low:.1%} to {high:.1%}) | {shares} |"
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    kinds = CHART_KINDS + SERIES_KINDS
-    parser.add_argument("--kinds", nargs="+", choices=kinds, default=kinds)
+    parser.add_argument("--kinds", nargs="+", choices=list(STUDIES), default=list(STUDIES))
     parser.add_argument("--markets", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--full-xgboost", action="store_true", help="default trees: about six times slower")
     args = parser.parse_args()
     changes = {"models": ["xgboost"]} if args.full_xgboost else {}
-    seeds = range(args.first_seed, args.first_seed + args.markets)
-    work = (delayed(judge_market)(kind, seed, **changes) for kind in args.kinds for seed in seeds)
-    print(summarise(Parallel(args.jobs)(work)))
+    print("| Market | Seeds | Best mean score | learnable | Score passes | Binomial test | Has a constant variant |")
+    with Parallel(args.jobs) as parallel:
+        for kind in args.kinds:
+            seeds = range(args.first_seed, args.first_seed + args.markets)
+            print(summarise(kind, parallel(delayed(judge_market)(kind, seed, **changes) for seed in seeds)), flush=True)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ CLASS_FACTOR_VOLATILITY = 0.006
 PLANTED_BOUNCE = 0.7
 PLANTED_CALMNESS = 2.0
 SERIES_AUTOCORRELATION = 0.3
+REVERSAL = -0.176
 
 
 def autocorrelated(returns: np.ndarray, coefficient: float) -> np.ndarray:
@@ -38,16 +39,70 @@ def chart_market(kind: str, seed: int, tickers: int) -> tuple[pd.DataFrame, pd.S
 
 
 def series_market(kind: str, seed: int) -> pd.DataFrame:
-    """One series with fat tails and spells of volatility."""
+    """One series with fat tails and spells of volatility, and the defect or signal that `kind` names."""
     rng = np.random.default_rng(seed)
     if kind == "fund_in_cents":
         return fund_in_cents(rng)
+    if kind == "reversal":
+        return reversal(rng)
     returns = factor_returns(rng, SERIES_DAYS, 0.01)[:, None]
     if kind == "autocorrelated":
         returns = autocorrelated(returns, SERIES_AUTOCORRELATION)
+    elif kind == "drift":
+        returns += 0.0005
+    elif kind == "stale_spells":
+        return stale_spells(rng, returns)
+    elif kind == "penny_stock":
+        return penny_stock(rng)
     # A dear share, so that rounding to cents adds no autocorrelation of its own.
     bars = to_bars(rng, returns, size=np.array([8.0]))
-    return with_weekends_interpolated(bars) if kind == "weekends_interpolated" else bars
+    defects = {"weekends_interpolated": with_weekends_interpolated, "currency_bars": currency_bars}
+    return with_bounce(rng, bars) if kind == "bounce" else defects.get(kind, pd.DataFrame)(bars)
+
+
+def bars_of_paths(log_prices: np.ndarray) -> pd.DataFrame:
+    """From (days, steps) log prices."""
+    path = np.exp(log_prices)
+    bars = {"open": path[:, 0], "high": path.max(axis=1), "low": path.min(axis=1), "close": path[:, -1]}
+    return pd.DataFrame({"date": pd.bdate_range(end=LAST_DAY, periods=len(path)), "ticker": "SIM", **bars})
+
+
+def reversal(rng: np.random.Generator) -> pd.DataFrame:
+    """Six days in ten are up, and minus today's return has an AUC of 0.58 for tomorrow's being so."""
+    returns = 0.0025 + 0.01 * autocorrelated(rng.normal(size=SERIES_DAYS), REVERSAL)
+    close, noise = 4.6 + returns.cumsum(), rng.normal(0, 0.002, (3, SERIES_DAYS))
+    open_ = close - returns + noise[0]
+    high, low = np.maximum(open_, close) + np.abs(2 * noise[1]), np.minimum(open_, close) - np.abs(2 * noise[2])
+    return bars_of_paths(np.column_stack([open_, high, low, close]))
+
+
+def penny_stock(rng: np.random.Generator) -> pd.DataFrame:
+    """About $0.30, in whole cents."""
+    bars = bars_of_paths(np.log(0.3) + rng.normal(0, 0.006, SERIES_DAYS * 8).cumsum().reshape(-1, 8))
+    return bars.assign(**{field: bars[field].round(2).clip(0.01) for field in ("open", "high", "low", "close")})
+
+
+def stale_spells(rng: np.random.Generator, returns: np.ndarray) -> pd.DataFrame:
+    """For a quarter of the days, in spells of about five, the last close is repeated."""
+    stale, draws = np.zeros(SERIES_DAYS, bool), rng.random(SERIES_DAYS)
+    for day in range(1, SERIES_DAYS):
+        stale[day] = draws[day] < (0.8 if stale[day - 1] else 0.067)
+    bars = to_bars(rng, returns * ~stale[:, None], size=np.array([8.0]))
+    return bars.assign(**{field: bars[field].mask(stale, bars["close"]) for field in ("open", "high", "low")})
+
+
+def with_bounce(rng: np.random.Generator, bars: pd.DataFrame) -> pd.DataFrame:
+    """Each open and close is at the bid or the ask, 1% apart."""
+    opening, closing = 1 + 0.005 * rng.choice([-1, 1], (2, len(bars)))
+    bars[PRICE_FIELDS] *= np.column_stack([opening, [1.005] * len(bars), [0.995] * len(bars), closing, closing])
+    return bars
+
+
+def currency_bars(bars: pd.DataFrame) -> pd.DataFrame:
+    """As on Yahoo: the close is the price at the day's start, and the range covers the day after it."""
+    start = bars["close"].shift().fillna(bars["open"])
+    high, low = np.maximum(bars["high"], start), np.minimum(bars["low"], start)
+    return bars.assign(open=start, high=high, low=low, close=start, adj_close=start)
 
 
 def fund_in_cents(rng: np.random.Generator) -> pd.DataFrame:

@@ -22,6 +22,7 @@ if shlex.quote(sys.executable) != sys.executable:
 
 from learnable.errors import UserError
 from learnable.workflow.console import Console, latest_summary
+from learnable.workflow.jobs import rivals
 from learnable.workflow.plan import (
     KEYS,
     Plan,
@@ -111,6 +112,10 @@ def selected_or_features(wildcards):
 def each_variant(path):
     """Features x selectors x models x protocols, with the baselines and the sweep's terms."""
     return lambda wildcards: expand(path, zip, **plan.variants(wildcards.study))
+
+
+def each_rival(path):
+    return lambda wildcards: expand(path, study=rivals(wildcards.study, settings))
 
 
 def each_protocol(path):

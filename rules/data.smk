@@ -55,6 +55,7 @@ rule samples:
         samples="results/{study}/samples.parquet",
         history="results/{study}/work/history.pickle",
         quality="results/{study}/work/quality.parquet",
+        moves="results/{study}/work/moves.pickle",
         quality_csv="results/{study}/data_quality.csv",
     log:
         "results/{study}/logs/samples.log",

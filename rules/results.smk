@@ -1,5 +1,31 @@
+rule tries:
+    """Tell the run's other studies of the same task what this one has tried."""
+    input:
+        predictions=each_variant(
+            "results/{study}/predictions/{features}/{selector}/{model}/{protocol}.parquet"
+        ),
+        samples="results/{study}/samples.parquet",
+        moves="results/{study}/work/moves.pickle",
+        key=key_files("{study}/tries"),
+    output:
+        tries="results/{study}/work/tries.pickle",
+    log:
+        "results/{study}/logs/tries.log",
+    benchmark:
+        "results/{study}/work/benchmarks/tries.tsv"
+    localrule: True
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_of("tries"),
+        runtime=minutes_of("tries"),
+    script:
+        "../scripts/tries.py"
+
+
 rule score:
-    """Turn predictions into tables, verdicts and findings."""
+    """Turn predictions into tables, verdicts and findings. It adds to tries.csv, which is no output, so is never deleted."""
     input:
         predictions=each_variant(
             "results/{study}/predictions/{features}/{selector}/{model}/{protocol}.parquet"
@@ -11,6 +37,8 @@ rule score:
         samples="results/{study}/samples.parquet",
         history="results/{study}/work/history.pickle",
         quality="results/{study}/work/quality.parquet",
+        moves="results/{study}/work/moves.pickle",
+        rivals=each_rival("results/{study}/work/tries.pickle"),
         key=key_files("{study}/score"),
     output:
         scores=report(

@@ -5,5 +5,5 @@ with running(snakemake) as job:
     from learnable.data.frames import Loaded, read_prices
 
     prices = Loaded(read_prices(job.input.prices), job.read("notes"))
-    samples, history, quality = learnable.pipeline.samples(job.spec, prices, job.read("receipt"))
-    job.write(samples=samples, history=history, quality=quality, quality_csv=quality)
+    samples, history, quality, moves = learnable.pipeline.samples(job.spec, prices, job.read("receipt"))
+    job.write(samples=samples, history=history, quality=quality, quality_csv=quality, moves=moves)

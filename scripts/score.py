@@ -6,9 +6,9 @@ with running(snakemake) as job:
     from learnable.splits.folds import from_table
     from learnable.tables import MAIN_TABLES
 
-    data, folds = map(job.read, ("samples", "history", "quality")), map(from_table, job.read_each("folds"))
-    fits = map(Fit, job.read_each("predictions"), job.read_each("details"))
-    study = learnable.pipeline.score(job.spec, *data, folds, fits)
+    data = learnable.pipeline.Sampled(*map(job.read, ("samples", "history", "quality", "moves")))
+    fits = list(map(Fit, job.read_each("predictions"), job.read_each("details")))
+    study = learnable.pipeline.score(job.spec, data, map(from_table, job.read_each("folds")), fits, job.record_tries)
     job.write(study=study, findings=study.findings(), tables=study.write_details)
     job.write(**{name: study.published(name) for name in MAIN_TABLES})
     job.remove_unplanned()

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -10,6 +12,7 @@ from learnable import pipeline
 from learnable.config.fields import as_list
 from learnable.config.load import load_settings
 from learnable.errors import UserError
+from learnable.ledger import FILE, record_tries
 from learnable.models import MODELS, SELECTORS
 from learnable.recipes import Recipes
 from learnable.registry import split_name
@@ -28,12 +31,15 @@ _CODE = {
 _BUILT_IN = {*MODELS, *SELECTORS, *(name for task in TASKS.values() for name in task.feature_sets)}
 
 
-def evaluate(prices: Any, task: str = "direction", *, seed: int = 0, **keys: Any) -> Result:
+def evaluate(
+    prices: Any, task: str = "direction", *, seed: int = 0, tries: str | Path | None = FILE, **keys: Any
+) -> Result:
     """Runs one study in this process, through the stages that the workflow runs.
 
     The keywords are a study's config keys, and `statistics`, `plots` and `yahoo`. Where the config takes a file, a
     frame will do too. `features`, `selectors` and `models` take names, functions and estimators, in a list or by name
     in a dict; a dict's value may also be the config's entry, such as `{"estimator": ..., "grid": ...}`.
+    Each try is recorded in the file `tries`, and the verdict allows for the earlier ones there; None keeps no record.
     """
     config: dict[str, Any] = {key: keys.pop(key) for key in _TOP_LEVEL if key in keys}
     for keyword in [keyword for keyword in _CODE if keyword in keys]:
@@ -42,9 +48,10 @@ def evaluate(prices: Any, task: str = "direction", *, seed: int = 0, **keys: Any
     config |= {"run": [_NAME], "seed": seed, "studies": {_NAME: {"task": task, "prices": prices, **keys}}}
     try:
         recipes = Recipes(_NAME, load_settings(config))
+        record = partial(record_tries, Path(tries).expanduser()) if tries else list
         # As in a job, so that the last digits are the same too.
         with threadpool_limits(1):
-            return Result(recipes, *pipeline.run_study(recipes))
+            return Result(recipes, *pipeline.run_study(recipes, record))
     except UserError as error:
         raise UserError(str(error).replace(f"studies.{_NAME}.", "")) from error.__cause__
 

@@ -4,9 +4,9 @@ source -> prices -> samples -> features -+-> prepare -> fit -> score
                           \\--> folds ----/
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,13 @@ from learnable.config.settings import Yahoo
 from learnable.config.study import Variant
 from learnable.data.frames import Loaded, Samples, notes_table
 from learnable.data.yahoo.stored import Receipt
+from learnable.ledger import Try, count_absent
 from learnable.loading import Code
 from learnable.models.fits import Fit
 from learnable.recipes import Recipes
-from learnable.specs import FeatureSet, Fitting, Scoring, Selection
+from learnable.specs import FeatureSet, Fitting, Scoring, Selection, Trial
 from learnable.splits.folds import Fold
+from learnable.stats.tries import tries_of, weekly_moves
 from learnable.tables import Evidence, StudyTables
 
 _PREDICTIONS = {"sample": "int64", "fold": "int64", "label": "int64", "score": "float64", "predicted": "int64"}
@@ -33,12 +35,23 @@ def prices(spec: Code, receipt: Receipt | None) -> Loaded:
     return spec(receipt)
 
 
-def samples(spec: Code, prices: Loaded, receipt: Receipt | None) -> tuple[pd.DataFrame, Any, pd.DataFrame]:
-    """The samples, the history that their features come from, and the table of what was dropped or flagged."""
-    made: Samples = spec(prices.frame, receipt)
+class Sampled(NamedTuple):
+    table: pd.DataFrame
+    # What the features come from.
+    history: Any
+    # What was dropped or flagged.
+    quality: pd.DataFrame
+    # What tells this data from other data, in the record of tries.
+    moves: dict[str, pd.Series]
+
+
+def samples(spec: tuple[Code, bool], prices: Loaded, receipt: Receipt | None) -> Sampled:
+    make, each_series = spec
+    made: Samples = make(prices.frame, receipt)
     quality = notes_table(prices.notes + made.notes)
     quality.insert(2, "class", quality["ticker"].map(made.classes).astype("Int64"))
-    return made.table, made.history, quality.sort_values(["check", "ticker"], kind="stable")
+    quality = quality.sort_values(["check", "ticker"], kind="stable")
+    return Sampled(made.table, made.history, quality, weekly_moves(prices.frame, each_series))
 
 
 def features(spec: FeatureSet, samples: pd.DataFrame, history: Any) -> pd.DataFrame:
@@ -68,23 +81,33 @@ def fit(spec: Fitting, folds: Iterable[Any]) -> Fit:
     return Fit(pd.concat(frames, ignore_index=True), details)
 
 
+def tries(
+    trials: list[Trial | None], samples: pd.DataFrame, moves: dict[str, pd.Series], predictions: Iterable[pd.DataFrame]
+) -> list[Try]:
+    pairs = zip(trials, predictions, strict=True)
+    return [one for trial, made in pairs if trial for one in tries_of(trial, made, samples, moves)]
+
+
 def score(
     spec: Scoring,
-    samples: pd.DataFrame,
-    history: Any,
-    quality: pd.DataFrame,
+    data: Sampled,
     folds: Iterable[list[Fold]],
-    fits: Iterable[Fit],
+    fits: list[Fit],
+    record: Callable[[list[Try]], list[Try]],
 ) -> StudyTables:
-    """`folds` and `fits` are in the order of the spec's variants."""
+    """`folds` and `fits` are in the order of the spec's variants. `record` takes their tries and returns all tries."""
     from learnable.report.findings import quality_summary, set_aside_findings
 
+    own, quality = tries(spec.trials, data.table, data.moves, (fit.predictions for fit in fits)), data.quality
     protocols = dict(zip(dict.fromkeys(variant.protocol for variant in spec.variants), folds, strict=True))
-    study: StudyTables = spec.tables(Evidence(samples, history, protocols, zip(spec.variants, fits, strict=True)))
+    pairs = zip(spec.variants, fits, strict=True)
+    study: StudyTables = spec.tables(
+        Evidence(data.table, data.history, protocols, pairs, count_absent(record(own), own))
+    )
     facts = study.facts._replace(
         source=spec.source,
         marks=["SIMULATED"] * spec.simulated + list(study.facts.marks),
-        findings=study.facts.findings + set_aside_findings(quality),
+        findings=[*filter(None, study.facts.findings), *set_aside_findings(quality)],
         glossary=spec.glossary,
         figures=spec.figures,
     )
@@ -124,9 +147,11 @@ def forecast(
     return fit(recipes.fitting(variant)._replace(importance=False), prepared).predictions
 
 
-def run_study(recipes: Recipes) -> tuple[pd.DataFrame, dict[Variant, Fit], StudyTables]:
+def run_study(
+    recipes: Recipes, record: Callable[[list[Try]], list[Try]]
+) -> tuple[pd.DataFrame, dict[Variant, Fit], StudyTables]:
     receipt = download(recipes.download(), recipes.settings.yahoo) if recipes.snapshot else None
-    table, history, quality = samples(recipes.samples, prices(recipes.prices, receipt), receipt)
-    splits = {protocol: folds(recipes.folds(protocol), table) for protocol in recipes.protocols}
-    fits = fit_variants(recipes, recipes.variants, table, history, splits)
-    return table, fits, score(recipes.scoring(), table, history, quality, splits.values(), fits.values())
+    data = samples(recipes.samples, prices(recipes.prices, receipt), receipt)
+    splits = {protocol: folds(recipes.folds(protocol), data.table) for protocol in recipes.protocols}
+    fits = fit_variants(recipes, recipes.variants, data.table, data.history, splits)
+    return data.table, fits, score(recipes.scoring(), data, splits.values(), list(fits.values()), record)

@@ -1,22 +1,26 @@
 """Turns a study's settings into the spec of each stage. It imports no numerical library."""
 
+import json
 from pathlib import Path
 from typing import Any
 
+from learnable.config.docstrings import first_line
 from learnable.config.fields import as_target, natural_order
 from learnable.config.settings import Model, Settings
-from learnable.config.study import Variant, is_yahoo
+from learnable.config.study import READING, Variant, is_yahoo
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.errors import UserError
 from learnable.loading import Code
 from learnable.models import MODELS, SELECTORS, Estimator
 from learnable.registry import built_in, split_name
-from learnable.specs import FeatureSet, Fitting, Scoring, Selection
+from learnable.specs import FeatureSet, Fitting, Scoring, Selection, Trial
 from learnable.splits import PROTOCOLS
 from learnable.tasks import TASKS
 
 # In scikit-learn at large, 1 and 1.0 can differ: for `max_features` one is a count and the other a share.
 _ALWAYS_REAL = {"C", "alpha", "gamma", "learning_rate", "tol", "subsample"}
+# Lists of variants, and what only changes how a result is shown.
+_NO_NEW_TRY = "features selectors models protocols extra_variants baselines sweep signals snapshot backtest".split()  # noqa: SIM905
 _OWN_MODEL = Estimator("learnable.models.own:own_model", "your own model")
 
 
@@ -26,7 +30,8 @@ class Recipes:
         self.task, self.variants = TASKS[self.study.task], self.study.variants()
         self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
         self.protocols = list(dict.fromkeys(variant.protocol for variant in self.variants))
-        self.prices, self.samples = self.task.prices.bind(self.study), self.task.samples.bind(self.study)
+        self.prices = self.task.prices.bind(self.study)
+        self.samples = (self.task.samples.bind(self.study), self.task.each_series)
         self.snapshot: Snapshot | None = None
         if any(is_yahoo(source) for _, source in self.study.sources()):
             try:
@@ -78,13 +83,32 @@ class Recipes:
         importance = entry.has_importance and PROTOCOLS[variant.protocol].out_of_time and variant.role != "sweep"
         return Fitting(name, estimator, params, grid, Code(entry.grid_runner), importance, self.study.seed)
 
+    def trials(self) -> list[Trial | None]:
+        return [self._trial(v) if PROTOCOLS[v.protocol].out_of_time else None for v in self.variants]
+
+    def _trial(self, variant: Variant) -> Trial:
+        """Only what the user has set counts, so that a release with more settings adds no try."""
+        own, fitting = self.settings, self.fitting(variant)
+        elsewhere = {key for other in PROTOCOLS.values() for key in other.keys.split()}
+        unused = {"splits": elsewhere - set(PROTOCOLS[variant.protocol].keys.split())}
+        ignored: Any = dict.fromkeys([*READING, *_NO_NEW_TRY, *(key for key, _ in self.study.sources())], True)
+        settings = _without_empty(self.study.model_dump(exclude=ignored | unused, exclude_defaults=True))
+        parts = [*variant.parts, variant.selector, variant.model]
+        named = [*self.task.feature_sets, *SELECTORS, *MODELS]
+        parts = [part if {part, split_name(part)[0]} & set(named) else "" for part in parts]
+        definition = [parts, variant.protocol, fitting.params, fitting.grid, own.seed, settings]
+        text = json.dumps(definition, sort_keys=True, default=lambda value: getattr(value, "isoformat", str)())
+        return Trial(self.name, self.study.task, variant, text, "" in parts)
+
     def scoring(self) -> Scoring:
         prices = self.study.prices if isinstance(self.study.prices, str) else "a frame"
         names = {"simulated": "a SIMULATED market", "sample": "the NASDAQ Composite (sample data)"}
         names["yahoo"] = f"Yahoo Finance (snapshot {self.snapshot and self.snapshot.folder.name})"
         source = names.get(prices, "/".join(Path(prices).parts[-2:]) or prices)
         tables = self.task.tables.bind(self.study, statistics=self.settings.statistics)
-        return Scoring(self.variants, tables, self.task.figures, source, prices == "simulated", self._glossary())
+        return Scoring(
+            self.variants, self.trials(), tables, self.task.figures, source, prices == "simulated", self._glossary()
+        )
 
     def _glossary(self) -> dict[str, str]:
         listed = [variant for variant in self.variants if variant.role != "sweep"]
@@ -95,11 +119,23 @@ class Recipes:
             (selectors if set(selectors) != {"all"} else [], SELECTORS),
         ]
         return dict(
-            (family, registry[family].meaning) if family in registry else (name, "defined in the config")
+            (family, registry[family].meaning) if family in registry else (name, self._describe(name))
             for names, registry in used
             for name in names
             for family in [name if name in registry else split_name(name)[0]]
         )
+
+    def _describe(self, name: str) -> str:
+        own = self.settings
+        codes = [own.features[name].function] if name in own.features else []
+        codes += [section[name].estimator for section in (own.models, own.selectors) if name in section]
+        return (first_line(codes[0]) if codes else "") or "your own"
+
+
+def _without_empty(settings: Any) -> Any:
+    if not isinstance(settings, dict):
+        return settings
+    return {key: kept for key, value in settings.items() if (kept := _without_empty(value)) != {}}
 
 
 def _estimator(target: Any, params: dict[str, Any]) -> Code:

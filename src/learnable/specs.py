@@ -37,8 +37,19 @@ class Fitting(NamedTuple):
     seed: int
 
 
+class Trial(NamedTuple):
+    study: str
+    task: str
+    variant: Variant
+    # The settings that make it a try of its own.
+    definition: str
+    is_own: bool
+
+
 class Scoring(NamedTuple):
     variants: list[Variant]
+    # None for a variant whose protocol gives no verdict.
+    trials: list[Trial | None]
     # The task's way to make the tables and findings.
     tables: Code
     figures: str

@@ -21,6 +21,8 @@ class Evidence(NamedTuple):
     history: Any
     folds: dict[str, list[Fold]]
     fits: Iterable[tuple[Variant, Fit]]
+    # Tries on the same data and days that are not among the fits.
+    absent: int
 
 
 class Conclusion(NamedTuple):
@@ -56,6 +58,10 @@ class Facts(NamedTuple):
     def protocol(self) -> str:
         return self.conclusion.protocol
 
+    def headline(self) -> str:
+        marks = "".join(f" ({mark} data)" for mark in self.marks)
+        return f"{self.conclusion.verdict.upper()}{marks}. {self.question}"
+
 
 class StudyTables(NamedTuple):
     facts: Facts
@@ -67,7 +73,7 @@ class StudyTables(NamedTuple):
         return table.assign(data=", ".join(self.facts.marks)) if self.facts.marks else table
 
     def findings(self) -> str:
-        return "\n".join([f"Data: {self.facts.source}.", *self.facts.findings]) + "\n"
+        return "\n".join([self.facts.headline(), *self.facts.findings, f"Data: {self.facts.source}."]) + "\n"
 
     def write_details(self, folder: Path) -> None:
         folder.mkdir()

@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.stats.metrics import Metric
+
 
 def variant_names(table: pd.DataFrame, among: pd.DataFrame | None = None) -> pd.Series:
     """Short names: only the parts that differ among a study's variants."""
@@ -23,12 +25,9 @@ def points(value: float) -> str:
     return f"{100 * value:.1f} points"
 
 
-def score_with_interval(row: Any, confidence: float) -> str:
-    text = percent(row["balanced_accuracy"])
-    if pd.isna(row["balanced_accuracy_low"]):
-        return text
-    low, high = percent(row["balanced_accuracy_low"]), percent(row["balanced_accuracy_high"])
-    return f"{text} ({100 * confidence:g}% interval {low} to {high})"
+def with_interval(row: Any, metric: Metric, confidence: float) -> str:
+    value, low, high = (metric.show(row[metric.name + part]) for part in ("", "_low", "_high"))
+    return value if low == "n/a" else f"{value} ({100 * confidence:g}% interval {low} to {high})"
 
 
 def counted(count: int, noun: str) -> str:

@@ -157,12 +157,14 @@ def _has_interpolated_days(series: _Series) -> bool:
     """Chance is the count of two like coincidences: a move exactly undone, and a price just beside the line."""
     moving = (np.abs(series.bars[:, 2:] - series.bars[:, :-2]) > 2 * CLEAR_MOVE * series.ticks[1:-1]).any(axis=0)
     stepping = (np.abs(np.diff(series.bars)[:, :-1]) > CLEAR_MOVE * series.ticks[1:-1]).any(axis=0)
-    off_line, mirrored = _off_line(series), _off_line(series, -1)
+    off_line = _off_line(series)
     for fields in {1, len(series.bars)}:
-        hits, *beside = (
-            (_within_rounding(off_line[:, :fields] + shift) & moving & stepping).sum() for shift in (0, -2, 2)
-        )
-        chance = int(max((_within_rounding(mirrored[:, :fields]) & stepping).sum(), np.mean(beside)))
+        on_line = (_within_rounding(off_line[:, :fields] + shift) & moving & stepping for shift in (0, -2, 2))
+        hits = next(on_line).sum()
+        if 0.5**hits >= SIGNIFICANCE:
+            continue
+        mirrored = _within_rounding(_off_line(series, -1)[:, :fields]) & stepping
+        chance = int(max(mirrored.sum(), np.mean([beside.sum() for beside in on_line])))
         if hits > 2 * chance and bdtrc(hits - 1, hits + chance, 0.5) < SIGNIFICANCE:
             return True
     return False

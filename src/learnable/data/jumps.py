@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.data.frames import PRICE_FIELDS, Loaded, Note, blank, continues, count_by_ticker
+from learnable.data.frames import PRICE_FIELDS, Loaded, Note, blank, count_by_ticker
 from learnable.data.ticks import tick_sizes
 
 IMPOSSIBLE_RATIO = 20
@@ -34,8 +34,12 @@ def remove_false_jumps(prices: pd.DataFrame) -> Loaded:
 
 def _moves(prices: pd.DataFrame) -> pd.Series:
     """Log returns since each series' last valid close."""
-    valid = prices[["ticker", "adj_close"]].dropna()
-    return np.log(valid["adj_close"]).diff().where(continues(valid)).reindex(prices.index)
+    logs, moves = np.log(prices["adj_close"].to_numpy()), np.full(len(prices), np.nan)
+    valid = ~np.isnan(logs)
+    steps = np.diff(logs[valid], prepend=np.nan)
+    steps[np.diff(prices["ticker"].cat.codes.to_numpy()[valid], prepend=-1) != 0] = np.nan
+    moves[valid] = steps
+    return pd.Series(moves, prices.index)
 
 
 def _in_wrong_unit(prices: pd.DataFrame) -> pd.Series:

@@ -10,6 +10,12 @@ class GridPoint(NamedTuple):
     params: dict[str, Any]
     cv_auc: float
     cv_accuracy: float
+    cv_balanced_accuracy: float
+
+    @property
+    def merit(self) -> float:
+        """A model with no scores has no AUC."""
+        return self.cv_balanced_accuracy if pd.isna(self.cv_auc) else self.cv_auc
 
 
 class FoldFit(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 
-from learnable.models.predicting import GridResults, fit_each
+from learnable.models.predicting import GridResults, Scores, fit_each
 from learnable.models.prepare import Split
 
 # Distances and kernel take 16 bytes a pair of rows: 400 MB at this size.
@@ -28,5 +28,5 @@ def share_kernels(model: Any, grid: list[dict[str, Any]], split: Split) -> GridR
         for position, point in enumerate(points):
             if point["gamma"] == gamma:
                 fitted = SVC(**point | {"kernel": "precomputed"}).fit(kernel[:rows], split.train_labels)
-                scores = kernel[rows:, fitted.support_] @ fitted.dual_coef_[0] + fitted.intercept_[0]
-                yield position, (scores, (scores > 0).astype(int))
+                weights = np.bincount(fitted.support_, fitted.dual_coef_[0], rows)
+                yield position, Scores(*np.split(kernel @ weights + fitted.intercept_[0], [rows]))

@@ -9,12 +9,10 @@ from sklearn.decomposition import PCA
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.tsa.stattools import adfuller
 
-from learnable.errors import UserError, listing
+from learnable.errors import UserError
 from learnable.models.scaling import binary_columns, make_scaler
-from learnable.splits.folds import Fold
 
 MIN_ROWS = 15
-MAX_MISSING_SHARE = 0.5
 # Exactly collinear columns have a factor of infinity, give or take rounding.
 VIF_CAP = 1e9
 
@@ -23,18 +21,6 @@ class Screened(NamedTuple):
     kept: list[str]
     adf: pd.DataFrame
     vif: pd.DataFrame
-
-
-def screen_fold(features: pd.DataFrame, fold: Fold, adf_level: float | None, vif_limit: float | None) -> Screened:
-    """A feature may lack values while it warms up, but no test day may be left without a prediction."""
-    train, lacking = features.iloc[fold.train], features.iloc[fold.test].isna().any()
-    lacking |= train.isna().mean() > MAX_MISSING_SHARE
-    if lacking.any():
-        raise UserError(
-            f"features: {listing(features.columns[lacking])} is NaN or infinite on test days, or on most training "
-            "days. Have the function return a number for every day after a short warm-up."
-        )
-    return screen(train.dropna(), adf_level, vif_limit)
 
 
 def screen(train: pd.DataFrame, adf_level: float | None, vif_limit: float | None) -> Screened:

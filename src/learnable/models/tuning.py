@@ -12,7 +12,7 @@ from learnable.errors import UserError
 from learnable.models.fits import FoldFit, GridPoint
 from learnable.models.importance import permutation_importance
 from learnable.models.own import with_number_keys
-from learnable.models.predicting import scores_and_classes
+from learnable.models.predicting import choose_cut, has_scores, scores_of
 from learnable.models.prepare import Prepared
 from learnable.specs import Fitting
 from learnable.stats.ranks import auc, balanced_accuracy
@@ -37,12 +37,19 @@ def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldF
     try:
         with config_context(assume_finite=True):
             grid = _search(model, spec, prepared)
-            best = max(grid, key=lambda point: round(point.cv_auc, 12), default=GridPoint({}, np.nan, np.nan))
-            model.set_params(**best.params).fit(final.train, final.train_labels)
-            seconds = time.process_time() - started
-            score, predicted = scores_and_classes(model, final.test)
-            _, recalled = scores_and_classes(model, final.train)
-            importance = permutation_importance(model, prepared, spec.seed) if spec.importance else {}
+            ranked = sorted(grid, key=lambda point: -round(point.merit, 12)) or [GridPoint({}, np.nan, np.nan, np.nan)]
+            # A penalty that leaves no feature gives one score for every row, which no cut can part.
+            for best in ranked:
+                model.set_params(**best.params).fit(final.train, final.train_labels)
+                seconds, scores = time.process_time() - started, scores_of(model, final)
+                if np.ptp(scores.train):
+                    break
+            cut = choose_cut(model, scores.train, final.train_labels, best.cv_auc)
+            recalled, predicted = ((part > cut).astype(int) for part in scores)
+            score = scores.test if has_scores(model) else np.nan
+            importance = (
+                permutation_importance(model, prepared, spec.seed) if spec.importance and has_scores(model) else {}
+            )
     except (ValueError, TypeError) as error:
         cause = str(error).partition("Stack trace")[0].strip()
         raise UserError(f"models.{spec.name}: the fit failed. Check its params and grid. {cause}") from error
@@ -64,11 +71,13 @@ def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldF
 def _search(model: Any, spec: Fitting, prepared: Prepared) -> list[GridPoint]:
     if not prepared.tuning:
         return []
-    grid = list(ParameterGrid(with_number_keys(spec.grid)))
-    results = np.empty((len(grid), 2, len(prepared.tuning)))
+    grid, scored = list(ParameterGrid(with_number_keys(spec.grid))), has_scores(model)
+    results = np.empty((len(grid), 3, len(prepared.tuning)))
     for number, split in enumerate(prepared.tuning):
         # The first split has validated every grid point.
         with config_context(skip_parameter_validation=number > 0):
-            for point, (score, predicted) in spec.grid_runner(model, grid, split):
-                results[point, :, number] = auc(split.test_labels, score), (predicted == split.test_labels).mean()
+            for point, scores in spec.grid_runner(model, grid, split):
+                labels, predicted = split.test_labels, scores.test > (scores.train.mean() if scored else 0.5)
+                ranking = auc(labels, scores.test) if scored else np.nan
+                results[point, :, number] = ranking, (predicted == labels).mean(), balanced_accuracy(labels, predicted)
     return [GridPoint(point, *means.tolist()) for point, means in zip(grid, results.mean(axis=2), strict=True)]

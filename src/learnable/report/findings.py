@@ -6,11 +6,16 @@ import pandas as pd
 
 from learnable.data.frames import SET_ASIDE
 from learnable.errors import listing
-from learnable.stats.verdicts import LEARNABLE, NOT_SHOWN
-from learnable.wording import counted, percent, points, score_with_interval
+from learnable.stats.metrics import BALANCED_ACCURACY
+from learnable.stats.verdicts import IN_PERIOD, LEARNABLE, NOT_SHOWN
+from learnable.wording import counted, percent, points, with_interval
 
 ONE_CLASS_SHARE = 0.9
 LARGE_GAP = 0.1
+WHAT_TO_CHECK = (
+    "No honest forecast of returns scores this well. Check that each row's date is the day on which it was known, "
+    "that no day was filled in or smoothed, and that no feature takes values from outside the data that it is given."
+)
 
 
 def score_clause(row: Any, confidence: float) -> str:
@@ -18,7 +23,7 @@ def score_clause(row: Any, confidence: float) -> str:
         return "has no score"
     if row["positive_share"] in (0, 1):
         return f"gives one answer for every row, so its balanced accuracy is {percent(row['balanced_accuracy'])}"
-    return f"has a balanced accuracy of {score_with_interval(row, confidence)}"
+    return f"has a balanced accuracy of {with_interval(row, BALANCED_ACCURACY, confidence)}"
 
 
 def limit_of_detection(row: Any) -> str:
@@ -29,7 +34,7 @@ def limit_of_detection(row: Any) -> str:
         return f" There is {row['reason']}."
     lucky = ""
     if row["balanced_accuracy_low"] > 0.5:
-        lucky = f" Allowing for all that was tried, luck could explain that (adjusted p = {row['p_adjusted']:.2f})."
+        lucky = " Allowing for slow drifts and for all that was tried, luck could explain that."
     if row["detectable_edge"] >= 0.5:
         return f"{lucky} This much data could not have reliably detected an edge of any size."
     return f"{lucky} This much data could have detected an edge of {points(row['detectable_edge'])} over chance."
@@ -39,7 +44,7 @@ def one_class_finding(rows: pd.DataFrame) -> str:
     """`rows` share a protocol and have a `name`."""
     lopsided = rows[(rows["positive_share"] - 0.5).abs() >= ONE_CLASS_SHARE - 0.5]
     if lopsided.empty:
-        return f"No model predicts one class for {ONE_CLASS_SHARE:.0%} or more of the test rows."
+        return ""
     names = [f"{row.name} ({percent(row.positive_share)})" for row in lopsided.itertuples()]
     verb = "predicts" if len(names) == 1 else "predict"
     return (
@@ -50,11 +55,18 @@ def one_class_finding(rows: pd.DataFrame) -> str:
 
 def gap_finding(row: Any) -> str:
     gap = row["train_balanced_accuracy"] - row["balanced_accuracy"]
-    reading = ": much of what it fits does not hold beyond those rows" if gap > LARGE_GAP else ""
     return (
         f"{row['name']} scores {percent(row['train_balanced_accuracy'])} on its own training rows and "
-        f"{percent(row['balanced_accuracy'])} on the test rows, a gap of {points(gap)}{reading}."
-    )
+        f"{percent(row['balanced_accuracy'])} on the test rows: much of what it fits does not hold beyond them."
+    ) * bool(gap > LARGE_GAP)
+
+
+def tries_finding(row: Any) -> str:
+    if row["verdict"] == IN_PERIOD:
+        return ""
+    tries = "1 try" if row["tries"] == 1 else f"{row['tries']:,} tries"
+    adjusted = "" if pd.isna(row["p_adjusted"]) else f" (adjusted p = {row['p_adjusted']:.2g})"
+    return f"The verdict allows for {tries} on these tickers and test days{adjusted}."
 
 
 def short_answer(setting: str, best: Any, baseline: Any | None, confidence: float) -> str:

@@ -74,7 +74,7 @@ CATALOGUE = {
     "backtest": (
         "trading",
         "Backtest",
-        "Sharpe ratios are yearly. The deflated one subtracts the best that luck would give among the variants tried; "
+        "Sharpe ratios are yearly. The deflated one subtracts the best that luck would give among all the tries; "
         "its probability should pass 0.95. Break-even is the cost a trade at which the gain, or the gain over buy and "
         "hold, is gone. The information coefficient is the rank correlation of score and next return.",
     ),
@@ -101,6 +101,8 @@ def _formatter(column: str, values: pd.Series) -> Callable[[Any], str]:
         return str
     if "p" in words:
         return _p_value
+    if "spread" in words:
+        return "{:.2%}".format
     if words & {"difference", "edge"}:
         return lambda value: f"{100 * value:+.1f} pts"
     if words & {"accuracy", "precision", "recall", "f1", "share", "return", "drawdown"}:
@@ -147,7 +149,7 @@ def detail_tables(study: StudyTables, section: str) -> list[Table]:
             _without_constants(study.tables[name], study),
         )
         for name, (own_section, title, note) in CATALOGUE.items()
-        if own_section == section and len(study.tables.get(name, []))
+        if own_section == section and len(study.tables.get(name, [])) > (name == "grid") * len(study.tables["scores"])
     ]
 
 
@@ -155,9 +157,9 @@ def comparison_table(study: StudyTables) -> Table:
     scores = study.tables["scores"]
     scores = scores.sort_values("protocol", key=lambda name: name != study.facts.protocol, kind="stable")
     marks = scores["role"].map({"baseline": " (baseline)", "benchmark": " (benchmark)"}).fillna("")
-    if "best" in scores:
+    if "best" in scores and not scores["best"].all():
         marks = marks.mask(scores["best"], " (best by CV)")
-    names = ["ticker", "variant", "protocol", "verdict", "balanced_accuracy", "p_adjusted", "auc", "cv_auc"]
+    names = ["ticker", "variant", "protocol", "verdict", "balanced_accuracy", "p_adjusted", "spread", "auc", "cv_auc"]
     names += ["accuracy", "positive_share", "detectable_edge", "n_test"]
     frame = scores.assign(variant=variant_names(scores) + marks).filter(names)
 
@@ -170,11 +172,14 @@ def comparison_table(study: StudyTables) -> Table:
 
     note = (
         f"Brackets hold {study.facts.confidence:.0%} intervals. A row is learnable when it tests on later dates and "
-        f"its p-value, adjusted for all the rows of its protocol, is under {study.facts.alpha:g}. Positive share is "
-        "how often it predicts class 1. Detectable edge is the least gain over 50% that this data would usually reveal."
+        f"its p-value, adjusted for all the tries, is under {study.facts.alpha:g}. "
+        + "So must that of its spread be: the mean return after a 1 less that after a 0. "
+        * ("spread" in scores)
+        + "Positive share is how often it predicts class 1. Detectable edge is the least gain over chance that this "
+        "data would usually reveal."
     )
     ready = {
         "balanced_accuracy": with_interval("balanced_accuracy", lambda value: f"{100 * value:.1f}"),
         "auc": with_interval("auc", "{:.2f}".format),
-    }
+    } | ({"spread": with_interval("spread", lambda value: f"{100 * value:.2f}")} if "spread" in scores else {})
     return _table("All variants", note, "scores.csv", _without_constants(frame, study), **ready)

@@ -19,9 +19,8 @@ def summary(studies: dict[str, StudyTables]) -> str:
         lines = [f"{name}: {study.facts.source}, {study.facts.extent}", *_quality(study), layout(table), note]
         blocks.append("\n".join(lines))
     for name, (facts, _) in studies.items():
-        marks = "".join(f" ({mark} data)" for mark in facts.marks)
-        bullets = [_bullet(finding) for finding in facts.findings]
-        blocks.append("\n".join([f"{name}: {facts.conclusion.verdict.upper()}{marks}", *bullets]))
+        headline = textwrap.fill(f"{name}: {facts.headline()}", WIDTH, subsequent_indent="  ")
+        blocks.append("\n".join([headline, *map(_bullet, facts.findings)]))
     return printable("\n\n".join(blocks)) + "\n"
 
 

@@ -1,4 +1,4 @@
-"""Long when the prediction is 1 and flat otherwise. A trade fills at the close that the prediction was made on."""
+"""Long or flat, from each day's position, the return that it then earns, and what a trade costs."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ from learnable.stats.dependence import Days
 BASIS_POINT = 1e-4
 
 
-def net_returns(position: np.ndarray, next_log_return: np.ndarray, cost_bps: float) -> np.ndarray:
+def net_returns(position: np.ndarray, move: np.ndarray, cost: np.ndarray) -> np.ndarray:
     """Daily simple returns. It starts flat, pays on each change of position, and earns nothing on cash."""
-    return (1 - cost_bps * BASIS_POINT * trades(position)) * (1 + position * np.expm1(next_log_return)) - 1
+    return (1 - cost * trades(position)) * (1 + position * move) - 1
 
 
 def trades(position: np.ndarray) -> np.ndarray:
@@ -33,18 +33,19 @@ def sharpe_ratios(returns: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.divide(mean, np.sqrt(variance.clip(0)), out=np.zeros_like(mean), where=variance > 1e-18)
 
 
-def break_even_bps(log_gain: float, trade_count: int) -> float:
+def break_even_bps(log_gain: float, trade_count: float) -> float:
     """The cost of a trade that would use up a gain. 0 if there is none to use up."""
     return max(-np.expm1(-log_gain / trade_count), 0) / BASIS_POINT if trade_count > 0 else np.nan
 
 
-def backtest(rows: pd.DataFrame, cost_bps: float, bootstrap: Days, confidence: float) -> dict[str, Any]:
-    """`rows` are one series' test days in order, with `predicted`, `score`, `fold`, `next_return` and `end`."""
-    position, moves = rows["predicted"].to_numpy(), rows["next_return"].to_numpy()
-    returns, held = net_returns(position, moves, cost_bps), net_returns(np.ones_like(position), moves, cost_bps)
+def backtest(days: pd.DataFrame, bootstrap: Days, confidence: float) -> dict[str, Any]:
+    """`days` has `position`, `move` and `cost`, by date."""
+    position, move, cost = days[["position", "move", "cost"]].to_numpy(float).T
+    returns, held = net_returns(position, move, cost), net_returns(np.ones_like(position), move, cost)
     # From the data, since some markets trade seven days a week.
-    days_a_year = 365.25 * len(rows) / ((rows["end"].max() - rows["end"].min()).days + 1)
-    once, annual, count = np.ones((1, len(rows))), np.sqrt(days_a_year), int(trades(position).sum())
+    days_a_year = 365.25 * len(days) / ((days.index[-1] - days.index[0]).days + 1)
+    once, annual, count = np.ones((1, len(days))), np.sqrt(days_a_year), trades(position).sum()
+    gain = np.log1p(position * move).sum()
     drawn, drawn_held = sharpe_ratios(returns, bootstrap.counts), sharpe_ratios(held, bootstrap.counts)
     tails = [(1 - confidence) / 2, (1 + confidence) / 2]
     bounds = annual * np.quantile([drawn, drawn - drawn_held], tails, axis=1)
@@ -60,21 +61,20 @@ def backtest(rows: pd.DataFrame, cost_bps: float, bootstrap: Days, confidence: f
         "sharpe_over_hold_high": gain_high,
         "max_drawdown": max_drawdown(returns),
         "invested_share": position.mean(),
-        "trades_a_year": count * days_a_year / len(rows),
-        "break_even_bps": break_even_bps(position @ moves, count),
-        "break_even_bps_over_hold": break_even_bps((position - 1) @ moves, count - 1),
-        "information_coefficient": information_coefficient(rows),
-        "days": len(rows),
+        "trades_a_year": count * days_a_year / len(days),
+        "break_even_bps": break_even_bps(gain, count),
+        "break_even_bps_over_hold": break_even_bps(gain - np.log1p(move).sum(), count - 1),
+        "days": len(days),
         "days_a_year": days_a_year,
         "skewness": pd.Series(returns).skew(),
         "excess_kurtosis": pd.Series(returns).kurt(),
     }
 
 
-def information_coefficient(rows: pd.DataFrame) -> float:
-    """Spearman's correlation of score and next return, within each fold, weighted by days."""
-    folds = [fold for _, fold in rows.groupby("fold") if fold[["score", "next_return"]].nunique().min() > 1]
-    values = [fold["score"].rank().corr(fold["next_return"].rank()) for fold in folds]
+def information_coefficient(rows: pd.DataFrame, returns: str) -> float:
+    """Spearman's correlation of score and return, within each fold, weighted by days."""
+    folds = [fold for _, fold in rows.groupby("fold") if fold[["score", returns]].nunique().min() > 1]
+    values = [fold["score"].rank().corr(fold[returns].rank()) for fold in folds]
     return float(np.average(values, weights=[len(fold) for fold in folds])) if folds else np.nan
 
 
@@ -85,13 +85,13 @@ def luckiest_of(trials: int) -> float:
     return float((1 - np.euler_gamma) * ndtri(1 - 1 / trials) + np.euler_gamma * ndtri(1 - 1 / (trials * np.e)))
 
 
-def deflate(tried: pd.DataFrame) -> pd.DataFrame:
-    """Each Sharpe ratio less the best that luck would give among the rows tried, and the chance that it is more."""
+def deflate(tried: pd.DataFrame, tries: int) -> pd.DataFrame:
+    """Each Sharpe ratio less the best that luck would give among all the tries, and the chance that it is more."""
     annual = np.sqrt(tried["days_a_year"])
     daily = tried["sharpe"] / annual
     # Near-identical variants have little spread among them, but never less than one track record's noise.
     spread = np.fmax(tried["sharpe"].std() / annual, 1 / np.sqrt(tried["days"]))
-    excess = daily - spread * luckiest_of(len(tried))
+    excess = daily - spread * luckiest_of(tries)
     variance = 1 - tried["skewness"] * daily + (tried["excess_kurtosis"] + 2) / 4 * daily**2
     probability = ndtr(excess * np.sqrt((tried["days"] - 1) / variance.where(variance > 0)))
     return pd.DataFrame(

@@ -23,12 +23,15 @@ class Dependence(Protocol):
     shortage: str
     # For each row, the unit that its label belongs to: its ticker, or its day.
     units: np.ndarray
+    in_time_order: bool
 
     def spread(self, influence: np.ndarray) -> Spread: ...
 
 
 class TickersAndDates:
     """Clusters by ticker and by block of dates at once."""
+
+    in_time_order = False
 
     def __init__(self, rows: pd.DataFrame, windows_a_block: int) -> None:
         """`rows` has `ticker`, `label` and `period`. A block spans at least one window's length."""
@@ -75,8 +78,10 @@ def _cluster_variance(influence: np.ndarray, cluster: np.ndarray) -> tuple[float
 class Days:
     """A stationary bootstrap of consecutive days. All variants of a series share its draws."""
 
-    def __init__(self, labels: np.ndarray, block_days: int, resamples: int, seed: int) -> None:
-        days, fewest = len(labels), np.bincount(labels, minlength=2).min()
+    in_time_order = True
+
+    def __init__(self, days: int, block_days: int, resamples: int, seed: int, labels: np.ndarray | None = None) -> None:
+        fewest = days if labels is None else np.bincount(labels, minlength=2).min()
         needed = max(MIN_DAYS, MIN_BOOTSTRAP_BLOCKS * block_days)
         self.shortage = ""
         if days < needed:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
-from statsmodels.stats.multitest import multipletests
 
 from learnable.stats.dependence import Dependence
 from learnable.stats.metrics import Estimate
@@ -21,7 +20,7 @@ class Inference(NamedTuple):
 
 
 def infer(estimate: Estimate, null: float, dependence: Dependence, confidence: float) -> Inference:
-    """All NaN where the data allows no valid test. The null is the middle of the value's range."""
+    """All NaN where the data allows no valid test. A value whose null is not 0 is a share."""
     if dependence.shortage or np.isnan(estimate.value):
         return Inference()
     error, degrees = dependence.spread(estimate.influence)
@@ -30,11 +29,14 @@ def infer(estimate: Estimate, null: float, dependence: Dependence, confidence: f
         return Inference(null, null, 1.0, 0.0, degrees)
     error = max(error, estimate.least_error)
     reach = stdtrit(degrees, (1 + confidence) / 2) * error
-    low, high = max(estimate.value - reach, 2 * null - 1), min(estimate.value + reach, 1)
+    low, high = estimate.value - reach, estimate.value + reach
+    if null:
+        low, high = max(low, 0), min(high, 1)
     return Inference(low, high, 2 * stdtr(degrees, -abs(estimate.value - null) / error), error, degrees)
 
 
 def holm(p_values: pd.Series) -> pd.Series:
     """A row that could not be tested stays NaN, and still counts as tried."""
-    adjusted = multipletests(p_values.fillna(1), method="holm")[1]
-    return pd.Series(adjusted, p_values.index).where(p_values.notna())
+    # Not statsmodels', which spends a tenth of a second a call on collecting garbage.
+    ranked = p_values.sort_values(kind="stable")
+    return (ranked * np.arange(len(ranked), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)

@@ -17,6 +17,8 @@ class Estimate(NamedTuple):
     least_error: float = 0.0
     # The error of guesses made by coin, which is the least that the rows can resolve.
     coin_error: float = 0.0
+    # A value no larger than this counts for nothing, however sure.
+    floor: float = -np.inf
 
     def minus(self, other: "Estimate") -> "Estimate":
         """A paired difference: both must be of the same rows in the same order."""
@@ -31,6 +33,8 @@ class Metric(NamedTuple):
     # From the test rows, and the unit that each row's label belongs to.
     estimate: Callable[[pd.DataFrame, np.ndarray], Estimate]
     form: str = "{:.1%}"
+    # Of one series' days: the forecast's column and the outcome's, for `without_hindsight`.
+    pairs: tuple[str, str] | None = None
 
     def show(self, value: float) -> str:
         return "n/a" if pd.isna(value) else self.form.format(value)
@@ -66,12 +70,37 @@ def _auc(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
     labels, scores = rows["label"].to_numpy(), rows["score"].to_numpy()
     total, rows_used, influence = 0.0, 0, np.zeros(len(labels))
     for fold in rows.groupby("fold").indices.values():
-        if has_both_classes(labels[fold]):
+        if has_both_classes(labels[fold]) and not np.isnan(scores[fold]).any():
             means, deviation = _about_class_means(labels[fold], placements(labels[fold], scores[fold]))
             influence[fold] = deviation * len(fold)
             total, rows_used = total + means[1] * len(fold), rows_used + len(fold)
     return Estimate(total / rows_used, influence / rows_used) if rows_used else Estimate(np.nan, influence)
 
 
-BALANCED_ACCURACY = Metric("balanced_accuracy", "balanced accuracy", 0.5, _balanced_accuracy)
-AUC = Metric("auc", "AUC", 0.5, _auc, "{:.3f}")
+def _spread(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
+    """The mean return after a 1 less that after a 0. Errors are about the overall mean, so a rare call gets its due."""
+    calls, earned = rows["predicted"].to_numpy(), rows["earned"].to_numpy()
+    if not has_both_classes(calls):
+        return Estimate(0.0, np.zeros(len(calls)))
+    weights = (calls - calls.mean()) / calls.var() / len(calls)
+    return Estimate(float(weights @ earned), weights * (earned - earned.mean()), floor=rows["tick"].mean())
+
+
+def without_hindsight(forecast: np.ndarray, outcome: np.ndarray) -> Estimate:
+    """How a forecast goes with the outcome, if each is set against its own past and each outcome against later ones.
+
+    Measured against the whole period's mean, the low points of any random walk seem to foretell rises.
+    """
+    days = np.arange(len(forecast))
+    lead = forecast - forecast.cumsum() / (days + 1)
+    # Each weight is known on its day and they add up to zero, so no drift can move the sum.
+    weights = lead - (lead / (len(days) - days)).cumsum()
+    terms = weights * (outcome - outcome.mean()) / len(days)
+    return Estimate(float(terms.sum()), terms)
+
+
+BALANCED_ACCURACY = Metric(
+    "balanced_accuracy", "balanced accuracy", 0.5, _balanced_accuracy, pairs=("predicted", "label")
+)
+AUC = Metric("auc", "AUC", 0.5, _auc, "{:.3f}", ("score", "label"))
+SPREAD = Metric("spread", "spread", 0.0, _spread, "{:.2%}", ("predicted", "earned"))

@@ -9,7 +9,7 @@ import pandas as pd
 from learnable.models.fits import FoldFit
 from learnable.stats.dependence import Dependence
 from learnable.stats.inference import Inference, infer
-from learnable.stats.metrics import Estimate, Metric
+from learnable.stats.metrics import Estimate, Metric, without_hindsight
 
 VARIANT = ["features", "selector", "model"]
 
@@ -34,9 +34,15 @@ class Outcome:
 
     def test(self, metric: Metric, confidence: float) -> Inference:
         """A score below chance is no evidence of learning, however far below."""
-        test = infer(self.estimate(metric), metric.chance, self.dependence, confidence)
-        below = self.estimate(metric).value < metric.chance and not np.isnan(test.p_value)
-        return test._replace(p_value=1.0) if below else test
+        estimate, dependence = self.estimate(metric), self.dependence
+        test = infer(estimate, metric.chance, dependence, confidence)
+        if np.isnan(test.p_value):
+            return test
+        p_value = test.p_value if estimate.value > metric.chance else 1.0
+        if metric.pairs and dependence.in_time_order and p_value < 1:
+            check = without_hindsight(*(self.rows[column].to_numpy(float) for column in metric.pairs))
+            p_value = max(p_value, infer(check, 0.0, dependence, confidence).p_value if check.value > 0 else 1.0)
+        return test._replace(p_value=p_value)
 
     def trivial_rule(self, name: str, guess: Any) -> "Outcome":
         """A baseline that predicts `guess` for the same rows."""

@@ -9,7 +9,7 @@ from sklearn.metrics import precision_recall_fscore_support
 from learnable.config.settings import Statistics
 from learnable.stats.metrics import AUC, BALANCED_ACCURACY
 from learnable.stats.outcomes import VARIANT, Outcome, keyed
-from learnable.stats.verdicts import verdict_table
+from learnable.stats.verdicts import Criteria, verdict_table
 
 METRICS = ["n_test", "accuracy", "balanced_accuracy", "precision", "recall", "f1", "auc"]
 INTERVALS = ["balanced_accuracy_low", "balanced_accuracy_high", "auc_low", "auc_high"]
@@ -32,9 +32,11 @@ def score_row(outcome: Outcome, confidence: float) -> dict[str, Any]:
     return outcome.key | row | {"positive_share": predicted.mean()} | trained
 
 
-def score_table(outcomes: list[Outcome], statistics: Statistics) -> pd.DataFrame:
-    verdicts = verdict_table(outcomes, BALANCED_ACCURACY, statistics)
-    table = pd.DataFrame(score_row(outcome, statistics.confidence) for outcome in outcomes).assign(**verdicts)
+def score_table(outcomes: list[Outcome], criteria: Criteria, statistics: Statistics, absent: int) -> pd.DataFrame:
+    """Sweep points count as tries, and get no row."""
+    listed = [row for row, outcome in enumerate(outcomes) if outcome.key["role"] != "sweep"]
+    verdicts = verdict_table(outcomes, criteria, statistics, absent).iloc[listed].reset_index(drop=True)
+    table = pd.DataFrame(score_row(outcomes[row], statistics.confidence) for row in listed).assign(**verdicts)
     leading = [*table.columns.intersection(["ticker"]), *VARIANT, "protocol", *METRICS, *INTERVALS, *verdicts]
     return table[[*leading, *table.columns.drop(leading)]]
 

@@ -48,3 +48,5 @@ class Task(NamedTuple):
     download: Step = Step("learnable.data.sources:download_listed", ("tickers",))
     # Whether all models use the same prepared folds, which are then a job of their own.
     shares_selection: bool = False
+    # Whether each ticker gets a verdict of its own.
+    each_series: bool = False

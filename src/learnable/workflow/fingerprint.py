@@ -10,10 +10,14 @@ from typing import Any
 
 from learnable.data.files.paths import find_files
 from learnable.errors import UserError
+from learnable.ledger import FILE, Try, read_tries
 from learnable.loading import Code
-from learnable.location import PACKAGE
+from learnable.location import PACKAGE, is_library_folder
 from learnable.workflow.memo import FileMemo
 from learnable.workflow.syntax import ON_IMPORT, index_module, source_digest
+
+# Followed by a task, this names as a source the tries that can count against its studies.
+TRIES_OF = f"{FILE}, for "
 
 
 def digest(value: Any) -> str:
@@ -26,6 +30,10 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def tries_digest(tries: list[Try], task: str) -> str:
+    return digest(sorted({one.id for one in tries if one.task == task}))
+
+
 def targets_in(spec: Any) -> Iterator[str]:
     """All the code that a spec names, at any depth."""
     if isinstance(spec, Code):
@@ -33,10 +41,6 @@ def targets_in(spec: Any) -> Iterator[str]:
     if isinstance(spec, dict | list | tuple):
         for inner in spec.values() if isinstance(spec, dict) else spec:
             yield from targets_in(inner)
-
-
-def is_library_folder(folder: str) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(folder).parts)
 
 
 def _installed_in(folder: Path) -> dict[str, str]:
@@ -63,7 +67,10 @@ class Fingerprints:
         """Of a file, or of the data files of a folder or glob. None if there are none."""
         if source not in self._sources:
             try:
-                self._sources[source] = digest({str(path): self.of_file(path) for path in find_files(source)})
+                if source.startswith(TRIES_OF):
+                    self._sources[source] = tries_digest(read_tries(Path(FILE)), source.removeprefix(TRIES_OF))
+                else:
+                    self._sources[source] = digest({str(path): self.of_file(path) for path in find_files(source)})
             except (UserError, OSError):
                 self._sources[source] = None
         return self._sources[source]

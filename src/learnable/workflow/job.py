@@ -13,12 +13,15 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from learnable.errors import UserError
+from learnable.ledger import FILE, Try, record_tries
 from learnable.loading import Unpickler
-from learnable.workflow.fingerprint import Fingerprints, file_digest, is_library_folder, targets_in
+from learnable.location import is_library_folder
+from learnable.workflow.fingerprint import TRIES_OF, Fingerprints, file_digest, targets_in, tries_digest
 from learnable.workflow.ownership import LOG_MARK, PARTIAL, Ownership, manifest_of
 from learnable.workflow.records import Record, Ticket, loaded_code, record_path
 
@@ -86,6 +89,12 @@ class RunningJob:
         for name, value in outputs.items():
             _write_file(value, self._draft(name))
 
+    def record_tries(self, own: list[Try]) -> list[Try]:
+        """With those of the run's rival studies, so that the count does not depend on which is scored first."""
+        recorded = record_tries(Path(FILE), [*own, *chain.from_iterable(self.read_each("rivals"))])
+        self._data |= {TRIES_OF + task: tries_digest(recorded, task) for task in {one.task for one in own}}
+        return recorded
+
     def remove_unplanned(self) -> None:
         """Deletes what the study's earlier jobs wrote and the config no longer asks for."""
         Ownership(self._fingerprints.of_file).remove_all_but(self._ticket.job.wildcards["study"], *self.options)
@@ -131,11 +140,10 @@ def run_here(snakemake: Any) -> Iterator[RunningJob]:
                 job = RunningJob(snakemake, ticket, Path(folder))
                 yield job
                 job.publish()
-            usage = resource.getrusage(resource.RUSAGE_SELF)
-            megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-            print(
-                f"Done: {usage.ru_utime + usage.ru_stime:.1f} CPU seconds, {megabytes:.0f} MB at the peak.", file=text
-            )
+            usage = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+            seconds = sum(part.ru_utime + part.ru_stime for part in usage)
+            megabytes = max(part.ru_maxrss for part in usage) / (2**20 if sys.platform == "darwin" else 2**10)
+            print(f"Done: {seconds:.1f} CPU seconds, {megabytes:.0f} MB at the peak.", file=text)
     except Exception as error:
         _report_failure(error, ticket.job.wildcards.get("study"), log)
         sys.exit(1)

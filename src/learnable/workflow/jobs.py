@@ -30,6 +30,13 @@ class Job(NamedTuple):
         return "/".join([*values[:1], self.rule, *values[1:]])
 
 
+def rivals(name: str, settings: Settings) -> list[str]:
+    """The run's other studies whose tries may count against this one's."""
+    return [
+        other for other in settings.run if other != name and settings.studies[other].task == settings.studies[name].task
+    ]
+
+
 def study_jobs(recipes: Recipes) -> Iterator[Job]:
     def job(rule: str, spec: Any, stages: str, wildcards: Mapping[str, str] = {}, **more: Any) -> Job:
         calls = [f"learnable.pipeline:{stage}" for stage in stages.split()] + more.pop("calls", [])
@@ -45,7 +52,7 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
         yield job("download", spec, "", reads=files(spec.args["fill"]), keeps=[manifest], options=pace)
     writers = ["learnable.data.frames:write_prices", "learnable.data.frames:read_prices"]
     yield job("prices", recipes.prices, "prices", reads=files(recipes.prices), calls=writers)
-    yield job("samples", recipes.samples, "samples", reads=files(recipes.samples), calls=writers)
+    yield job("samples", recipes.samples, "samples", reads=files(recipes.samples[0]), calls=writers)
     for name in recipes.parts:
         features = recipes.features(name)
         yield job("features", features, "features", {"features": name}, reads=features.reads)
@@ -59,6 +66,8 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
         own = None if recipes.task.shares_selection else selection
         stages = "prepare fit" if own else "fit"
         yield job("fit", (own, fitting), stages, names, accepts=[(own, fitting._replace(importance=True))])
+    if rivals(recipes.name, recipes.settings):
+        yield job("tries", recipes.trials(), "tries")
     yield job("score", recipes.scoring(), "score")
     drawing = ["learnable.report.figures.gallery:draw_all", recipes.task.figures]
     yield job("plot", recipes.settings.plots, "", calls=drawing)

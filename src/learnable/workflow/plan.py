@@ -19,6 +19,7 @@ from learnable.config.settings import Settings
 from learnable.config.study import BUILT_IN_SOURCES
 from learnable.data.files.paths import find_files
 from learnable.errors import UserError
+from learnable.ledger import FILE, read_tries
 from learnable.recipes import Recipes
 from learnable.workflow import warm
 from learnable.workflow.fingerprint import Fingerprints
@@ -116,6 +117,7 @@ class Plan:
         places, records = [path for own in paths.values() for path in own], list(map(record_path, self.jobs))
         sources = [*self.jobs["report"].reads, *(str(path) for files in self._files.values() for path in files)]
         Ownership(fingerprints.of_file).require_clear([*places, *records], sources)
+        read_tries(Path(FILE))  # refuses a file that is not ours
         shutil.rmtree(KEYS, ignore_errors=True)
         for name, job in self.jobs.items():
             job = job._replace(options=(records, [*places, *sources])) if job.rule == "score" else job

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from learnable.location import PACKAGE, TEMPLATES, WORKFLOW
-from learnable.workflow.fingerprint import Fingerprints, digest, is_library_folder, targets_in
+from learnable.location import PACKAGE, TEMPLATES, WORKFLOW, is_library_folder
+from learnable.workflow.fingerprint import Fingerprints, digest, targets_in
 from learnable.workflow.jobs import Job
 from learnable.workflow.ownership import RECORDS, Manifest
 

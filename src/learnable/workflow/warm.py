@@ -29,7 +29,7 @@ ADDRESS, SWITCH = "LEARNABLE_WARM_ADDRESS", "LEARNABLE_WARM"
 LARGEST_JOB_MB = 4000
 _THREADS = [f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")]
 # In the order that jobs come to need them.
-_PRELOADED = """learnable.workflow.job snakemake.iocontainers learnable.pipeline learnable.features.own
+_PRELOADED = """learnable.workflow.job snakemake.iocontainers learnable.pipeline learnable.features.guard
 learnable.data.sources learnable.models.tuning learnable.models.screening learnable.models.kernels xgboost
 sklearn.feature_selection sklearn.neighbors learnable.stats.scoring arch.bootstrap learnable.report.figures.scores
 matplotlib.backends.backend_agg matplotlib.backends.backend_pdf learnable.workflow.provenance"""

@@ -134,7 +134,11 @@ def _split(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
 
 
 def _is_symbol(text: str) -> bool:
-    return bool(re.fullmatch(r"\^?([A-Z0-9]{1,6}|[a-z0-9]{1,5})([-./=][A-Za-z]{1,4}){0,2}", text))
+    return bool(
+        re.fullmatch(
+            r"\^?([A-Z0-9]{1,6}|[A-Z&]{1,15}(?=\.)|[A-Z]{1,6}\d{1,8}|[a-z0-9]{1,5})([-./=][A-Za-z]{1,4}){0,2}", text
+        )
+    )
 
 
 def _wide_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> Layout | None:

@@ -50,7 +50,9 @@ def _without_our_own(files: list[Path], named: Path) -> list[Path]:
         results = (folder / ".records").is_dir() or (real.parent / ".records" / real.name).is_dir()
         return real in ours or snapshots or results or is_ours(folder.parent)
 
-    def is_summary(file: Path) -> bool:
+    def is_our_file(file: Path) -> bool:
+        if file.name == "tries.csv":
+            return file.read_bytes().removeprefix(b"\xef\xbb\xbf").startswith(b"format")
         return file.name == "summary.txt" and (file.parent / ".records").is_dir()
 
-    return [file for file in files if not is_ours(file.absolute().parent) and not is_summary(file)]
+    return [file for file in files if not is_ours(file.absolute().parent) and not is_our_file(file)]

@@ -167,8 +167,10 @@ def _data_rows(layout: Layout, ticker: str, notes: list[Note]) -> pa.Table:
 
 
 def _tickers(layout: Layout, body: pa.Table) -> tuple[np.ndarray, list[str]]:
-    cells = as_text(body[layout.ticker]).combine_chunks().dictionary_encode()
-    spellings = [ticker_of_cell(name) for name in cells.dictionary.to_pylist()]
+    cells = body[layout.ticker]
+    is_encoded = pa.types.is_dictionary(cells.type) and not cells.null_count
+    cells = (cells if is_encoded else as_text(cells)).combine_chunks().dictionary_encode()
+    spellings = [ticker_of_cell(str(name)) for name in cells.dictionary.to_pylist()]
     if "" in spellings:
         fix = "Fill it in; a program may have taken the ticker NA for a missing value."
         if permno := next((name for name in layout.unread if plain(name) == "permno"), None):

@@ -115,6 +115,8 @@ def _parquet(path: Path) -> Sheet:
     require_size(file.metadata.num_rows)
     texts = [f.name for f in file.schema_arrow if pa.types.is_string(f.type) or pa.types.is_large_string(f.type)]
     table = pq.ParquetFile(path, read_dictionary=texts).read()
+    if not any(isinstance(index, str) for index in (table.schema.pandas_metadata or {}).get("index_columns", [])):
+        return Sheet([], table.column_names, table_of(table.columns))
     return sheet_of_frame(table.to_pandas(date_as_object=False, self_destruct=True))
 
 

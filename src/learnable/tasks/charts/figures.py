@@ -44,11 +44,13 @@ def examples(study: StudyTables) -> Iterator[Picture]:
             ax.set_title(wrapped(name, 34), fontsize=9)
     figure.supxlabel("Day of the window")
     figure.supylabel("Price, scaled to 0 to 1")
-    caption = "Windows drawn at random, class 1 on the left and class 0 on the right, scaled as the DFT sees them."
+    caption = "Windows drawn at random, class 1 on the left and class 0 on the right, scaled to 0 to 1."
     yield Picture("example_windows", "exploration", "Example windows of each class", caption, figure)
 
 
 def reconstruction(study: StudyTables) -> Iterator[Picture]:
+    if not study.tables["timings"]["features"].str.contains(r"(?:^|\+)(?:modulus|complex)_").any():
+        return
     windows = study.tables["examples"]
     rows = rows_where(windows, sample=windows["sample"].iloc[0])
     rebuilt = rows.filter(like="terms_")

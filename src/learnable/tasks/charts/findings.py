@@ -10,6 +10,7 @@ from learnable.report.findings import (
     one_class_finding,
     score_clause,
     short_answer,
+    tries_finding,
 )
 from learnable.splits import PROTOCOLS
 from learnable.stats.outcomes import VARIANT
@@ -32,7 +33,7 @@ def chart_findings(tables: dict[str, pd.DataFrame], confidence: float) -> tuple[
     best, baselines = _leader(rows), rows_where(rows, role="baseline")
     if later:
         findings = [_out_of_time(rows_where(scores, protocol=name), confidence) for name in later]
-        findings += _carry_over(scores, protocol)
+        findings += [tries_finding(best), *_carry_over(scores, protocol)]
     else:
         findings = [
             f"Only in-period protocols ran, so nothing is shown about later dates. Under {protocol}, "
@@ -51,14 +52,14 @@ def chart_findings(tables: dict[str, pd.DataFrame], confidence: float) -> tuple[
         matched = rows_where(scores, protocol="matched", **best[VARIANT].to_dict()).iloc[0]
         score = percent(matched["balanced_accuracy"])
         answer += f" Matched on share price, {best['name']} is {matched['verdict']} ({score})."
-    return Conclusion(best["verdict"] if later else NOT_SHOWN, protocol, answer), findings
+    return Conclusion(best["verdict"] if later else NOT_SHOWN, protocol, f"{answer} {tries_finding(best)}"), findings
 
 
 def overview(scores: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    cells = scores["balanced_accuracy"].map(percent) + scores["verdict"].map({LEARNABLE: " *"}).fillna("")
+    cells = scores["balanced_accuracy"].map(percent) + scores["verdict"].map({LEARNABLE: " learnable"}).fillna("")
     table = scores.assign(variant=variant_names(scores), cell=cells)
     wide = table.pivot_table("cell", "variant", "protocol", aggfunc="first", sort=False)
-    return wide.reset_index(), "Balanced accuracy; * is learnable."
+    return wide.reset_index(), "Balanced accuracy, the mean of the two classes' hit rates."
 
 
 def _setting(protocol: str) -> str:

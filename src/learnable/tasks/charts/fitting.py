@@ -3,7 +3,8 @@
 import pandas as pd
 
 from learnable.errors import UserError
-from learnable.features.own import OwnFeature
+from learnable.features.guard import checked_windows
+from learnable.features.own import OwnFunction, first_missing
 from learnable.models.prepare import Prepared, prepare
 from learnable.specs import FeatureSet, Selection
 from learnable.splits.folds import Fold
@@ -13,7 +14,11 @@ from learnable.tasks.charts.samples import History
 
 def compute_features(spec: FeatureSet, samples: pd.DataFrame, history: History) -> pd.DataFrame:
     if spec.own:
-        return OwnFeature(spec).of_windows(history.windows.prices)
+        function = OwnFunction(f"features.{spec.name}", spec.function, spec.reads)
+        table = checked_windows(function, history.windows.prices)
+        if place := first_missing(table, samples):
+            raise function.error(f"{place}. Return a number for each window.")
+        return table
     return pd.concat(spec.function(cohort).set_axis(rows) for rows, cohort in history.windows.cohorts()).sort_index()
 
 

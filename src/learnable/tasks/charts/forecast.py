@@ -19,7 +19,7 @@ SAME_MARKET_SHARE = 0.8
 def forecast(finished: FinishedStudy, prices: pd.DataFrame) -> pd.DataFrame:
     variant, history = choose_before_the_test(finished), finished.history
     windows, tickers, day = latest_windows(finished, prices, needs_market="return_stats" in variant.parts)
-    latest = pd.DataFrame({"ticker": tickers, "label": 0})
+    latest = pd.DataFrame({"ticker": tickers, "end": day, "label": 0})
     made = pipeline.forecast(finished.recipes, variant, (finished.samples, history), (latest, History(windows, [])))
     table = {"ticker": tickers, "as_of": day, "prediction": np.take(history.class_names, made["predicted"])}
     seen = np.where(tickers.isin(finished.samples["ticker"]), "yes", "no")

@@ -15,6 +15,7 @@ from learnable.stats.dependence import Dependence, TickersAndDates
 from learnable.stats.metrics import BALANCED_ACCURACY
 from learnable.stats.outcomes import Outcome, importance_table, timing_table, with_sample_columns
 from learnable.stats.scoring import INTERVALS, METRICS, period_table, score_row, score_table
+from learnable.stats.verdicts import Criteria
 from learnable.tables import Evidence, Facts, StudyTables
 from learnable.tasks.charts.findings import chart_findings, overview
 from learnable.tasks.charts.settings import Charts
@@ -49,7 +50,7 @@ def chart_tables(evidence: Evidence, study: Charts, statistics: Statistics) -> S
     samples, (windows, names), shape = evidence.samples, evidence.history, study.windows
     outcomes = chart_outcomes(evidence, math.ceil(shape.length / shape.shift))
     listed = [outcome for outcome in outcomes if outcome.key["role"] != "sweep"]
-    scores = score_table(listed, statistics)
+    scores = score_table(outcomes, Criteria(BALANCED_ACCURACY), statistics, evidence.absent)
     comparisons = []
     for protocol in evidence.folds:
         peers = [outcome for outcome in listed if outcome.key["protocol"] == protocol]

@@ -19,6 +19,7 @@ TASK = Task(
     features=Step(_HERE + "fitting:compute_features"),
     prepare=Step(_HERE + "fitting:prepare_fold", ("screening", *_TUNING)),
     shares_selection=True,
+    each_series=True,
     tables=Step(_HERE + "tables:direction_tables", ("label", "backtest", "seed")),
     figures=_HERE + "figures:drawings",
     forecast=_HERE + "forecast:forecast",

@@ -24,7 +24,8 @@ def diagnostic_tables(outcomes: list[Outcome]) -> dict[str, pd.DataFrame]:
     }
     tables = {name: [keyed(outcome.key, make(outcome)) for outcome in outcomes] for name, make in makers.items()}
     # Screening comes before the selector and the model.
-    screened = {(o.key["ticker"], o.key["features"], o.key["protocol"]): o for o in outcomes}
+    fullest = sorted(outcomes, key=lambda outcome: len(outcome.folds[0].tables))
+    screened = {(o.key["ticker"], o.key["features"], o.key["protocol"]): o for o in [*outcomes, *fullest]}
     for (ticker, features, protocol), outcome in screened.items():
         key = {"ticker": ticker, "features": features, "protocol": protocol}
         for number, fold in zip(outcome.rows["fold"].unique(), outcome.folds, strict=True):
@@ -70,6 +71,7 @@ def _grid(outcome: Outcome) -> pd.DataFrame:
 def _roc(outcome: Outcome) -> pd.DataFrame:
     """Averaged over the folds, whose scores are not on one scale."""
     folds = [rows for _, rows in outcome.rows.groupby("fold") if has_both_classes(rows["label"].to_numpy())]
+    folds = [rows for rows in folds if rows["score"].notna().all()]
     curves = [np.interp(_FALSE_POSITIVE_RATES, *roc_curve(rows["label"], rows["score"])[:2]) for rows in folds]
     mean = np.average(curves, axis=0, weights=[len(rows) for rows in folds]) if folds else np.nan
     return pd.DataFrame({"false_positive_rate": _FALSE_POSITIVE_RATES, "true_positive_rate": mean})

@@ -103,6 +103,8 @@ def protocol_spans(study: StudyTables) -> Iterator[Picture]:
 
 
 def scree(study: StudyTables) -> Iterator[Picture]:
+    if "scree" not in study.tables:
+        return
     table = rows_where(study.tables["scree"], protocol=study.facts.protocol)
     groups = list(rows_where(table, fold=table["fold"].min()).groupby("features", sort=False))
     figure, axes = panels(len(groups), 2.2)
@@ -133,7 +135,7 @@ def equity_curves(study: StudyTables) -> Iterator[Picture]:
     as_dates(ax.xaxis)
     legend_above(figure, [ax], 3)
     caption = (
-        f"Long or flat under {protocol}, filled at the close that the signal uses, at "
+        f"Long or flat under {protocol}, filled at the {study.facts.own.backtest.fill.replace('_', ' ')}, at "
         f"{study.facts.own.backtest.cost_bps:g} basis points a trade. The top grey line is hindsight."
     )
     yield Picture("equity_curves", "trading", "Trading the predictions", caption, figure)

@@ -1,29 +1,37 @@
 """A direction study's findings in plain words, derived from its tables by rule."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
 from learnable.errors import listing
 from learnable.report.findings import (
+    WHAT_TO_CHECK,
     gap_finding,
     limit_of_detection,
     one_class_finding,
     score_clause,
-    short_answer,
+    tries_finding,
 )
 from learnable.splits import PROTOCOLS
-from learnable.stats.metrics import AUC
+from learnable.stats.metrics import AUC, SPREAD
 from learnable.stats.outcomes import VARIANT
-from learnable.stats.verdicts import LEARNABLE
+from learnable.stats.verdicts import BY_INTEREST, LABEL_ONLY, LEARNABLE, NOT_SHOWN, SUSPECT
 from learnable.tables import Conclusion, rows_where
-from learnable.wording import percent, variant_names
+from learnable.tasks.direction.settings import Direction
+from learnable.wording import percent, variant_names, with_interval
 
 MAX_ROWS = 24
+_IS = {
+    LEARNABLE: "is learnable",
+    SUSPECT: "is suspect",
+    LABEL_ONLY: "predicts the label only, and not the return",
+}
 
 
 def direction_findings(
-    tables: dict[str, pd.DataFrame], confidence: float, cost_bps: float
+    tables: dict[str, pd.DataFrame], study: Direction, confidence: float, causes: Callable[[Any], list[str]]
 ) -> tuple[Conclusion, list[str]]:
     scores = tables["scores"].assign(name=variant_names(tables["scores"]))
     several = scores["ticker"].nunique() > 1
@@ -31,84 +39,92 @@ def direction_findings(
         scores["name"] = scores["name"] + " on " + scores["ticker"]
     protocol = max(scores["protocol"].unique()[::-1], key=lambda name: PROTOCOLS[name].out_of_time)
     rows = rows_where(scores, protocol=protocol)
-    chosen = rows[rows["best"]]
-    passed = rows_where(chosen, verdict=LEARNABLE)
-    best = (passed if len(passed) else chosen).sort_values("cv_auc", ascending=False, kind="stable").iloc[0]
+    chosen = rows[rows["best"]].sort_values("cv_auc", ascending=False, kind="stable")
+    best = chosen.loc[chosen["verdict"].map(BY_INTEREST.index).idxmin()]
     where = {"ticker": best["ticker"], "protocol": protocol}
-    baselines = rows_where(tables["baselines"], **where).assign(name=lambda table: table["features"])
-    baseline = baselines.loc[baselines["balanced_accuracy"].fillna(0).idxmax()]
 
-    lead = ""
+    subject = "The only variant" if len(rows) == len(chosen) else "The variant that cross-validation chose"
+    lead = f"{subject}, {best['name']}, {_IS.get(best['verdict'], 'is not shown to be learnable')}."
     if several:
-        lead = f"The chosen variant is learnable for {len(passed)} of {len(chosen)} series"
-        lead += f" ({listing(passed['ticker'])}). " if len(passed) else ". "
-    subject = "Of those, the one" if several and len(passed) else "The variant"
-    outcome = "learnable" if best["verdict"] == LEARNABLE else "not shown to be learnable"
+        passed = rows_where(chosen, verdict=LEARNABLE)["ticker"]
+        names = f" ({listing(passed)})" if len(passed) else ""
+        lead = f"{len(passed)} of {len(chosen)} series are learnable{names}. {lead}"
+    lead += f" On {best['n_test']:,} test days it {score_clause(best, confidence)}.{limit_of_detection(best)}"
+    first = [lead, _traded(best, rows_where(tables["backtest"], **where), study), tries_finding(best)]
     findings = [
-        f"{lead}{subject} with the best cross-validation score, {best['name']}, is {outcome}. On "
-        f"{best['n_test']:,} later days it {score_clause(best, confidence)}.{limit_of_detection(best)}",
-        *_others(rows),
+        *first,
+        _spread(best, causes, confidence),
+        WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
+        *_others(scores.drop(best.name)),
+        _against_baselines(best, rows_where(tables["baselines"], **where), rows_where(tables["comparisons"], **where)),
+        one_class_finding(rows),
+        gap_finding(best),
     ]
-    if pd.notna(best["balanced_accuracy"]):
-        findings += [
-            f"Its AUC is {best['cv_auc']:.3f} in cross-validation and {best['auc']:.3f} on the test days.",
-            _against_baseline(best, baseline, rows_where(tables["comparisons"], **where)),
-            one_class_finding(rows),
-            gap_finding(best),
-            _traded(best, rows_where(tables["backtest"], **where), cost_bps),
-        ]
-    answer = short_answer(f"{lead}On later days, the variant that cross-validation chose", best, baseline, confidence)
-    return Conclusion(best["verdict"], protocol, answer), findings
+    return Conclusion(best["verdict"], protocol, " ".join(filter(None, first))), findings
 
 
 def overview(scores: pd.DataFrame, protocol: str) -> tuple[pd.DataFrame, str]:
     several, scores = scores["ticker"].nunique() > 1, rows_where(scores, protocol=protocol)
-    scores = scores.assign(variant=variant_names(scores) + scores["best"].map({True: " *", False: ""}))
+    marks = scores["best"].map({True: " (best by CV)" * (not scores["best"].all()), False: ""})
+    scores = scores.assign(variant=variant_names(scores) + marks)
     scores = scores[scores["best"]] if len(scores) > MAX_ROWS else scores
     table = {
         **({"ticker": scores["ticker"]} if several else {}),
         "variant": scores["variant"],
         "CV AUC": scores["cv_auc"].map(AUC.show),
         "test AUC": scores["auc"].map(AUC.show),
-        "accuracy": scores["accuracy"].map(percent),
         "balanced": scores["balanced_accuracy"].map(percent),
-        "says up": scores["positive_share"].map(percent),
+        "says 1": scores["positive_share"].map(percent),
+        **({"spread": scores["spread"].map(SPREAD.show)} if "spread" in scores else {}),
         "verdict": scores["verdict"],
     }
-    return pd.DataFrame(table), f"Under {protocol}; * has the best CV score."
+    return pd.DataFrame(table), f"Under {protocol}. Balanced is the mean of the two classes' hit rates."
+
+
+def _spread(best: Any, causes: Callable[[Any], list[str]], confidence: float) -> str:
+    if best["verdict"] not in _IS or "spread" not in best:
+        return ""
+    text = f"From the next open, a 1 earns more than a 0 by {with_interval(best, SPREAD, confidence)}"
+    if best["verdict"] == LEARNABLE:
+        return f"{text}."
+    if found := causes(best):
+        return f"{text}. The likely cause of its score is {found[0]}."
+    weak = ", which luck could explain. The edge may be too small for these days' returns to bear out"
+    return f"{text}{weak * (best['verdict'] == LABEL_ONLY)}."
 
 
 def _others(rows: pd.DataFrame) -> list[str]:
-    others = rows[~rows["best"]]
-    if others.empty:
-        return []
-    passed = rows_where(others, verdict=LEARNABLE)
-    if passed.empty:
-        return ["No variant that cross-validation passed over is shown to be learnable."]
-    names = listing(passed["name"], 4)
-    return [f"Of the variants that cross-validation passed over, these are learnable: {names}."]
+    found = rows[rows["verdict"].isin(list(_IS))]
+    names = found["name"] + (" under " + found["protocol"] if rows["protocol"].nunique() > 1 else "")
+    return [
+        f"Of the other rows, these are {verdict}: {listing(own, 4)}."
+        for verdict, own in names.groupby(found["verdict"])
+    ]
 
 
-def _against_baseline(best: Any, baseline: Any, comparisons: pd.DataFrame) -> str:
-    row = rows_where(comparisons, reference=baseline["name"], **best[VARIANT].to_dict()).iloc[0]
+def _against_baselines(best: Any, baselines: pd.DataFrame, comparisons: pd.DataFrame) -> str:
+    """Of interest only where something was found."""
+    if best["verdict"] == NOT_SHOWN or pd.isna(best["balanced_accuracy"]):
+        return ""
+    baseline = baselines.loc[baselines["balanced_accuracy"].fillna(0).idxmax()]
+    row = rows_where(comparisons, reference=baseline["features"], **best[VARIANT].to_dict()).iloc[0]
     reading = {
         "better": "beats",
         "worse": "does worse than",
         "cannot be told apart": "cannot be told from",
         "not tested": "could not be tested against",
     }[row["outcome"]]
-    return f"It {reading} the best trivial baseline, {baseline['name']} ({percent(baseline['balanced_accuracy'])})."
+    name = baseline["features"].replace("_", " ")
+    return f'It {reading} the best trivial rule, "{name}" ({percent(baseline["balanced_accuracy"])}).'
 
 
-def _traded(best: Any, backtests: pd.DataFrame, cost_bps: float) -> str:
+def _traded(best: Any, backtests: pd.DataFrame, study: Direction) -> str:
     own, held = rows_where(backtests, **best[VARIANT].to_dict()).iloc[0], rows_where(backtests, role="baseline").iloc[0]
-    reading = "too few days to compare" if pd.isna(own["sharpe_low"]) else "the two cannot be told apart"
-    if own["sharpe_over_hold_low"] > 0:
-        reading = "better than holding, though with no allowance for the variants tried"
-    elif own["sharpe_over_hold_high"] < 0:
-        reading = "worse than holding, by more than luck explains"
+    reading = "too few days to compare" if pd.isna(own["sharpe_low"]) else "a difference that luck could explain"
+    if own["sharpe_over_hold_low"] > 0 or own["sharpe_over_hold_high"] < 0:
+        reading = "more of a difference than one try's luck explains"
     return (
-        f"Traded long or flat at {cost_bps:g} basis points a trade, it returns {percent(own['total_return'])} against "
-        f"{percent(held['total_return'])} for buy and hold, with a Sharpe ratio of {own['sharpe']:.2f} against "
-        f"{held['sharpe']:.2f}: {reading}."
+        f"Trading it {'beat' if own['total_return'] > held['total_return'] else 'did not beat'} holding after costs: "
+        f"{percent(own['total_return'])} against {percent(held['total_return'])}. The Sharpe ratios are "
+        f"{own['sharpe']:.2f} and {held['sharpe']:.2f}, {reading}."
     )

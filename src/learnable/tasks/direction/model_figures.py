@@ -32,7 +32,7 @@ def _by_variant(study: StudyTables, table: str) -> list[tuple[str, pd.DataFrame]
 
 
 def cv_heat_maps(study: StudyTables) -> Iterator[Picture]:
-    grids = [(name, rows) for name, rows in _by_variant(study, "grid") if len(rows) > 1]
+    grids = [(name, rows) for name, rows in _by_variant(study, "grid") if rows["cv_auc"].count() > 1]
     if not grids:
         return
     reach = max(AUC_REACH, (study.tables["grid"]["cv_auc"] - 0.5).abs().max())
@@ -74,7 +74,7 @@ def chosen_features(study: StudyTables) -> Iterator[Picture]:
         kept = [f", {name}, " in f", {row.chosen_features}, " for name in names]
         if any(kept):
             columns[row.selector if choices["features"].nunique() == 1 else f"{row.features} / {row.selector}"] = kept
-    if not columns:
+    if not columns or set(choices["selector"]) == {"all"}:
         return
     figure, (ax,) = panels(1, 0.19 * len(names), extra=0.9)
     y, x = np.nonzero(np.transpose(list(columns.values())))
@@ -83,12 +83,15 @@ def chosen_features(study: StudyTables) -> Iterator[Picture]:
     ax.set_xticks(range(len(columns)), [wrapped(name, 14) for name in columns], rotation=90 * (len(columns) > 5))
     ax.set(xlim=(-0.5, len(columns) - 0.5), xlabel="Selector")
     ax.grid(axis="y", color=PALE)
-    caption = "A dot is a feature kept for the first fit; an empty row was screened out. PCA blends all that remain."
+    caption = "A dot is a feature kept for the first fit; an empty row was screened out."
     yield Picture("chosen_features", "features", "The features that each selector chose", caption, figure)
 
 
 def roc_curves(study: StudyTables) -> Iterator[Picture]:
-    curves, scores = _by_variant(study, "roc"), dict(_by_variant(study, "scores"))
+    scores = dict(_by_variant(study, "scores"))
+    curves = [(name, rows) for name, rows in _by_variant(study, "roc") if scores[name]["auc"].notna().all()]
+    if not curves:
+        return
     figure, axes = panels(len(curves), 1.75, columns=3, extra=0.9, sharex=True, sharey=True)
     for ax, (name, rows) in zip(axes, curves, strict=True):
         ax.plot([0, 1], [0, 1], ":", color=GREY, label="chance")

@@ -9,6 +9,7 @@ from learnable.features.volatility import garman_klass
 from learnable.splits.days import holdout
 from learnable.splits.inner import tuning_splits
 from learnable.splits.settings import SeriesSplits
+from learnable.tasks.direction.fills import fill_prices, relative_ticks
 from learnable.tasks.direction.settings import Direction
 
 MAX_SERIES = 200
@@ -70,6 +71,7 @@ def _one_series(bars: pd.DataFrame, study: Direction) -> Samples:
     log_return, sigma = np.log(bars["adj_close"]).diff(), garman_klass(bars, window)
     next_return = log_return.shift(-1)
     label = next_return > k * sigma
+    price, tick = fill_prices(bars, "next_open"), relative_ticks(bars)
     in_study = date.between(start or date.min(), end or date.max())
     warm_up = max(lookback, window - 1)
     causes = {
@@ -92,6 +94,8 @@ def _one_series(bars: pd.DataFrame, study: Direction) -> Samples:
             "label": label.astype(int),
             "sigma": sigma,
             "next_return": next_return,
+            "earned": price.shift(-1) / price - 1,
+            "tick": tick,
             "previous_label": label.shift(fill_value=False).astype(int),
         }
     )[keep]
@@ -109,4 +113,4 @@ def _one_series(bars: pd.DataFrame, study: Direction) -> Samples:
             f"label.k: all {len(samples):,} days of {ticker} get the label {samples['label'].iloc[0]}, so one "
             "class is empty. Bring label.k nearer to 0, or widen start and end.",
         )
-    return Samples(samples, bars.assign(log_return=log_return, sigma=sigma, in_study=in_study), notes)
+    return Samples(samples, bars.assign(log_return=log_return, sigma=sigma, tick=tick, in_study=in_study), notes)

@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -32,6 +32,7 @@ class Screening(Section):
 
 class Backtest(Section):
     cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = 5.0
+    fill: Literal["next_open", "close"] = "next_open"
 
 
 class Direction(Study):

@@ -11,10 +11,12 @@ from learnable.config.settings import Statistics
 from learnable.splits.folds import Fold
 from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days
-from learnable.stats.metrics import BALANCED_ACCURACY
+from learnable.stats.metrics import BALANCED_ACCURACY, SPREAD
 from learnable.stats.outcomes import Outcome, importance_table, keyed, timing_table, with_sample_columns
 from learnable.stats.scoring import INTERVALS, METRICS, period_table, score_row, score_table
+from learnable.stats.verdicts import Criteria
 from learnable.tables import Evidence, Facts, StudyTables
+from learnable.tasks.direction.causes import likely_causes
 from learnable.tasks.direction.diagnostics import diagnostic_tables, pesaran_timmermann_p
 from learnable.tasks.direction.exploration import class_balance, return_statistics
 from learnable.tasks.direction.findings import direction_findings, overview
@@ -22,11 +24,14 @@ from learnable.tasks.direction.settings import Direction
 from learnable.tasks.direction.trading import trading_tables
 from learnable.wording import extent
 
+BEYOND_BELIEF = 0.65
+_FILLS = {"next_open": "the next open", "close": "the very close that the prediction uses, which flatters it"}
+
 
 def direction_outcomes(evidence: Evidence, statistics: Statistics, seed: int) -> list[Outcome]:
     """One for each series of each fit, ordered by series and then as the fits are."""
     samples = evidence.samples
-    columns = samples[["ticker", "end", "next_return", "previous_label"]]
+    columns = samples[["ticker", "end", "label_end", "next_return", "earned", "tick", "sigma", "previous_label"]]
     columns = columns.assign(first_day=samples["end"], period=samples["end"].dt.to_period("Q"))
     dependence: dict[tuple[str, str], Days] = {}
     outcomes = []
@@ -34,7 +39,9 @@ def direction_outcomes(evidence: Evidence, statistics: Statistics, seed: int) ->
         for ticker, rows in with_sample_columns(fit.predictions, columns).groupby("ticker"):
             peers = (ticker, variant.protocol)
             if peers not in dependence:
-                dependence[peers] = Days(rows["label"].to_numpy(), statistics.block_days, statistics.resamples, seed)
+                dependence[peers] = Days(
+                    len(rows), statistics.block_days, statistics.resamples, seed, rows["label"].to_numpy()
+                )
             folds = [fit.folds[fold] for fold in rows["fold"].unique()]
             outcomes.append(Outcome({"ticker": ticker, **variant._asdict()}, rows, folds, dependence[peers]))
     return sorted(outcomes, key=lambda outcome: outcome.key["ticker"])
@@ -42,11 +49,12 @@ def direction_outcomes(evidence: Evidence, statistics: Statistics, seed: int) ->
 
 def best_by_cv(peers: list[Outcome]) -> Outcome:
     """Only the first fold's search counts: later ones train on days of the test period."""
-    return max(peers, key=lambda outcome: round(outcome.folds[0].best.cv_auc, 12))
+    scored = [outcome for outcome in peers if not np.isnan(outcome.folds[0].best.cv_auc)]
+    return max(scored or peers, key=lambda outcome: round(outcome.folds[0].best.merit, 12))
 
 
 def direction_tables(evidence: Evidence, study: Direction, statistics: Statistics) -> StudyTables:
-    samples, days, folds, _ = evidence
+    samples, days, folds, _, absent = evidence
     outcomes, cost_bps = direction_outcomes(evidence, statistics, study.seed), study.backtest.cost_bps
     baselines, comparisons, chosen = [], [], []
     for (ticker, _), group in groupby(outcomes, lambda outcome: (outcome.key["ticker"], outcome.key["protocol"])):
@@ -55,7 +63,7 @@ def direction_tables(evidence: Evidence, study: Direction, statistics: Statistic
         baselines += trivial
         chosen.append(best.key)
         comparisons.append(keyed({"ticker": ticker}, compare(peers + trivial, best, BALANCED_ACCURACY, statistics)))
-    scores = score_table(outcomes, statistics).assign(
+    scores = score_table(outcomes, Criteria(BALANCED_ACCURACY, SPREAD, BEYOND_BELIEF), statistics, absent).assign(
         cv_auc=[outcome.folds[0].best.cv_auc for outcome in outcomes],
         cv_accuracy=[outcome.folds[0].best.cv_accuracy for outcome in outcomes],
         best=[outcome.key in chosen for outcome in outcomes],
@@ -76,20 +84,25 @@ def direction_tables(evidence: Evidence, study: Direction, statistics: Statistic
         "daily": studied[["ticker", "date", "adj_close", "log_return", "sigma"]],
         "protocol_map": pd.DataFrame(_spans(samples, folds)),
         "importance": importance_table(outcomes),
-        **trading_tables(outcomes, cost_bps, statistics.confidence),
+        **trading_tables(outcomes, days, study, statistics, scores["tries"].max()),
         **diagnostic_tables(outcomes),
     }
     about = {
         "data": "Each sample is one day, as known at its close. It is class 1 when the next day's log return exceeds "
         f"{study.label.k:g} times the daily volatility.",
         "protocols": "Every choice, from screening to the best variant, is made on earlier days than it is tested on.",
-        "trading": "Each variant is long on days that it predicts as class 1, and holds cash at no interest otherwise. "
-        "A trade is assumed to fill at the very close that the prediction uses, which a real order could only come "
-        f"near, and costs {cost_bps:g} basis points.",
+        "trading": "Each variant is long after it predicts class 1, and holds cash at no interest otherwise. A trade "
+        f"fills at {_FILLS[study.backtest.fill]}. It costs {cost_bps:g} basis points, or half a tick if that is more.",
     }
-    conclusion, findings = direction_findings(tables, statistics.confidence, cost_bps)
+
+    def causes(row: Any) -> list[str]:
+        bars = days[days["ticker"] == row["ticker"]].set_index("date")
+        return likely_causes(outcomes[row.name].rows, bars)
+
+    conclusion, findings = direction_findings(tables, study, statistics.confidence, causes)
     facts = Facts(
-        question="Does price history tell whether the next day will be up?",
+        question=f"Does the past tell whether the next day's log return will exceed {study.label.k:g} times the "
+        f"{study.label.window}-day Garman-Klass daily volatility?",
         conclusion=conclusion,
         findings=findings,
         metric=BALANCED_ACCURACY,

@@ -5,25 +5,42 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from learnable.stats.backtest import backtest, deflate, net_returns
+from learnable.config.settings import Statistics
+from learnable.stats.backtest import BASIS_POINT, backtest, deflate, information_coefficient, net_returns
 from learnable.stats.dependence import Days
 from learnable.stats.outcomes import Outcome, keyed
+from learnable.tasks.direction.fills import fill_prices
+from learnable.tasks.direction.settings import Direction
 
 HOLD = "buy_and_hold"
 
 
-def trading_tables(outcomes: list[Outcome], cost_bps: float, confidence: float) -> dict[str, pd.DataFrame]:
-    rows, curves = [], []
-    for _, group in groupby(outcomes, lambda outcome: (outcome.key["ticker"], outcome.key["protocol"])):
-        peers = list(group)
+def trading_days(rows: pd.DataFrame, bars: pd.DataFrame, study: Direction) -> pd.DataFrame:
+    """Every day of the test period, with or without a sample. `bars` are the series', by date."""
+    price = fill_prices(bars, study.backtest.fill)
+    days = pd.DataFrame({"move": price.shift(-1) / price - 1})
+    days["cost"] = np.maximum(study.backtest.cost_bps * BASIS_POINT, bars["tick"] / 2)
+    days = days[(days.index >= rows["end"].min()) & (days.index < rows["label_end"].max())]
+    # A day without a prediction changes nothing, so the position bears whatever happens in a gap.
+    return days.assign(position=rows.set_index("end")["predicted"].reindex(days.index).ffill())
+
+
+def trading_tables(
+    outcomes: list[Outcome], days: pd.DataFrame, study: Direction, statistics: Statistics, tries: int
+) -> dict[str, pd.DataFrame]:
+    rows, curves, series = [], [], days.groupby("ticker").indices
+    for (ticker, _), group in groupby(outcomes, lambda outcome: (outcome.key["ticker"], outcome.key["protocol"])):
+        peers, bars = list(group), days.iloc[series[ticker]].set_index("date")
         for outcome in [*peers, peers[0].trivial_rule(HOLD, 1)]:
-            assert isinstance(outcome.dependence, Days)
-            days = outcome.rows
-            rows.append(outcome.key | backtest(days, cost_bps, outcome.dependence, confidence))
-            returns = net_returns(days["predicted"].to_numpy(), days["next_return"].to_numpy(), cost_bps)
-            curves.append(keyed(outcome.key, pd.DataFrame({"date": days["end"], "equity": np.cumprod(1 + returns)})))
+            held = trading_days(outcome.rows, bars, study)
+            bootstrap = Days(len(held), statistics.block_days, statistics.resamples, study.seed)
+            row = backtest(held, bootstrap, statistics.confidence)
+            earned = "next_return" if study.backtest.fill == "close" else "earned"
+            rows.append(outcome.key | row | {"information_coefficient": information_coefficient(outcome.rows, earned)})
+            equity = np.cumprod(1 + net_returns(*held[["position", "move", "cost"]].to_numpy().T))
+            curves.append(keyed(outcome.key, pd.DataFrame({"date": held.index, "equity": equity})))
     table = pd.DataFrame(rows)
-    deflated = pd.concat(deflate(tried) for _, tried in table[table["role"] != "baseline"].groupby("protocol"))
+    deflated = deflate(table[table["role"] != "baseline"], tries)
     for offset, column in enumerate(deflated, start=1):
         table.insert(table.columns.get_loc("sharpe_high") + offset, column, deflated[column])
     table = table.drop(columns=["days_a_year", "skewness", "excess_kurtosis"])

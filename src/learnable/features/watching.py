@@ -1,0 +1,54 @@
+"""Notices which data files a user's code opens."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from learnable.location import is_library_folder
+
+_CODE = {".py", ".pyc", ".pyi", ".so", ".pyd", ".pth", ".nbi", ".nbc"}
+_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr", "/System", sys.prefix, sys.base_prefix)
+_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
+
+
+@contextmanager
+def files_read() -> Iterator[set[Path]]:
+    _listen()
+    found: set[Path] = set()
+    token = _opened.set(found)
+    try:
+        yield found
+    finally:
+        _opened.reset(token)
+
+
+@cache
+def _listen() -> None:
+    sys.addaudithook(_note)
+
+
+def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "sqlite3.connect") or (found := _opened.get()) is None or isinstance(arguments[0], int):
+        return
+    if event == "open" and arguments[2] & os.O_WRONLY:
+        return
+    path = Path(os.path.realpath(os.fsdecode(arguments[0])))
+    is_system = any(map(path.is_relative_to, _SYSTEM)) and not path.is_relative_to(Path.cwd().resolve())
+    is_code = path.suffix in _CODE or is_library_folder(str(path)) or ".dist-info" in str(path)
+    if os.path.isfile(path) and not (is_system or is_code or _a_library_is_loading()):
+        found.add(path)
+
+
+def _a_library_is_loading() -> bool:
+    """Some read their own caches and settings as they are imported."""
+    frame: Any = sys._getframe()
+    while frame and frame.f_globals.get("__name__") != "learnable.features.own":
+        if frame.f_code.co_name == "<module>" and is_library_folder(frame.f_code.co_filename):
+            return True
+        frame = frame.f_back
+    return False

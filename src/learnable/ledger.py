@@ -1,0 +1,101 @@
+"""tries.csv: every try that was ever scored in a project. docs/statistics.md gives the format."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from learnable.errors import UserError
+
+FILE, FORMAT = "tries.csv", 1
+# The share of weeks that must move alike for two series to be one: under one name, and under two.
+SAME_NAME, OTHER_NAME = 0.75, 0.95
+MIN_WEEKS = 20
+
+
+class Try(NamedTuple):
+    id: str
+    task: str
+    series: str
+    study: str
+    variant: str
+    protocol: str
+    test_start: str
+    test_end: str
+    # From this week since 1970, a letter for each week of the test: up, down, or neither.
+    first_week: int
+    weeks: str
+
+    def shares_its_test_with(self, other: "Try") -> bool:
+        start = max(self.first_week, other.first_week)
+        pairs = list(zip(self.weeks[start - self.first_week :], other.weeks[start - other.first_week :], strict=False))
+        if self.task != other.task or not pairs:
+            return False
+        alike = sum(ours == theirs for ours, theirs in pairs) / len(pairs)
+        return alike >= SAME_NAME if self.series == other.series else alike >= OTHER_NAME and len(pairs) >= MIN_WEEKS
+
+
+HEADER = ["format", "scored", *Try._fields]
+
+
+def read_tries(path: Path) -> list[Try]:
+    return _parse(path)[1]
+
+
+def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
+    """A spreadsheet may have saved it with another separator, or with more columns."""
+    text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
+    mark = max(",;\t", key=text.partition("\n")[0].count)
+    rows, tries = csv.DictReader(io.StringIO(text or ",".join(HEADER)), delimiter=mark), []
+    try:
+        if not set(HEADER) <= set(rows.fieldnames or []):
+            raise KeyError
+        for row in rows:
+            if any(row.values()):
+                if int(row["format"]) > FORMAT:
+                    raise UserError(f"{path} has format {row['format']}, from a later release. Upgrade learnable.")
+                fields = {name: row[name].removeprefix("'") for name in Try._fields}
+                tries.append(Try._make((fields | {"first_week": int(row["first_week"])}).values()))
+    except (KeyError, ValueError, TypeError, AttributeError, csv.Error):
+        raise UserError(
+            f"{path}, line {rows.line_num}: this is not learnable's record of tries, or it is damaged. "
+            "It is left as it is. Restore it, or move it away."
+        ) from None
+    return rows, tries
+
+
+def record_tries(path: Path, tries: Iterable[Try]) -> list[Try]:
+    """Adds those that are new, and returns all. The file is replaced whole, so a kill leaves the old or the new."""
+    path = path.resolve()
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        rows, held = _parse(path)
+        known = {one.id for one in held}
+        if new := [one for one in {one.id: one for one in tries}.values() if one.id not in known]:
+            old, added = path.read_bytes() if path.exists() else b"", io.StringIO()
+            writer = csv.DictWriter(added, rows.fieldnames or HEADER, dialect=rows.reader.dialect, lineterminator="\n")
+            if not old:
+                writer.writeheader()
+            for one in new:
+                cells = {name: re.sub(r"^(?=\s*[=+\-@'])", "'", str(value)) for name, value in one._asdict().items()}
+                writer.writerow({"format": FORMAT, "scored": date.today(), **cells, "first_week": one.first_week})
+            with path.with_name(f".{path.name}.draft").open("wb") as draft:
+                draft.write(old + b"\n" * (old[-1:] not in b"\n") + added.getvalue().encode())
+                draft.flush()
+                os.fsync(draft.fileno())
+            os.replace(draft.name, path)
+    return held + new
+
+
+def count_absent(recorded: Iterable[Try], own: list[Try]) -> int:
+    """How many recorded tries, besides these, asked about the same series and days."""
+    ids, tests = {one.id for one in own}, {(one.series, one.first_week, one.weeks): one for one in own}.values()
+    others: dict[tuple[str, str, int, str], list[Try]] = {}
+    for one in {one.id: one for one in recorded if one.id not in ids}.values():
+        others.setdefault((one.task, one.series, one.first_week, one.weeks), []).append(one)
+    return sum(len(alike) for alike in others.values() if any(map(alike[0].shares_its_test_with, tests)))

@@ -8,7 +8,7 @@ from learnable.data.cleaning import clean_prices
 from learnable.data.files.labels import read_label_files
 from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.files.prices import read_price_files
-from learnable.data.frames import COLUMNS, notes_table
+from learnable.data.frames import COLUMNS, all_columns, notes_table
 from learnable.data.quality import collapse_duplicates
 from learnable.errors import UserError
 from learnable.spreadsheet import write_csv
@@ -43,13 +43,15 @@ def read(
         raise UserError(f"{error}.") from None
     try:
         if labels:
-            table, notes = read_label_files(source, mapping, decimal, encoding=encoding)
+            table, notes = read_label_files(source, mapping, decimal, None, encoding, date_order, timezone)
         else:
             prices, notes = read_price_files(source, mapping, date_order, decimal, timezone, encoding)
     except UserError as error:
         raise UserError(re.sub(_SETTING, _with_option, str(error))) from None
     if not labels:
-        table = collapse_duplicates(prices).frame.sort_values("date", kind="stable").reindex(columns=COLUMNS)
+        table = (
+            collapse_duplicates(prices).frame.sort_values("date", kind="stable").reindex(columns=all_columns(prices))
+        )
         try:
             notes += clean_prices(prices).notes
         except UserError as refusal:

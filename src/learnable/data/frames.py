@@ -13,13 +13,7 @@ import pyarrow.parquet as pq
 PRICE_FIELDS = ["open", "high", "low", "close", "adj_close"]
 VALUE_FIELDS = [*PRICE_FIELDS, "volume"]
 COLUMNS = ["date", "ticker", *VALUE_FIELDS]
-_SCHEMA = pa.schema(
-    [
-        ("date", pa.timestamp("ms")),
-        ("ticker", pa.string()),
-        *((field, pa.float64()) for field in VALUE_FIELDS),
-    ]
-)
+DELISTING_RETURN = "delisting_return"
 _ROWS_A_GROUP = 500_000
 # The action of a note whose series the findings must name.
 SET_ASIDE = "series set aside"
@@ -37,7 +31,7 @@ class Note(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    """Prices have `date`, `ticker` and the value fields that the source holds."""
+    """Prices have `date`, `ticker` and the value fields that the source holds, then any further columns."""
 
     frame: pd.DataFrame
     notes: list[Note]
@@ -84,12 +78,19 @@ def blank(prices: pd.DataFrame, rows: pd.Series, fields: list[str], check: str) 
     return count_by_ticker(prices[rows], check, f"{', '.join(present)} set to null")
 
 
+def all_columns(prices: pd.DataFrame) -> list[str]:
+    """The standard columns, held or not, and then the further ones."""
+    return [*COLUMNS, *(name for name in prices if name not in COLUMNS)]
+
+
 def write_prices(prices: pd.DataFrame, path: Path) -> None:
     """Writes every column, a piece at a time, since the absent ones would triple the memory."""
-    with pq.ParquetWriter(path, _SCHEMA) as writer:
+    columns, keys = all_columns(prices), {"date": pa.timestamp("ms"), "ticker": pa.string()}
+    schema = pa.schema([(name, keys.get(name, pa.float64())) for name in columns])
+    with pq.ParquetWriter(path, schema) as writer:
         for start in range(0, len(prices), _ROWS_A_GROUP):
-            piece = prices.iloc[start : start + _ROWS_A_GROUP].reindex(columns=COLUMNS)
-            writer.write_table(pa.Table.from_pandas(piece, preserve_index=False).cast(_SCHEMA))
+            piece = prices.iloc[start : start + _ROWS_A_GROUP].reindex(columns=columns)
+            writer.write_table(pa.Table.from_pandas(piece, preserve_index=False).cast(schema))
 
 
 def read_prices(path: str) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.data.frames import PRICE_FIELDS, Loaded, Note, blank, continues, count_by_ticker
+from learnable.data.frames import COLUMNS, PRICE_FIELDS, Loaded, Note, blank, continues, count_by_ticker
 from learnable.errors import UserError
 
 # No exchange holiday leaves a longer break than this, bar a few national weeks off.
@@ -32,7 +32,8 @@ def collapse_duplicates(prices: pd.DataFrame) -> Loaded:
     repeats = np.flatnonzero(continues(prices) & (prices["date"].diff() == pd.Timedelta(0)))
     if not len(repeats):
         return Loaded(prices, [])
-    values = prices.drop(columns=["date", "ticker"])
+    further = [name for name in prices if name not in COLUMNS]
+    values = prices.drop(columns=["date", "ticker", *further])
     later, earlier = values.iloc[repeats].to_numpy(float), values.iloc[repeats - 1].to_numpy(float)
     differs = ~np.isclose(later, earlier, rtol=1e-9, atol=0, equal_nan=True)
     if differs.any():
@@ -45,6 +46,14 @@ def collapse_duplicates(prices: pd.DataFrame) -> Loaded:
             "their column with `columns: {ticker: ...}`."
         )
     notes = count_by_ticker(prices.iloc[repeats], "duplicate date", "identical rows collapsed")
+    if further:
+        # Overlapping downloads may differ in a further column, which is no reason to refuse their prices.
+        rows = prices.iloc[np.union1d(repeats - 1, repeats)]
+        days = rows.groupby(["ticker", "date"], observed=True)[further]
+        low, high = days.transform("min"), days.transform("max")
+        prices.loc[rows.index, further] = low.where(low == high)
+        unsettled = rows[(low < high).any(axis=1)]
+        notes += count_by_ticker(unsettled, "duplicates differ in a further column", "value set to null")
     return Loaded(prices.drop(index=repeats).reset_index(drop=True), notes)
 
 

@@ -20,6 +20,18 @@ def as_text(cells: Cells) -> Cells:
     return text.fill_null("") if text.null_count else text
 
 
+def encoded(cells: Cells) -> tuple[np.ndarray, list[str]]:
+    """Each cell's place among the texts that occur."""
+    is_coded = pa.types.is_dictionary(cells.type) or pa.types.is_integer(cells.type)
+    coded = (cells if is_coded and not cells.null_count else as_text(cells)).combine_chunks().dictionary_encode()
+    codes, texts = coded.indices.to_numpy(), coded.dictionary
+    used = np.zeros(len(texts), bool)
+    used[codes] = True
+    if not used.all():
+        codes, texts = (used.cumsum() - 1)[codes], texts.filter(used)
+    return codes, as_text(texts).to_pylist()
+
+
 def matches(cells: Cells, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(as_text(cells), pattern).to_numpy()
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from learnable.data.files.cells import Cells, as_text
+from learnable.data.files.cells import Cells, as_text, encoded
 from learnable.data.files.vocabulary import plain
 from learnable.errors import UserError
 
@@ -113,6 +113,10 @@ def to_timestamps(cells: Cells, fallback: str | None) -> tuple[np.ndarray, bool]
             return _milliseconds(cells), False
         local = _milliseconds(pc.local_timestamp(cells))
         return local, bool((local == _milliseconds(cells)).all())
+    if pa.types.is_dictionary(cells.type):
+        codes, texts = encoded(cells)
+        times, in_utc = to_timestamps(pa.chunked_array([texts], pa.string()), fallback)
+        return times[codes], in_utc
     cells = as_text(cells)
     with suppress(pa.ArrowInvalid):
         return _milliseconds(cells), False

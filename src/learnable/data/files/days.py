@@ -21,7 +21,7 @@ def trading_days(
 ) -> np.ndarray:
     """Settled for each ticker, since one file may hold several exchanges. Times are milliseconds since 1970."""
     days = stamps // DAY
-    if (stamps % DAY).any():
+    if not (days * DAY == stamps).all():
         order = np.argsort(codes, kind="stable")
         for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
             days[rows] = _days_of(tickers[codes[rows[0]]], stamps[rows], in_utc, timezone)

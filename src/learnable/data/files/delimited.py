@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from learnable.data.files.cells import table_of_rows
-from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row
+from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row, heads_unnamed_dates
 from learnable.errors import UserError
 
 _BLOCK_BYTES = 2**24
 
 
-def split_text(data: bytes, score: Score) -> tuple[list[str], list[str], pa.Table, str]:
-    """The row above the header, the header, the body and the separator."""
+def split_text(data: bytes, score: Score) -> tuple[list[str], list[str], pa.Table, str, str]:
+    """The row above the header, the header, the body, the separator and all text above the header."""
     lines = list(islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), HEAD_ROWS))
     head, readings = "".join(lines), []
     for delimiter in [mark for mark in ",;\t|" if mark in head] or [","]:
@@ -29,7 +29,8 @@ def split_text(data: bytes, score: Score) -> tuple[list[str], list[str], pa.Tabl
             ends.append(reader.line_num)
         top = header_row(rows, score)
         width = len(rows[top])
-        fit = (filled(rows[top]) > 1, score(rows[top]), sum(len(row) == width for row in rows), width)
+        several = filled(rows[top]) > 1 or heads_unnamed_dates(rows, top)
+        fit = (several, score(rows[top]), sum(len(row) == width for row in rows), width)
         readings.append((fit, delimiter, rows, top, ends[top]))
     (several_columns, *_), delimiter, rows, top, header_lines = max(readings, key=lambda reading: reading[0])
     if not several_columns and '""' in head:
@@ -39,7 +40,8 @@ def split_text(data: bytes, score: Score) -> tuple[list[str], list[str], pa.Tabl
     start = len("".join(lines[:header_lines]).encode())
     usual_width = mode(len(row) for row in rows[top:] if row)
     body = _body(data, start, delimiter, max(usual_width, len(rows[top])))
-    return rows[top - 1] if top else [], rows[top], _without_overflow(body, len(rows[top]), delimiter), delimiter
+    body = _without_overflow(body, len(rows[top]), delimiter)
+    return rows[top - 1] if top else [], rows[top], body, delimiter, "".join(lines[: header_lines - 1])
 
 
 def _body(data: bytes, start: int, delimiter: str, width: int) -> pa.Table:

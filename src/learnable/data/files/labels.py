@@ -6,17 +6,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import as_text
 from learnable.data.files.numbers import decimal_mark, to_numbers
-from learnable.data.files.sheets import Sheet, open_sheet, parts_of
-from learnable.data.files.vocabulary import Vocabulary, label_vocabulary, ticker_of_cell, unread_notes
+from learnable.data.files.rows import Habits, days_of
+from learnable.data.files.sheets import Sheet, name_of, open_sheet, parts_of
+from learnable.data.files.vocabulary import (
+    Vocabulary,
+    key_vocabulary,
+    label_vocabulary,
+    plain,
+    ticker_of_cell,
+    unread_notes,
+)
 from learnable.data.frames import Loaded, Note
 from learnable.errors import UserError
 
 # Share classes that iShares writes with no separator.
-_JOINED_CLASSES = {
+JOINED_CLASSES = {
     ticker.replace("-", ""): ticker
     for ticker in "BRK-B BF-A BF-B LEN-B HEI-A MOG-A GEF-B CWEN-A UHAL-B LGF-A LGF-B CRD-A JW-A BH-A".split()  # noqa: SIM905
 }
@@ -28,20 +37,38 @@ def read_label_files(
     decimal: str | None = None,
     column: str | None = None,
     encoding: str | None = None,
+    date_order: str | None = None,
+    timezone: str | None = None,
 ) -> Loaded:
-    """One row for each ticker, with its `market_cap` or, given a `column`, that column's text as `label`."""
+    """One row for each ticker, with its `market_cap` or, given a `column`, that column's text as `label`.
+
+    Where a ticker is listed under several dates, there is a `date` too, and a row for each ticker and date.
+    """
     vocabulary = label_vocabulary({**(columns or {}), **({"label": column} if column else {})})
-    frames, name = [], source if isinstance(source, str) else "the frame"
+    frames, name = [], name_of(source)
+    keys, date_headers = key_vocabulary(columns or {}), set()
     unread: Counter[str] = Counter()
     for path in parts_of(source):
         with open_sheet(path, vocabulary.score, encoding) as sheet:
-            frames.append(_read_sheet(sheet, vocabulary, decimal, unread))
+            date = _date_column(sheet.header, keys)
+            date_headers |= {sheet.header[n] for n in date}
+            frames.append(_read_sheet(sheet, vocabulary, decimal, unread, date))
     rows = pd.concat(frames, ignore_index=True)
+    if rows.loc[rows["date"] != "", ["ticker", "date"]].drop_duplicates()["ticker"].duplicated().any():
+        try:
+            days = days_of(pa.table({"date": rows["date"]})[0], Habits(date_order, decimal, timezone))
+        except UserError as error:
+            raise UserError(f"{name}: {error}") from None
+        rows = rows.assign(date=days).sort_values(["ticker", "date"])
+        unread = Counter({header: files for header, files in unread.items() if header not in date_headers})
+    else:
+        rows = rows.drop(columns="date")
     labels = rows.dropna().drop_duplicates().reset_index(drop=True)
-    clash = labels[labels["ticker"].duplicated(keep=False)].sort_values("ticker", kind="stable")
+    clash = labels[labels.duplicated(list(labels.columns[:-1]), keep=False)].sort_values("ticker", kind="stable")
     if len(clash):
-        (ticker, first), (_, second) = clash.head(2).to_numpy()
-        raise UserError(f"{name}: {ticker} is listed twice, as {first} and as {second}. Keep one row.")
+        (*day, ticker, first), (*_, second) = clash.head(2).to_numpy()
+        when = f" for {day[0]:%Y-%m-%d}" if day else ""
+        raise UserError(f"{name}: {ticker} is listed twice{when}, as {first} and as {second}. Keep one row.")
     if labels.empty:
         raise UserError(f"{name}: no ticker has a label.")
     unlabelled = sorted(set(rows["ticker"]) - set(labels["ticker"]))
@@ -49,8 +76,17 @@ def read_label_files(
     return Loaded(labels, notes + unread_notes(unread))
 
 
-def _read_sheet(sheet: Sheet, vocabulary: Vocabulary, decimal: str | None, unread: Counter[str]) -> pd.DataFrame:
-    _, header, body, delimiter = sheet
+def _date_column(header: list[str], keys: Vocabulary) -> list[int]:
+    """One position, or none."""
+    named = [n for n, name in enumerate(header) if keys.field(name) == "date" or plain(name) in ("asof", "asofdate")]
+    return sorted(named, key=lambda n: header[n].casefold() != keys.mapping.get("date", "date").casefold())[:1]
+
+
+def _read_sheet(
+    sheet: Sheet, vocabulary: Vocabulary, decimal: str | None, unread: Counter[str], date: list[int]
+) -> pd.DataFrame:
+    """`date` is still text, since it matters only if the whole source lists a ticker under several."""
+    _, header, body, delimiter, _ = sheet
     vocabulary.require_mapped(header)
     fields = vocabulary.positions(header)
     wanted = "label" if "label" in fields else "market_cap"
@@ -66,16 +102,13 @@ def _read_sheet(sheet: Sheet, vocabulary: Vocabulary, decimal: str | None, unrea
     holdings = "asset_class" in fields
     if holdings:
         keep &= texts["asset_class"].str.lower().isin(["equity", "aktien"])
-        tickers = tickers.replace(_JOINED_CLASSES)
+        tickers = tickers.replace(JOINED_CLASSES)
+    keys = {"date": as_text(body[date[0]]).to_pandas()[keep] if date else "", "ticker": tickers[keep]}
     if wanted == "label":
         text = cells[keep]
-        return pd.DataFrame(
-            {"ticker": tickers[keep], "label": text.mask(text.str.lower().isin(["", "-", "n/a", "#n/a"]))}
-        )
+        return pd.DataFrame({**keys, "label": text.mask(text.str.lower().isin(["", "-", "n/a", "#n/a"]))})
     sizes = body[fields["market_cap"]].filter(keep.to_numpy(bool))
     caps = to_numbers(sizes, decimal_mark([sizes], decimal, delimiter), header[fields["market_cap"]])
-    table = pd.DataFrame(
-        {"ticker": tickers[keep], "market_cap": np.where((caps > 0) & np.isfinite(caps), caps, np.nan)}
-    )
+    table = pd.DataFrame({**keys, "market_cap": np.where((caps > 0) & np.isfinite(caps), caps, np.nan)})
     # A fund may hold one company in several lots.
-    return table.drop_duplicates().groupby("ticker", as_index=False).sum(min_count=1) if holdings else table
+    return table.drop_duplicates().groupby(["date", "ticker"], as_index=False).sum(min_count=1) if holdings else table

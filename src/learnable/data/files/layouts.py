@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from learnable.data.files.adjustments import ADJUSTMENTS
 from learnable.data.files.advice import missing_columns
-from learnable.data.files.cells import matches, row_text, table_of_rows
+from learnable.data.files.cells import Cells, matches, row_text, table_of_rows
 from learnable.data.files.dates import is_date
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.vocabulary import CRSP_PRICES, Vocabulary, as_setting, plain
@@ -41,32 +41,51 @@ class Layout(NamedTuple):
         return list(dict.fromkeys(name for n, name in enumerate(self.header) if name and n not in read))
 
 
-def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
+def with_header(sheet: Sheet) -> Sheet:
+    """The sheet, if it has a header and rows. MetaTrader 4 writes no header."""
     header, body = sheet.header, sheet.body
     if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
         header, body = _METATRADER_4, pa.concat_tables([table_of_rows([header], len(header)), body])
-    if _INITIALS.keys() - {"v"} <= {name.lower() for name in header} and len(header) <= _MOST_BAR_COLUMNS:
-        header = [_INITIALS.get(name.lower(), name) for name in header]
     if not len(body):
         raise UserError("the file has a header but no rows.")
     if any(map(is_date, header[:1])):
         raise UserError("the file has no header. Add a first row that names the columns, such as Date,Close.")
-    first = row_text(body, 0)
-    # yfinance writes fields and tickers as two header rows, in either order.
-    for tickers, rest in ((first, body[1:]), (sheet.above, body)):
+    return sheet._replace(header=header, body=body)
+
+
+def two_level_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout | None:
+    """yfinance writes fields and tickers as two header rows, in either order, or as a frame's two column levels."""
+    header, body = sheet.header, sheet.body
+    for tickers, rest in ((row_text(body, 0), body[1:]), (sheet.above, body)):
         if _is_ticker_row(tickers, header) and (named := _by_ticker(header, tickers, vocabulary)):
             return Layout(header, rest, 0, named)
+    if vocabulary.field(header[0]) == "date" and all(name.startswith("('") for name in header[1:]):
+        return Layout(header, body, 0, named) if (named := _flattened(header, vocabulary)) else None
+    return None
+
+
+def _flattened(header: list[str], vocabulary: Vocabulary) -> dict[str | None, dict[str, int]]:
+    names, symbols = zip(*(_split(name, vocabulary) for name in header), strict=True)
+    return _by_ticker(names, symbols, vocabulary)
+
+
+def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
+    sheet = with_header(sheet)
+    header, body = sheet.header, sheet.body
+    if _INITIALS.keys() - {"v"} <= {name.lower() for name in header} and len(header) <= _MOST_BAR_COLUMNS:
+        header = [_INITIALS.get(name.lower(), name) for name in header]
+    if layout := two_level_layout(sheet._replace(header=header), vocabulary):
+        return layout
     if wide := _wide_layout(header, body, vocabulary):
         return wide
 
-    fields = vocabulary.positions(header)
+    fields, first = vocabulary.positions(header), row_text(body, 0)
     date = fields["date"] if "date" in fields else fields.pop("time", None)
     if date is None and is_date(first[0]) and not first[0].replace(".", "", 1).isdigit():
         date, fields = 0, vocabulary.positions(["", *header[1:]])
     series: dict[str | None, dict[str, int]] = {None: _value_columns(header, fields)}
     if not _CLOSES & set(fields):
-        names, symbols = zip(*(_split(name, vocabulary) for name in header), strict=True)
-        series = _by_ticker(names, symbols, vocabulary)
+        series = _flattened(header, vocabulary)
     if date is None or not series:
         raise missing_columns(header, body, vocabulary, ["date"] * (date is None) + ["close"] * (not series), date)
     unclaimed = [name for name in header if re.search(_ADJUSTED_CLOSE, plain(name)) and not vocabulary.field(name)]
@@ -141,6 +160,12 @@ def _is_symbol(text: str) -> bool:
     )
 
 
+def _holds_a_price(cells: Cells) -> bool:
+    if pa.types.is_floating(cells.type):
+        return cells.null_count < len(cells)
+    return bool(matches(cells, r"^\W?[\d.,e+]+$").any())
+
+
 def _wide_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> Layout | None:
     """A date, and a column of closes for each ticker. LOW, OPEN and DATA are tickers as well as fields."""
     dates = [n for n, name in enumerate(header) if vocabulary.field(name) in ("date", "time")]
@@ -162,6 +187,6 @@ def _wide_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> L
         if name in series:
             raise UserError(f"two columns are called '{name}'. Rename or delete one.")
         # A column of remarks is no ticker.
-        if _is_symbol(name) or matches(body[n], r"^\W?[\d.,e+]+$").any():
+        if _is_symbol(name) or _holds_a_price(body[n]):
             series[name] = {"close": n}
     return Layout(header, body, date, series)

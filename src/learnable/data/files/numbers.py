@@ -59,6 +59,19 @@ def decimal_mark(columns: Sequence[Cells], fallback: str | None, delimiter: str 
     return fallback or "."
 
 
+def looks_numeric(cells: Cells) -> bool:
+    """Whether most of the first values are numbers. It spares a column of text the full reading."""
+    if is_typed(cells):
+        return not pa.types.is_temporal(cells.type) and cells.null_count < len(cells)
+    texts = _not_blank(cells.drop_null()[:_FIRST_LOOK]) or _not_blank(pc.unique(as_text(cells))[:100])
+    bare = (re.sub(_SUFFIX, "", re.sub(_DECORATION, "", text).strip("()\u2212")) for text in texts)
+    return sum(bool(re.fullmatch(f"{_pattern('.')}|{_pattern(',')}|-?inf", text)) for text in bare) > len(texts) / 2
+
+
+def _not_blank(cells: Cells) -> list[str]:
+    return [text for text in as_text(cells).to_pylist() if not re.fullmatch(_BLANK, text)]
+
+
 def to_numbers(cells: Cells, mark: str, header: str) -> np.ndarray:
     """Blank cells become NaN. Anything else that is no number is an error."""
     if mark == "." or is_typed(cells):

@@ -9,29 +9,18 @@ import pandas as pd
 import pyarrow as pa
 
 from learnable.data.files.adjustments import ADJUSTMENTS, read_adjustment, with_adjustments
-from learnable.data.files.cells import as_text, is_typed, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
+from learnable.data.files.further import DELISTING, PREFIX, further_columns, with_further
 from learnable.data.files.layouts import Layout, find_layout
 from learnable.data.files.numbers import decimal_mark, to_numbers
-from learnable.data.files.sheets import open_sheet, parts_of, require_size
+from learnable.data.files.rows import Habits, data_rows, ticker_codes
+from learnable.data.files.sheets import name_of, open_sheet, parts_of, require_size
 from learnable.data.files.spacing import require_daily
 from learnable.data.files.vocabulary import CRSP_PRICES, plain, price_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import PRICE_FIELDS, VALUE_FIELDS, Loaded, Note, count_by_ticker
 from learnable.data.tickers import ticker_of_file
 from learnable.errors import UserError
-
-# A repeated header, a total, or a footer such as "Highest: 6,147".
-_NOT_A_DATE = r"^(\D*[^\d\s]\D*|[A-Za-z ]+:.*)$"
-_DIGITS_OF_A_DATE = r"^\d[\d\s:./T+-]{5,}$"
-
-
-class Habits(NamedTuple):
-    """The settings for what a file cannot settle itself."""
-
-    date_order: str | None = None
-    decimal: str | None = None
-    timezone: str | None = None
 
 
 class Bars(NamedTuple):
@@ -55,23 +44,25 @@ def read_price_files(
     kinds: dict[str, tuple[bool, object]] = {}
     headers: dict[str, None] = {}
     unread: Counter[str] = Counter()
+    unpriced: list[pd.DataFrame] = []
     for path in parts_of(source):
         with open_sheet(path, vocabulary.score, encoding) as sheet:
             layout = find_layout(sheet, vocabulary)
-            for bars in _read_bars(layout, sheet.delimiter, ticker_of_file(path.stem), habits, notes):
+            left = layout.unread
+            for bars in _read_bars(layout, sheet.delimiter, ticker_of_file(path.stem), habits, notes, left, unpriced):
                 require_size(rows := rows + len(bars.columns["date"]))
                 _require_one_kind(bars, path, kinds)
                 pieces.append(_with_both_closes(bars))
         headers |= dict.fromkeys(layout.header)
-        unread.update(layout.unread)
+        unread.update(left)
     # A mapping may be meant for only some of a folder's files.
     vocabulary.require_mapped(list(headers))
     if not rows:
-        raise UserError(f"{source if isinstance(source, str) else 'the frame'}: no row has a price.")
+        raise UserError(f"{name_of(source)}: no row has a price.")
     # A workbook or Parquet file is as large as its table, which is no longer needed.
     del sheet, layout, bars
     prices, adjusted = with_adjustments(_joined(pieces))
-    return Loaded(prices, notes + adjusted + unread_notes(unread))
+    return Loaded(with_further(prices, unpriced), notes + adjusted + unread_notes(unread))
 
 
 def _require_one_kind(bars: Bars, path: object, kinds: dict[str, tuple[bool, object]]) -> None:
@@ -98,6 +89,7 @@ def _joined(pieces: list[Bars]) -> pd.DataFrame:
     sizes = [len(bars.columns["date"]) for bars in pieces]
     names = {name: n for n, name in enumerate(dict.fromkeys(name for bars in pieces for name in bars.tickers))}
     codes = [np.array([names[t] for t in bars.tickers], np.int32)[bars.columns.pop("ticker")] for bars in pieces]
+    further = dict.fromkeys(field for bars in pieces for field in bars.columns if field.startswith(PREFIX))
     table = {
         field: np.concatenate(
             [
@@ -105,27 +97,40 @@ def _joined(pieces: list[Bars]) -> pd.DataFrame:
                 for bars, size in zip(pieces, sizes, strict=True)
             ]
         )
-        for field in ["date", *VALUE_FIELDS, *ADJUSTMENTS]
+        for field in ["date", *VALUE_FIELDS, *ADJUSTMENTS, *further]
         if any(field in bars.columns for bars in pieces)
     }
     tickers = pd.Categorical.from_codes(np.concatenate(codes), list(names))
     return pd.DataFrame({"date": table.pop("date"), "ticker": tickers, **table}, copy=False)
 
 
-def _read_bars(layout: Layout, delimiter: str | None, ticker: str, habits: Habits, notes: list[Note]) -> Iterator[Bars]:
-    """The priced rows of each series. It adds to `notes` what it leaves out."""
-    body = _data_rows(layout, ticker, notes)
+def _read_bars(
+    layout: Layout,
+    delimiter: str | None,
+    ticker: str,
+    habits: Habits,
+    notes: list[Note],
+    unread: list[str],
+    unpriced: list[pd.DataFrame],
+) -> Iterator[Bars]:
+    """The priced rows of each series. The others go to `notes` and `unpriced`, and further columns leave `unread`."""
+    closes = [fields[field] for fields in layout.series.values() for field in fields.keys() & {"close", "adj_close"}]
+    body = data_rows(layout.body, layout.date, closes, ticker, notes)
     if not len(body):
         return
     prices = [body[n] for fields in layout.series.values() for field, n in fields.items() if field in PRICE_FIELDS]
     mark = decimal_mark(prices, habits.decimal, delimiter)
     stamps, in_utc = to_timestamps(body[layout.date], habits.date_order)
-    codes, tickers = (np.zeros(len(body), np.int32), [ticker]) if layout.ticker is None else _tickers(layout, body)
+    codes, tickers = np.zeros(len(body), np.int32), [ticker]
+    if layout.ticker is not None:
+        codes, tickers = ticker_codes(body[layout.ticker], unread)
     require_daily(stamps, codes, None if layout.time is None else body[layout.time])
     for name, fields in layout.series.items():
         columns = {field: _values(body[n], field, mark, layout.header[n]) for field, n in fields.items()}
         columns |= {"date": stamps, "ticker": codes}
         priced = ~np.all([np.isnan(columns[field]) for field in ("close", "adj_close") if field in columns], axis=0)
+        if not name:
+            columns |= further_columns(layout.header, body, unread, mark)
         own = [ticker_of_cell(name)] if name else tickers
         if name and not priced.all():
             # In a wide file, the other rows are other tickers' days.
@@ -136,6 +141,8 @@ def _read_bars(layout: Layout, delimiter: str | None, ticker: str, habits: Habit
         if not priced.all():
             blank = pd.DataFrame({"ticker": np.array(own)[codes[~priced]], "date": columns["date"][~priced]})
             notes += count_by_ticker(blank, "row with no close", "row left out")
+            if DELISTING in columns:
+                unpriced.append(blank.assign(value=columns[DELISTING][~priced]).dropna())
             columns = {field: values[priced] for field, values in columns.items()}
         yield Bars(own, columns)
 
@@ -147,34 +154,3 @@ def _values(cells: pa.ChunkedArray, field: str, mark: str, header: str) -> np.nd
     values = to_numbers(cells, decimal_mark([cells], mark, None) if field == "volume" else mark, header)
     # CRSP marks a midpoint of bid and ask with a minus sign, and a day with no price with zero.
     return np.where(values == 0, np.nan, abs(values)) if plain(header) in CRSP_PRICES else values
-
-
-def _data_rows(layout: Layout, ticker: str, notes: list[Note]) -> pa.Table:
-    """The body without blank rows, footers and repeated headers."""
-    body, dates = layout.body, layout.body[layout.date]
-    if is_typed(dates) or pa.types.is_dictionary(dates.type) or (dated := matches(dates, _DIGITS_OF_A_DATE)).all():
-        return body
-    has_price = np.zeros(len(body), bool)
-    for fields in layout.series.values():
-        for field in fields.keys() & {"close", "adj_close"}:
-            has_price |= matches(body[fields[field]], r"\d")
-    labelled = matches(dates, _NOT_A_DATE)
-    dated = (dated | matches(dates, r"^.{0,12}\d.{0,12}\d\d$")) & ~labelled
-    dated &= has_price | ~matches(dates, r"[A-Za-z]{4,}")
-    if skipped := int((labelled & has_price).sum()):
-        notes.append(Note("row with numbers and a label for a date", ticker, skipped, "row left out"))
-    return body.filter(dated | (has_price & ~labelled))
-
-
-def _tickers(layout: Layout, body: pa.Table) -> tuple[np.ndarray, list[str]]:
-    cells = body[layout.ticker]
-    is_encoded = pa.types.is_dictionary(cells.type) and not cells.null_count
-    cells = (cells if is_encoded else as_text(cells)).combine_chunks().dictionary_encode()
-    spellings = [ticker_of_cell(str(name)) for name in cells.dictionary.to_pylist()]
-    if "" in spellings:
-        fix = "Fill it in; a program may have taken the ticker NA for a missing value."
-        if permno := next((name for name in layout.unread if plain(name) == "permno"), None):
-            fix = f'Set `columns: {{ticker: "{permno}"}}`.'
-        raise UserError(f"a row has a date but no ticker. {fix}")
-    codes, names = pd.factorize(np.array(spellings, object))
-    return codes.astype(np.int32)[cells.indices.to_numpy()], list(names)

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,6 +23,8 @@ from learnable.errors import UserError
 
 # The ticker of a frame that names none.
 UNNAMED = "SERIES"
+# Past this, a Series for each column costs more than a copy of them all.
+_MANY_COLUMNS = 100
 
 
 class Sheet(NamedTuple):
@@ -29,6 +32,7 @@ class Sheet(NamedTuple):
     header: list[str]
     body: pa.Table  # columns by position; text, unless it comes from Parquet or a frame
     delimiter: str | None = None
+    preamble: str = ""
 
 
 class Frame(NamedTuple):
@@ -42,10 +46,14 @@ class Frame(NamedTuple):
 
 
 def parts_of(source: Any) -> Sequence[Path | Frame]:
-    if isinstance(source, str):
-        return find_files(source)
+    if isinstance(source, str | Path):
+        return find_files(str(source))
     frames = source if isinstance(source, dict) else {UNNAMED: source}
     return [Frame(str(name), table) for name, table in frames.items()]
+
+
+def name_of(source: Any) -> str:
+    return str(source) if isinstance(source, str | Path) else "the frame"
 
 
 @contextmanager
@@ -98,7 +106,8 @@ def _workbook(path: Path, score: Score) -> Sheet:
     rows, top = tables[best[0]]
     if max(map(filled, rows)) == 1:
         return Sheet(*split_text("\n".join("".join(row) for row in rows).encode(), score))
-    return Sheet(rows[top - 1] if top else [], rows[top], table_of_rows(rows[top + 1 :], len(rows[top])))
+    body, preamble = table_of_rows(rows[top + 1 :], len(rows[top])), "\n".join(map(" ".join, rows[:top]))
+    return Sheet(rows[top - 1] if top else [], rows[top], body, None, preamble)
 
 
 def _cell_text(cell: Any) -> str:
@@ -123,13 +132,34 @@ def _parquet(path: Path) -> Sheet:
 def sheet_of_frame(frame: pd.DataFrame | pd.Series) -> Sheet:
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("close" if frame.name is None else frame.name)
-    levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)]
-    if any(frame.index.names) or any(level.dtype.kind not in "iu" for level in levels):
-        names = [level.name or ("date" if is_date(str(level[0])) else "ticker") for level in levels if len(level)]
-        frame = frame.reset_index(allow_duplicates=True, names=names or None)
-    header = [str(name if not isinstance(name, tuple) or name[1] else name[0]) for name in frame.columns]
-    columns = [
-        pa.array(cells.astype("str") if cells.dtype == object or isinstance(cells.dtype, pd.PeriodDtype) else cells)
-        for _, cells in frame.items()
-    ]
+    header, columns = _index_columns(frame.index)
+    header += [str(name if not isinstance(name, tuple) or name[1] else name[0]) for name in frame.columns]
+    if all(dtype == np.float64 for dtype in frame.dtypes) and frame.shape[1] > _MANY_COLUMNS:
+        columns += [pa.array(values, from_pandas=True) for values in frame.to_numpy().T]
+    else:
+        columns += [_array(cells) for _, cells in frame.items()]
     return Sheet([], header, table_of(columns))
+
+
+def _array(cells: pd.Series | pd.Index) -> pa.Array:
+    return pa.array(cells.astype("str") if cells.dtype == object or isinstance(cells.dtype, pd.PeriodDtype) else cells)
+
+
+def _index_columns(index: pd.Index) -> tuple[list[str], list[pa.Array]]:
+    """A MultiIndex keeps its codes, so that no text is made for each row."""
+    levels = list(index.levels) if isinstance(index, pd.MultiIndex) else [index]
+    if not any(index.names) and all(level.dtype.kind in "iu" for level in levels):
+        return [], []
+    # Beside true dates, a number such as a PERMNO is no serial date.
+    dated = [level.dtype.kind == "M" for level in levels]
+    if not any(dated):
+        dated = [any(is_date(str(value)) for value in level[:1]) for level in levels]
+    names = [str(name or ("date" if is_day else "ticker")) for name, is_day in zip(index.names, dated, strict=True)]
+    if not isinstance(index, pd.MultiIndex):
+        return names, [_array(index)]
+    columns = []
+    for level, codes in zip(levels, index.codes, strict=True):
+        values, places = _array(level), pa.array(codes, mask=codes < 0 if (codes < 0).any() else None)
+        is_text = pa.types.is_string(values.type) or pa.types.is_large_string(values.type)
+        columns.append(pa.DictionaryArray.from_arrays(places, values) if is_text else values.take(places))
+    return names, columns

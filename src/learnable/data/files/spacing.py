@@ -12,7 +12,14 @@ _SPACINGS = {"quarterly or yearly": 80, "monthly": 25, "weekly": 5}
 
 
 def require_daily(stamps: np.ndarray, codes: np.ndarray, clock: Cells | None) -> None:
-    """`codes` number the tickers, and `clock` is a separate time column, if the file has one."""
+    gaps = gaps_in_days(stamps, codes, clock)
+    for name, least in _SPACINGS.items():
+        if len(gaps) >= 3 and gaps[(len(gaps) - 1) // 4] >= least:
+            raise UserError(f"the bars are {name}, not daily. Export one bar a day.")
+
+
+def gaps_in_days(stamps: np.ndarray, codes: np.ndarray, clock: Cells | None) -> np.ndarray:
+    """Sorted. Intraday rows are refused. `codes` number the tickers, and `clock` is any separate time column."""
     if clock is not None:
         stamps = stamps + as_text(clock).combine_chunks().dictionary_encode().indices.to_numpy()
     # Whole tickers, so that the order of the rows does not matter.
@@ -25,6 +32,4 @@ def require_daily(stamps: np.ndarray, codes: np.ndarray, clock: Cells | None) ->
     # Yahoo sometimes gives the last day twice, at two times.
     if len(steps) - len(gaps) > max(tickers, (len(gaps) + tickers) / 10):
         raise UserError("the bars are intraday, not daily. Export one bar a day.")
-    for name, least in _SPACINGS.items():
-        if len(gaps) >= 3 and gaps[(len(gaps) - 1) // 4] >= least:
-            raise UserError(f"the bars are {name}, not daily. Export one bar a day.")
+    return gaps

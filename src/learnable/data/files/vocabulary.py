@@ -37,6 +37,8 @@ _PRICE_HEADERS = {
     "split": "splitcoefficient splitratio splitfactor split splits",
     "past_split": "stocksplits",
 }
+# What pandas calls an index that has no name.
+ROW_NUMBERS = re.compile(r"|index|level_0|Unnamed: 0(\.\d)?|__index_level_0__")
 CRSP_PRICES = {"prc", "dlyprc", "askhi", "bidlo"}
 _LABEL_HEADERS = {
     "ticker": f"{_TICKER} issuerticker emittententicker",
@@ -45,9 +47,15 @@ _LABEL_HEADERS = {
     "label": "",
     "asset_class": "assetclass anlageklasse",
 }
+_MEMBER_HEADERS = {
+    "ticker": f"{_TICKER} tickers symbols members member constituents constituent components stocks",
+    "date": f"{_PRICE_HEADERS['date']} asof asofdate",
+    "start": "start startdate from fromdate begin begindate dateadded datefirstadded added mbrstartdt",
+    "end": "end enddate ending to todate thru until dateremoved removed mbrenddt",
+}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)
 def plain(header: str) -> str:
     """Letters and digits only, less a unit in brackets and Alpha Vantage's numbering: `4. close (USD)`."""
     text = re.sub(r"^\d\w?\. |(?<=\w)\s*\([^()]*\)$", "", header.strip())
@@ -120,6 +128,14 @@ def quoted(headers: Sequence[str]) -> str:
 
 def price_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
     return Vocabulary(_PRICE_HEADERS, mapping)
+
+
+def key_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
+    return Vocabulary({field: _PRICE_HEADERS[field] for field in ("date", "time", "ticker")}, mapping)
+
+
+def member_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
+    return Vocabulary(_MEMBER_HEADERS, mapping)
 
 
 def label_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:

@@ -1,0 +1,61 @@
+"""A price file's numeric columns beyond the standard ones."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from learnable.data.files.cells import Cells, as_text, matches
+from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
+from learnable.data.files.vocabulary import ROW_NUMBERS, key_vocabulary, plain
+from learnable.data.frames import COLUMNS, DELISTING_RETURN
+from learnable.errors import UserError
+
+# Keeps a header such as `factor` apart from the reader's own fields, until those are gone.
+PREFIX = "+"
+DELISTING = PREFIX + DELISTING_RETURN
+_IDENTIFIER = re.compile(
+    r"(?i)permco|gvkey|iid|n?cusip|cik|sedol|isin|wkn|(h?sic|shr|h?exch|dlst|dist)cd|sic|naics|(.*[ _])?id|.*date"
+)
+_KEYS = key_vocabulary({})
+# CRSP's codes for a missing return start here.
+_HIGHEST_CODE = -55
+
+
+def further_columns(header: list[str], body: pa.Table, unread: list[str], mark: str) -> dict[str, np.ndarray]:
+    """Those of `unread` that hold numbers throughout. It takes them off that list."""
+    columns = {}
+    for name in list(unread):
+        is_key = _KEYS.field(name) or _IDENTIFIER.fullmatch(name) or ROW_NUMBERS.fullmatch(name)
+        if is_key or name in COLUMNS or header.count(name) > 1:
+            continue
+        cells = body[header.index(name)]
+        with suppress(UserError):
+            if plain(name) in ("dlret", "delret"):
+                columns[DELISTING] = crsp_returns(cells, mark, name)
+                unread.remove(name)
+            elif looks_numeric(cells):
+                columns[PREFIX + name] = to_numbers(cells, decimal_mark([cells], mark, None), name)
+                unread.remove(name)
+    return columns
+
+
+def crsp_returns(cells: Cells, mark: str, header: str) -> np.ndarray:
+    """Letters and codes are missing values."""
+    cells = pc.if_else(matches(cells, r"^\.?[A-Za-z]?$"), None, as_text(cells))
+    values = to_numbers(cells, decimal_mark([cells], mark, None), header)
+    return np.where(values > _HIGHEST_CODE, values, np.nan)
+
+
+def with_further(prices: pd.DataFrame, unpriced: list[pd.DataFrame]) -> pd.DataFrame:
+    """Under their own headers. A delisting return in `unpriced` moves to its ticker's last price up to then."""
+    if unpriced and len(late := pd.concat(unpriced).astype({"ticker": "str"}).sort_values("date")):
+        days = prices.loc[prices["ticker"].isin(late["ticker"]), ["ticker", "date"]].astype({"ticker": "str"})
+        moved = pd.merge_asof(late, days.reset_index(names="row").sort_values("date"), on="date", by="ticker").dropna()
+        prices.loc[moved["row"].astype(int), DELISTING] = moved["value"].to_numpy()
+    further = [name for name in prices if name.startswith(PREFIX)]
+    prices = prices[[*prices.columns.drop(further), *further]]
+    return prices.rename(columns=lambda name: name.removeprefix(PREFIX))

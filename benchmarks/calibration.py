@@ -50,6 +50,17 @@ def noise(bars, seed):
     return np.random.default_rng(seed).normal(size=len(bars))
 
 
+def minus_price(bars):
+    return -bars["adj_close"]
+
+
+def minus_last_year(bars):
+    return -bars["adj_close"].pct_change(252)
+
+
+SLOW_SIGNALS = {"signals": [minus_price, minus_last_year]}
+
+
 def charts(kind, seed):
     prices, classes = chart_market(kind, seed, TICKERS)
     return CHARTS | {"prices": prices, "labels": (classes + 1).rename_axis("ticker").reset_index(name="market_cap")}
@@ -69,6 +80,21 @@ STUDIES = {
     "currency_bars": series("currency_bars", features=[place_in_range]),
     "price_level": series("random_walk", features=[level], screening={"adf_level": None}),
     "twenty_deleted_tries": series("random_walk"),
+    **{
+        f"{name}_{market}": series(market, label=label, **SLOW_SIGNALS)
+        for name, label in {
+            "5_days": {"horizon": 5},
+            "21_days": {"horizon": 21},
+            "barrier": {"kind": "barrier"},
+        }.items()
+        for market in ("random_walk", "drift")
+    },
+    **{
+        f"{signal.__name__}_alone": series("drift", features=[], signals=[signal], label={"horizon": 21})
+        for signal in SLOW_SIGNALS["signals"]
+    },
+    "steady_volatility": series("steady", label={"kind": "volatility"}),
+    "weekly_signal": series("weekly_signal", label={"horizon": 5}),
     "autocorrelated": series("autocorrelated", SVMS),
     "reversal_rbf": series("reversal", models=["rbf_svm"], label={"k": 0}),
     "reversal_logistic": series("reversal", label={"k": 0}),

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from learnable.data.frames import PRICE_FIELDS
-from learnable.data.simulated import LAST_DAY, factor_returns, stock_returns, ticker_names, to_bars
+from learnable.data.simulated import LAST_DAY, factor_returns, fat_tailed, stock_returns, ticker_names, to_bars
 
 CHART_DAYS = 750
 SERIES_DAYS = 2079  # 2,015 samples after the warm-up, as in the published study
@@ -14,6 +14,7 @@ CLASS_FACTOR_VOLATILITY = 0.006
 PLANTED_BOUNCE = 0.7
 PLANTED_CALMNESS = 2.0
 SERIES_AUTOCORRELATION = 0.3
+WEEKLY_TREND = 0.1
 REVERSAL = -0.176
 
 
@@ -48,6 +49,11 @@ def series_market(kind: str, seed: int) -> pd.DataFrame:
     returns = factor_returns(rng, SERIES_DAYS, 0.01)[:, None]
     if kind == "autocorrelated":
         returns = autocorrelated(returns, SERIES_AUTOCORRELATION)
+    elif kind == "steady":
+        returns = 0.01 * fat_tailed(rng, SERIES_DAYS, 1)
+    elif kind == "weekly_signal":
+        # Each day goes on with a tenth of the last five days' moves.
+        returns = lfilter([1], [1, *[-WEEKLY_TREND] * 5], returns, axis=0)
     elif kind == "drift":
         returns += 0.0005
     elif kind == "stale_spells":

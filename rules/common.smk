@@ -99,7 +99,7 @@ def features_and_folds(wildcards):
 
 
 def selected_or_features(wildcards):
-    if plan.studies[wildcards.study].task.shares_selection:
+    if plan.uses_select(wildcards):
         return {
             "prepared": expand(
                 "results/{study}/work/selected/{features}/{selector}/{protocol}.pickles",

@@ -25,6 +25,7 @@ _TOP_LEVEL = ("statistics", "plots", "yahoo")
 _CODE = {
     "features": ("features", "function"),
     "baselines": ("features", "function"),
+    "signals": ("features", "function"),
     "selectors": ("selectors", "estimator"),
     "models": ("models", "estimator"),
 }
@@ -64,7 +65,9 @@ def _names(given: Any, key: str, section: dict[str, Any]) -> list[str]:
             names.append(value)
             continue
         definition = dict(value) if isinstance(value, Mapping) else {key: value}
-        names.append(name or _unused_name(definition.get(key), section))
+        code = definition.get(key)
+        same = [known for known, held in section.items() if code is not None and held == {key: code} == definition]
+        names.append(name or (same[0] if same else _unused_name(code, section)))
         section[names[-1]] = definition
     return names
 

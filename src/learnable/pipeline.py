@@ -66,19 +66,20 @@ def prepare(spec: Selection, parts: list[pd.DataFrame], samples: pd.DataFrame, f
     """Each fold in turn, screened, scaled and selected."""
     if len(parts) > 1:
         parts = [part.add_prefix(f"{name}: ") for name, part in zip(spec.parts, parts, strict=True)]
-    table = pd.concat(parts, axis=1).astype(float)
+    table = pd.concat(parts, axis=1)
     return (spec.prepare(table, samples, fold, spec) for fold in folds)
 
 
 def fit(spec: Fitting, folds: Iterable[Any]) -> Fit:
-    from learnable.models.tuning import tune_and_fit
-
-    frames, details = [pd.DataFrame(columns=list(_PREDICTIONS)).astype(_PREDICTIONS)], []
+    frames, details = [], []
     for number, prepared in enumerate(folds):
-        predictions, fold = tune_and_fit(prepared, spec)
-        frames.append(predictions.assign(fold=number))
+        predictions, fold = spec.learn(prepared, spec)
+        predictions.insert(1, "fold", number)
+        frames.append(predictions)
         details.append(fold)
-    return Fit(pd.concat(frames, ignore_index=True), details)
+    return Fit(
+        pd.concat(frames or [pd.DataFrame(columns=list(_PREDICTIONS)).astype(_PREDICTIONS)], ignore_index=True), details
+    )
 
 
 def tries(

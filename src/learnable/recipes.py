@@ -7,7 +7,7 @@ from typing import Any
 from learnable.config.docstrings import first_line
 from learnable.config.fields import as_target, natural_order
 from learnable.config.settings import Model, Settings
-from learnable.config.study import READING, Variant, is_yahoo
+from learnable.config.study import NO_MODEL, READING, Variant, is_yahoo
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.errors import UserError
 from learnable.loading import Code
@@ -31,7 +31,9 @@ class Recipes:
         self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
         self.protocols = list(dict.fromkeys(variant.protocol for variant in self.variants))
         self.prices = self.task.prices.bind(self.study)
-        self.samples = (self.task.samples.bind(self.study), self.task.each_series)
+        args: dict[str, Any] = {"own": own} if (own := self.study.own_code()) else {}
+        args |= {} if self.study.is_fitted() else {"is_fitted": False}
+        self.samples = (self.task.samples.bind(self.study, **args), self.task.each_series)
         self.snapshot: Snapshot | None = None
         if any(is_yahoo(source) for _, source in self.study.sources()):
             try:
@@ -48,6 +50,8 @@ class Recipes:
         compute = self.task.features.bind(self.study)
         if own := self.settings.features.get(name):
             return FeatureSet(name, Code(own.function, own.params), compute, True, tuple(own.reads))
+        if self.study.is_extra(name):
+            return FeatureSet(name, Code("learnable.features.signals:from_extra", {"name": name}), compute)
         return FeatureSet(name, built_in(name, self.task.feature_sets, **self.study.feature_args(name)), compute)
 
     def folds(self, name: str) -> Code:
@@ -60,14 +64,21 @@ class Recipes:
             selector = Code("learnable.models.own:own_selector", args)
         else:
             selector = built_in(variant.selector, SELECTORS)
+        if variant.model == NO_MODEL:
+            return Selection(
+                variant.parts, "all", selector, Code(self.task.signal), None, False, False, self.study.seed
+            )
         shared = self.task.shares_selection
         scaled = shared or variant.selector != "all" or MODELS.get(variant.model, _OWN_MODEL).needs_scaling
         scaler, tuned = self.study.scaler if scaled else None, shared or bool(self.fitting(variant).grid)
         prepare = self.task.prepare.bind(self.study)
-        return Selection(variant.parts, variant.selector, selector, prepare, scaler, tuned, self.study.seed)
+        return Selection(variant.parts, variant.selector, selector, prepare, scaler, tuned, shared, self.study.seed)
 
     def fitting(self, variant: Variant) -> Fitting:
         name = variant.model
+        if name == NO_MODEL:
+            unfitted = Code("learnable.models.signals:as_it_is")
+            return Fitting(name, unfitted, {}, {}, unfitted, unfitted, False, self.study.seed)
         model, entry = self.settings.models.get(name) or Model(), MODELS.get(name, _OWN_MODEL)
         spell = _whole if name in MODELS else _real
         grid = {
@@ -81,7 +92,9 @@ class Recipes:
             args = {"estimator": _estimator(model.estimator, model.params), "name": name}
             estimator, params = Code(entry.target, args), {}
         importance = entry.has_importance and PROTOCOLS[variant.protocol].out_of_time and variant.role != "sweep"
-        return Fitting(name, estimator, params, grid, Code(entry.grid_runner), importance, self.study.seed)
+        return Fitting(
+            name, estimator, params, grid, Code(entry.grid_runner), Code(self.task.learn), importance, self.study.seed
+        )
 
     def trials(self) -> list[Trial | None]:
         return [self._trial(v) if PROTOCOLS[v.protocol].out_of_time else None for v in self.variants]
@@ -90,11 +103,12 @@ class Recipes:
         """Only what the user has set counts, so that a release with more settings adds no try."""
         own, fitting = self.settings, self.fitting(variant)
         elsewhere = {key for other in PROTOCOLS.values() for key in other.keys.split()}
-        unused = {"splits": elsewhere - set(PROTOCOLS[variant.protocol].keys.split())}
+        # The user's own label counts by its values.
+        unused = {"splits": elsewhere - set(PROTOCOLS[variant.protocol].keys.split()), "label": {"function"}}
         ignored: Any = dict.fromkeys([*READING, *_NO_NEW_TRY, *(key for key, _ in self.study.sources())], True)
         settings = _without_empty(self.study.model_dump(exclude=ignored | unused, exclude_defaults=True))
         parts = [*variant.parts, variant.selector, variant.model]
-        named = [*self.task.feature_sets, *SELECTORS, *MODELS]
+        named = [*self.task.feature_sets, *SELECTORS, *MODELS, NO_MODEL]
         parts = [part if {part, split_name(part)[0]} & set(named) else "" for part in parts]
         definition = [parts, variant.protocol, fitting.params, fitting.grid, own.seed, settings]
         text = json.dumps(definition, sort_keys=True, default=lambda value: getattr(value, "isoformat", str)())
@@ -115,7 +129,7 @@ class Recipes:
         selectors = [variant.selector for variant in listed]
         used: list[tuple[list[str], Any]] = [
             ([part for variant in listed for part in variant.parts], self.task.feature_sets),
-            ([variant.model for variant in listed], MODELS),
+            ([variant.model for variant in listed if variant.model != NO_MODEL], MODELS),
             (selectors if set(selectors) != {"all"} else [], SELECTORS),
         ]
         return dict(
@@ -129,7 +143,7 @@ class Recipes:
         own = self.settings
         codes = [own.features[name].function] if name in own.features else []
         codes += [section[name].estimator for section in (own.models, own.selectors) if name in section]
-        return (first_line(codes[0]) if codes else "") or "your own"
+        return (first_line(codes[0]) or "your own") if codes else "from your own table, as it was known on each day"
 
 
 def _without_empty(settings: Any) -> Any:

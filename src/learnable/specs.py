@@ -24,6 +24,8 @@ class Selection(NamedTuple):
     # None leaves the features as they are.
     scaler: str | None
     tuned: bool
+    # Whether all models use it, so that it is a job of its own.
+    shared: bool
     seed: int
 
 
@@ -33,6 +35,7 @@ class Fitting(NamedTuple):
     params: dict[str, Any]
     grid: dict[str, list[Any]]
     grid_runner: Code
+    learn: Code
     importance: bool
     seed: int
 

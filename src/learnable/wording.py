@@ -4,17 +4,31 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.config.study import NO_MODEL
 from learnable.stats.metrics import Metric
 
 
 def variant_names(table: pd.DataFrame, among: pd.DataFrame | None = None) -> pd.Series:
     """Short names: only the parts that differ among a study's variants."""
     among = table if among is None else among
-    parts = [part for part in ("features", "selector", "model") if among[part].nunique() > 1]
+    parts = [
+        part
+        for part in ("features", "selector", "model")
+        if among.loc[(among["model"] != NO_MODEL) | (part == "features"), part].nunique() > 1
+    ]
     if parts in ([], ["selector"]):
         # A selector's name, such as "all", means little alone.
         parts.insert(0, "features")
-    return pd.Series([" / ".join(row) for row in table[parts].to_numpy()], table.index, dtype="str")
+    if NO_MODEL in set(among["model"]) and "features" not in parts:
+        parts.insert(0, "features")
+    return pd.Series(
+        [
+            row[0] if model == NO_MODEL else " / ".join(row)
+            for row, model in zip(table[parts].to_numpy(), table["model"], strict=True)
+        ],
+        table.index,
+        dtype="str",
+    )
 
 
 def percent(value: float) -> str:

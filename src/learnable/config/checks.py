@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from learnable.config.settings import Settings
-from learnable.config.study import Study
+from learnable.config.study import NO_MODEL, Study
 from learnable.errors import UserError, suggest
 from learnable.models import MODELS, SELECTORS
 from learnable.registry import split_name
@@ -42,7 +42,7 @@ def _check_own_parts(settings: Settings) -> None:
     sections: dict[str, tuple[Collection[str], Collection[str]]] = {
         "features": (settings.features, [name for task in TASKS.values() for name in task.feature_sets]),
         "selectors": (settings.selectors, SELECTORS),
-        "models": (own_models, MODELS),
+        "models": (own_models, [*MODELS, NO_MODEL]),
     }
     for section, (own, built_in) in sections.items():
         for name in own:
@@ -61,18 +61,26 @@ def _check_study(study: Study, settings: Settings) -> None:
     task = TASKS[study.task]
     protocols = [name for name, protocol in PROTOCOLS.items() if protocol.settings is type(study.splits)]
     _check_names("protocols", "protocol", study.protocols, protocols)
+    for name in [name for name in [*task.feature_sets, *settings.features] if study.is_extra(name)]:
+        raise UserError(f"extra: the name of a table clashes with the feature set '{name}'. Give it another.")
     study.check()
     for (features, selector, model), role in study.roles().items():
-        key = {"baseline": "baselines", "sweep": "sweep.encodings"}.get(role, "features")
-        _check_names(key, "feature set", features.split("+"), [*task.feature_sets, *settings.features])
+        key = {"baseline": "baselines", "sweep": "sweep.encodings"}.get(
+            role, "signals" if model == NO_MODEL else "features"
+        )
+        parts = [part for part in features.split("+") if not study.is_extra(part)]
+        _check_names(key, "feature set", parts, [*task.feature_sets, *settings.features])
         _check_names("selectors", "selector", [selector], [*SELECTORS, *settings.selectors])
-        _check_names("models", "model", [model], [*(MODELS | settings.models)])
+        if model != NO_MODEL or model in study.models:
+            _check_names("models", "model", [model], [*task.models, *(settings.models.keys() - MODELS.keys())])
     if not any(variant.role != "sweep" for variant in study.variants()):
         empty = next(part for part in ("protocols", "models", "features") if not getattr(study, part))
         raise UserError(f"{empty}: nothing is left to fit. List one, or take the study out of `run`.")
 
 
 def _check_code_exists(study: Study, settings: Settings) -> None:
+    for key, code in study.own_code().items():
+        _check_target(key, code.target)
     for features, selector, model in study.roles():
         for name in set(features.split("+")) & settings.features.keys():
             _check_target(f"features.{name}.function", settings.features[name].function)

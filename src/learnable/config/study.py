@@ -5,12 +5,15 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from learnable.config.fields import Day, FeatureSets, Many, Section, Source, Text, as_list, defaults
+from learnable.config.fields import Day, FeatureSets, Many, Name, Section, Source, Text, as_list, defaults
 from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.tickers import normal_ticker
-from learnable.splits import PROTOCOLS
+from learnable.errors import UserError
+from learnable.loading import Code
+from learnable.splits import ALL_DATES, PROTOCOLS
 
 BUILT_IN_SOURCES = ("simulated", "sample", "yahoo")
+NO_MODEL = "none"
 # All that reading the prices takes.
 READING = ("prices", "tickers", "columns", "date_order", "decimal", "timezone", "encoding", "seed")
 
@@ -49,15 +52,25 @@ class Columns(Section):
     market_cap: Text | None = None
 
 
-class Study(Section):
-    task: str
-    prices: Source = "simulated"
-    tickers: Many[Annotated[Text, AfterValidator(normal_ticker)]] = Field(default=[])
+class Habits(Section):
+    """For what a file cannot settle itself."""
+
     columns: Columns = defaults()
     date_order: Literal["day_first", "month_first"] | None = None
     decimal: Literal[".", ","] | None = None
     timezone: Annotated[Text, AfterValidator(known_timezone)] | None = None
     encoding: Annotated[Text, AfterValidator(known_encoding)] | None = None
+
+    def habits(self) -> dict[str, Any]:
+        """As the readers take them."""
+        given = {name: getattr(self, name) for name in Habits.model_fields}
+        return given | {"columns": self.columns.model_dump(exclude_none=True)}
+
+
+class Study(Habits):
+    task: str
+    prices: Source = "simulated"
+    tickers: Many[Annotated[Text, AfterValidator(normal_ticker)]] = Field(default=[])
     snapshot: Annotated[str, BeforeValidator(str)] | None = None
     end: Day | None = None
     features: Many[FeatureSets] = Field(default=[])
@@ -77,6 +90,14 @@ class Study(Section):
         """Each source of data, after the key that names it."""
         return [("prices", self.prices)]
 
+    def own_code(self) -> dict[str, Code]:
+        """The user's code that making the samples runs, by its key."""
+        return {}
+
+    def is_extra(self, name: str) -> bool:
+        """Whether the name is that of a feature set which the study's own tables give."""
+        return False
+
     def feature_args(self, name: str) -> dict[str, Any]:
         """The settings that a built-in feature set takes."""
         return {}
@@ -93,5 +114,47 @@ class Study(Section):
 
     def variants(self) -> list[Variant]:
         """Each fit once, in the order of the tables."""
-        protocols = [name for name in PROTOCOLS if name in self.protocols]
+        protocols = [name for name in PROTOCOLS if name in self.protocols] if self.is_fitted() else [ALL_DATES]
         return [Variant(*fit, protocol, role) for protocol in protocols for fit, role in self.roles().items()]
+
+    def is_fitted(self) -> bool:
+        return any(model != NO_MODEL for _, _, model in self.roles())
+
+
+class Extra(Habits):
+    file: Source
+    # Unset, it is 1.
+    lag: Annotated[int, Field(ge=0, le=1000)] | None = None
+    carry: bool = True
+
+
+def _with_file_key(given: Any) -> Any:
+    """A file, a frame or a dict of frames may stand alone."""
+    has_keys = isinstance(given, dict) and ("file" in given or not any(hasattr(v, "iloc") for v in given.values()))
+    return given if has_keys else {"file": given}
+
+
+class Forecasting(Study):
+    """A study of dated samples, to which other tables can be joined."""
+
+    start: Day | None = None
+    extra: dict[Name, Annotated[Extra, BeforeValidator(_with_file_key)]] = Field(default={})
+    signals: Many[Name] = Field(default=[])
+
+    def sources(self) -> list[tuple[str, Any]]:
+        return [*super().sources(), *(("extra", extra.file) for extra in self.extra.values())]
+
+    def is_extra(self, name: str) -> bool:
+        return any(f"{name}_".startswith(f"{table}_") for table in self.extra)
+
+    def roles(self) -> dict[tuple[str, str, str], str]:
+        return super().roles() | {(signal, "all", NO_MODEL): "variant" for signal in self.signals}
+
+    def check(self) -> None:
+        if self.start and self.end and self.start > self.end:
+            raise UserError(f"start: {self.start} is after end, {self.end}. Swap them.")
+        for name, extra in self.extra.items():
+            if isinstance(extra.file, str) and extra.file in BUILT_IN_SOURCES:
+                raise UserError(f"extra.{name}.file: name a file, such as ./{extra.file}.csv.")
+            if any(name.startswith(f"{other}_") for other in self.extra):
+                raise UserError(f"extra.{name}: its name starts with another table's, so their columns would mix.")

@@ -38,8 +38,7 @@ def _read(study: Study, receipt: Receipt | None) -> Loaded:
         case str("yahoo"):
             assert receipt
             return snapshot_prices(receipt)
-    columns = study.columns.model_dump(exclude_none=True)
-    return read_price_files(study.prices, columns, study.date_order, study.decimal, study.timezone, study.encoding)
+    return read_price_files(study.prices, **study.habits())
 
 
 def clean_source(receipt: Receipt | None, study: Study) -> Loaded:

@@ -80,7 +80,8 @@ class DayGuard(NamedTuple):
         if lost.any():
             raise self.function.error(
                 f"the column {listing(repr(name) for name in table.columns[lost])} does not come from the bars that "
-                "the function is given, so it may look ahead. Keep no earlier answer, and use no table from outside."
+                "the function is given, so it may look ahead. Keep no earlier answer, and "
+                "give any dated table under `extra`."
             )
 
 

@@ -1,6 +1,6 @@
 """Calls a user's function, and checks what it reads and returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from learnable.data.files.dated import read_dated_table
 from learnable.errors import UserError, listing
 from learnable.features.watching import files_read
 from learnable.loading import Code, load, users_fault
+from learnable.specs import FeatureSet
 
 
 class OwnFunction:
-    def __init__(self, key: str, code: Code, reads: tuple[str, ...] = ()) -> None:
+    def __init__(self, key: str, code: Code, reads: Sequence[str] = ()) -> None:
         """`key` is where the config defines it."""
         self._key, self._params = key, code.args
         self._listed = {Path(path).expanduser().resolve() for path in reads}
@@ -32,8 +34,8 @@ class OwnFunction:
             yield
         if unlisted := sorted(opened - self._listed):
             raise self.error(
-                f"the code reads {listing(unlisted)}, where no check can see what it takes from the future. List a "
-                "file of constants under `reads`, and remove any cache on disk."
+                f"the code reads {listing(unlisted)}, where no check can see what it takes from the future. Give a "
+                "dated table under `extra`, list a file of constants under `reads`, and remove any cache on disk."
             )
 
     def call(self, data: Any) -> Any:
@@ -81,3 +83,19 @@ def first_missing(features: pd.DataFrame, samples: pd.DataFrame) -> str:
     first, columns = samples.iloc[rows.argmax()], listing(features.columns[missing.any()], 5)
     more = f", and on {rows.sum() - 1:,} more of these rows" * bool(rows.sum() > 1)
     return f"{columns} is NaN or infinite for {first['ticker']} on {first['end']:%Y-%m-%d}{more}"
+
+
+def own_feature_of_days(spec: FeatureSet) -> OwnFunction:
+    """The guard can cut only what the function is given, so a dated table must come that way."""
+    function = OwnFunction(f"features.{spec.name}", spec.function, spec.reads)
+    for path in spec.reads:
+        try:
+            dates = read_dated_table(path, date_order="day_first", decimal=".", timezone="UTC").frame["date"]
+        except UserError:
+            continue
+        if dates.nunique() > 1:
+            raise function.error(
+                f"{path}, under `reads`, is a dated table, and no check could see what is taken from its future. Give "
+                f"it to the study as `extra: {{mine: {{file: {path}}}}}`, and read `bars['mine_<column>']`."
+            )
+    return function

@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from learnable.features.volatility import garman_klass
+from learnable.features.volatility import daily_volatility, has_range
+
+NEED_A_RANGE = ("open_to_close", "high_to_low")
 
 
 def technical(bars: pd.DataFrame, lags: list[int], periods: list[int], window: int) -> pd.DataFrame:
     """Ratios within a day use raw prices, and comparisons across days use adjusted ones."""
     close = bars["adj_close"]
     log_return = np.log(close).diff()
-    columns = {
-        "open_to_close": np.log(bars["close"] / bars["open"]),
-        "high_to_low": np.log(bars["high"] / bars["low"]),
-        "sigma": garman_klass(bars, window),
-    }
+    ratios = [np.log(bars["close"] / bars["open"]), np.log(bars["high"] / bars["low"])]
+    columns = dict(zip(NEED_A_RANGE, ratios, strict=True)) if has_range(bars) else {}
+    columns["sigma"] = daily_volatility(bars, window)
     columns |= {f"return_{lag}": log_return.shift(lag) for lag in lags}
     columns |= {f"up_{lag}": _above(log_return.shift(lag), 0) for lag in lags}
     for days in periods:

@@ -23,7 +23,7 @@ class Estimator(NamedTuple):
     grid_runner: str = "learnable.models.predicting:fit_each"
 
 
-MODELS = {
+CLASSIFIERS = {
     "xgboost": Estimator(_ESTIMATORS + "xgboost", "gradient-boosted trees", needs_scaling=False),
     "xgboost_shallow": Estimator(_ESTIMATORS + "xgboost_shallow", "boosted trees of depth 3", needs_scaling=False),
     "knn": Estimator(_ESTIMATORS + "knn", "a vote of the nearest training samples"),
@@ -41,3 +41,4 @@ MODELS = {
         grid_runner="learnable.models.kernels:share_kernels",
     ),
 }
+MODELS = CLASSIFIERS

@@ -61,6 +61,14 @@ def gap_finding(row: Any) -> str:
     ) * bool(gap > LARGE_GAP)
 
 
+def overfitting_finding(rows: pd.DataFrame) -> str:
+    return " ".join(
+        f"The probability of backtest overfitting among {row.variants} variants is {row.probability:.0%}; "
+        "luck gives 50%."
+        for row in rows.head(1).itertuples()
+    )
+
+
 def tries_finding(row: Any) -> str:
     if row["verdict"] == IN_PERIOD:
         return ""

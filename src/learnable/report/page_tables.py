@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from learnable.config.study import NO_MODEL
 from learnable.tables import MAIN_TABLES, StudyTables
 from learnable.wording import percent, variant_names
 
@@ -75,8 +76,13 @@ CATALOGUE = {
         "trading",
         "Backtest",
         "Sharpe ratios are yearly. The deflated one subtracts the best that luck would give among all the tries; "
-        "its probability should pass 0.95. Break-even is the cost a trade at which the gain, or the gain over buy and "
+        "its probability should pass 95%. Break-even is the cost a trade at which the gain, or the gain over buy and "
         "hold, is gone. The information coefficient is the rank correlation of score and next return.",
+    ),
+    "overfitting": (
+        "results",
+        "Probability of backtest overfitting",
+        "How often the variant that is best on half of the test periods is below the median on the other half.",
     ),
     "timings": ("results", "Fit times", "CPU seconds for one fold, tuning included."),
     "scores": ("results", "Every metric", "All the columns of scores.csv."),
@@ -105,7 +111,7 @@ def _formatter(column: str, values: pd.Series) -> Callable[[Any], str]:
         return "{:.2%}".format
     if words & {"difference", "edge"}:
         return lambda value: f"{100 * value:+.1f} pts"
-    if words & {"accuracy", "precision", "recall", "f1", "share", "return", "drawdown"}:
+    if words & {"accuracy", "precision", "recall", "f1", "share", "probability", "return", "drawdown"}:
         return percent
     if words & {"mean", "std", "min", "max"}:
         return "{:.2%}".format
@@ -158,7 +164,7 @@ def comparison_table(study: StudyTables) -> Table:
     scores = scores.sort_values("protocol", key=lambda name: name != study.facts.protocol, kind="stable")
     marks = scores["role"].map({"baseline": " (baseline)", "benchmark": " (benchmark)"}).fillna("")
     if "best" in scores and not scores["best"].all():
-        marks = marks.mask(scores["best"], " (best by CV)")
+        marks = marks.mask(scores["best"] & (scores["model"] != NO_MODEL), " (best by CV)")
     names = ["ticker", "variant", "protocol", "verdict", "balanced_accuracy", "p_adjusted", "spread", "auc", "cv_auc"]
     names += ["accuracy", "positive_share", "detectable_edge", "n_test"]
     frame = scores.assign(variant=variant_names(scores) + marks).filter(names)

@@ -16,6 +16,7 @@ class Protocol(NamedTuple):
     out_of_time: bool = True
 
 
+ALL_DATES = "all_dates"
 PROTOCOLS = {
     "random": Protocol(
         "learnable.splits.tickers:random_rows",
@@ -54,5 +55,8 @@ PROTOCOLS = {
         SeriesSplits,
         "test_share gap refit_days",
         "Tests the last days, and tunes and trains again at intervals through them, on the past only.",
+    ),
+    ALL_DATES: Protocol(
+        "learnable.splits.days:all_dates", object, "", "Nothing is fitted, so every date is a test date."
     ),
 }

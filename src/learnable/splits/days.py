@@ -38,6 +38,10 @@ def walk_forward(samples: pd.DataFrame, test_share: float, gap: int, refit_days:
     return folds
 
 
+def all_dates(samples: pd.DataFrame) -> list[Fold]:
+    return [Fold(rows[:0], rows) for rows in samples.groupby("ticker").indices.values()]
+
+
 def _known_before(samples: pd.DataFrame, rows: np.ndarray, first: int, gap: int) -> np.ndarray:
     """Of one series' rows, those that are `gap` before its `first` and whose labels are settled before that day."""
     earlier = rows[: max(first - gap, 0)]

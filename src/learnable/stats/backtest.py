@@ -53,6 +53,7 @@ def backtest(days: pd.DataFrame, bootstrap: Days, confidence: float) -> dict[str
     sharpe = annual * sharpe_ratios(returns, once)[0]
     return {
         "total_return": np.prod(1 + returns) - 1,
+        "return_of_holding": np.prod(1 + held) - 1,
         "sharpe": sharpe,
         "sharpe_low": low,
         "sharpe_high": high,

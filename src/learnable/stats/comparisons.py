@@ -25,7 +25,11 @@ def compare(outcomes: list[Outcome], best: Outcome | None, metric: Metric, stati
     rows = []
     for against, reference in references:
         for outcome in outcomes:
-            if outcome.key["role"] != "baseline" and outcome is not reference:
+            if (
+                outcome.key["role"] != "baseline"
+                and outcome is not reference
+                and outcome.rows_key == reference.rows_key
+            ):
                 difference = outcome.estimate(metric).minus(reference.estimate(metric))
                 test = infer(difference, 0.0, outcome.dependence, statistics.confidence)
                 row = {"against": against, "reference": reference.name, "difference": difference.value}

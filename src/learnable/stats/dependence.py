@@ -11,6 +11,7 @@ MIN_DATE_BLOCKS = 3
 MIN_DAYS = 60
 MIN_DAYS_A_CLASS = 10
 MIN_BOOTSTRAP_BLOCKS = 5
+OVERLAPS_A_BLOCK = 2
 
 
 class Spread(NamedTuple):
@@ -23,7 +24,10 @@ class Dependence(Protocol):
     shortage: str
     # For each row, the unit that its label belongs to: its ticker, or its day.
     units: np.ndarray
-    in_time_order: bool
+    # Whether the rows are days in order, of an outcome that a slow forecast could seem to know by hindsight.
+    may_drift: bool
+    # For each row, its block of dates, from 0.
+    periods: np.ndarray
 
     def spread(self, influence: np.ndarray) -> Spread: ...
 
@@ -31,14 +35,14 @@ class Dependence(Protocol):
 class TickersAndDates:
     """Clusters by ticker and by block of dates at once."""
 
-    in_time_order = False
+    may_drift = False
 
     def __init__(self, rows: pd.DataFrame, windows_a_block: int) -> None:
         """`rows` has `ticker`, `label` and `period`. A block spans at least one window's length."""
         self.units = pd.factorize(rows["ticker"])[0]
-        self._block = date_blocks(rows["period"].to_numpy(), windows_a_block)
+        self.periods = date_blocks(rows["period"].to_numpy(), windows_a_block)
         fewest = min(rows.loc[rows["label"] == label, "ticker"].nunique() for label in (0, 1))
-        blocks = len(np.unique(self._block))
+        blocks = len(np.unique(self.periods))
         self.shortage = ""
         if fewest < MIN_TICKERS_A_CLASS:
             self.shortage = f"a test needs {MIN_TICKERS_A_CLASS} test tickers in each class, and one has {fewest}"
@@ -48,7 +52,7 @@ class TickersAndDates:
     def spread(self, influence: np.ndarray) -> Spread:
         by_row = float(influence @ influence)
         by_ticker, tickers = _cluster_variance(influence, self.units)
-        by_date, blocks = _cluster_variance(influence, self._block)
+        by_date, blocks = _cluster_variance(influence, self.periods)
         # A handful of blocks can agree by luck, so they never count for less than independent rows.
         date_part = max(by_date, by_row)
         # Each ticker also trains the models that test the others, which can double its effect.
@@ -78,16 +82,31 @@ def _cluster_variance(influence: np.ndarray, cluster: np.ndarray) -> tuple[float
 class Days:
     """A stationary bootstrap of consecutive days. All variants of a series share its draws."""
 
-    in_time_order = True
-
-    def __init__(self, days: int, block_days: int, resamples: int, seed: int, labels: np.ndarray | None = None) -> None:
+    def __init__(
+        self,
+        days: int,
+        block_days: int,
+        resamples: int,
+        seed: int,
+        labels: np.ndarray | None = None,
+        overlap: int = 1,
+        may_drift: bool = True,
+    ) -> None:
+        """Each row's outcome spans `overlap` rows."""
         fewest = days if labels is None else np.bincount(labels, minlength=2).min()
+        block_days, a_class = max(block_days, OVERLAPS_A_BLOCK * overlap), max(MIN_DAYS_A_CLASS, 2 * overlap)
         needed = max(MIN_DAYS, MIN_BOOTSTRAP_BLOCKS * block_days)
         self.shortage = ""
-        if days < needed:
+        if days < needed and overlap > 1:
+            self.shortage = (
+                f"labels overlap, so these {days} test days hold {days // overlap} independent periods, "
+                f"and a test needs {-(-needed // overlap)}"
+            )
+        elif days < needed:
             self.shortage = f"a test needs {needed} test days, and there are {days}"
-        elif fewest < MIN_DAYS_A_CLASS:
-            self.shortage = f"a test needs {MIN_DAYS_A_CLASS} test days in each class, and one has {fewest}"
+        elif fewest < a_class:
+            self.shortage = f"a test needs {a_class} test days in each class, and one has {fewest}"
+        self.periods, self.may_drift = np.arange(days) // block_days, may_drift
         self.units = np.arange(days)
         self.degrees = days / block_days - 1
         self.counts = _draws(days, block_days, resamples, seed)

@@ -27,6 +27,11 @@ class Outcome:
     def name(self) -> str:
         return " / ".join(self.key[part] for part in VARIANT if self.key[part])
 
+    @property
+    def rows_key(self) -> int:
+        """The same for outcomes of the same rows, which alone can be paired."""
+        return hash(self.rows["sample"].to_numpy().tobytes())
+
     def estimate(self, metric: Metric) -> Estimate:
         if metric not in self._estimates:
             self._estimates[metric] = metric.estimate(self.rows, self.dependence.units)
@@ -39,7 +44,7 @@ class Outcome:
         if np.isnan(test.p_value):
             return test
         p_value = test.p_value if estimate.value > metric.chance else 1.0
-        if metric.pairs and dependence.in_time_order and p_value < 1:
+        if metric.pairs and dependence.may_drift and p_value < 1:
             check = without_hindsight(*(self.rows[column].to_numpy(float) for column in metric.pairs))
             p_value = max(p_value, infer(check, 0.0, dependence, confidence).p_value if check.value > 0 else 1.0)
         return test._replace(p_value=p_value)

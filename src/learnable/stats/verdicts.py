@@ -41,7 +41,7 @@ def verdict_table(outcomes: list[Outcome], criteria: Criteria, statistics: Stati
 def _tests(family: list[Outcome], metric: Metric, confidence: float, absent: int) -> pd.DataFrame:
     estimates = [outcome.estimate(metric) for outcome in family]
     table = pd.DataFrame(outcome.test(metric, confidence) for outcome in family)
-    groups = [hash(outcome.rows["sample"].to_numpy().tobytes()) for outcome in family]
+    groups = [outcome.rows_key for outcome in family]
     adjusted = step_down(table["p_value"].to_numpy(), [estimate.influence for estimate in estimates], groups, absent)
     return table.assign(
         value=[estimate.value for estimate in estimates],

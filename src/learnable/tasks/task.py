@@ -1,10 +1,11 @@
 """What a task provides. Its functions are named as text, so that planning a run imports none of them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from learnable.config.study import READING, Study
 from learnable.loading import Code
+from learnable.models import CLASSIFIERS
 from learnable.registry import Entry
 
 
@@ -46,6 +47,11 @@ class Task(NamedTuple):
     prices: Step = Step("learnable.data.sources:clean_source", READING)
     # (download, share that may be unknown) -> the tickers fetched
     download: Step = Step("learnable.data.sources:download_listed", ("tickers",))
+    # (prepared, fitting) -> (predictions, FoldFit), and the built-in models that it takes
+    learn: str = "learnable.models.tuning:tune_and_fit"
+    models: Collection[str] = CLASSIFIERS
+    # (features, samples, fold, selection) -> a signal's predictions
+    signal: str = "learnable.models.signals:classes_of_signal"
     # Whether all models use the same prepared folds, which are then a job of their own.
     shares_selection: bool = False
     # Whether each ticker gets a verdict of its own.

@@ -45,7 +45,9 @@ class FinishedStudy:
                 parts = changes(make_ticket(job, prints), prints)
                 self.source_changed |= recipes.study.prices in parts["data"]
                 found += [str(settings)] * bool(parts["settings"]) + parts["code"]
-                found += [path for path in parts["data"] if path not in dict(recipes.study.sources()).values()]
+                found += [
+                    path for path in parts["data"] if path not in [source for _, source in recipes.study.sources()]
+                ]
         return list(dict.fromkeys(found))
 
     def read(self, rule: str, output: str) -> Any:

@@ -61,9 +61,9 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
     for variant in recipes.variants:
         names = {key: value for key, value in variant._asdict().items() if key != "role"}
         selection, fitting = recipes.selection(variant), recipes.fitting(variant)
-        if recipes.task.shares_selection:
+        if selection.shared:
             yield job("select", selection, "prepare", {key: names[key] for key in names if key != "model"})
-        own = None if recipes.task.shares_selection else selection
+        own = None if selection.shared else selection
         stages = "prepare fit" if own else "fit"
         yield job("fit", (own, fitting), stages, names, accepts=[(own, fitting._replace(importance=True))])
     if rivals(recipes.name, recipes.settings):

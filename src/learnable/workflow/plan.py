@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from learnable.config.load import load_settings, read_config, refuse_repeated_keys
 from learnable.config.settings import Settings
-from learnable.config.study import BUILT_IN_SOURCES
+from learnable.config.study import BUILT_IN_SOURCES, NO_MODEL
 from learnable.data.files.paths import find_files
 from learnable.errors import UserError
 from learnable.ledger import FILE, read_tries
@@ -85,6 +85,9 @@ class Plan:
         variants = self.studies[study].variants
         names = {key: [getattr(v, key) for v in variants] for key in ("features", "selector", "model", "protocol")}
         return names | {"study": [study] * len(variants)}
+
+    def uses_select(self, wildcards: Mapping[str, str]) -> bool:
+        return self.studies[wildcards["study"]].task.shares_selection and wildcards["model"] != NO_MODEL
 
     def users_files(self, job: str) -> list[str]:
         sources = self.jobs[job].reads if job in self.jobs else []

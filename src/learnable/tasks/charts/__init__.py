@@ -6,7 +6,18 @@ from learnable.tasks.charts.settings import Charts
 from learnable.tasks.task import Cost, Step, Task
 
 _HERE, _FEATURES = "learnable.tasks.charts.", "learnable.features."
-_CLASSES = ("labels", "label", "universe", "tickers", "columns", "decimal", "encoding", "seed")
+_CLASSES = (
+    "labels",
+    "label",
+    "universe",
+    "tickers",
+    "columns",
+    "date_order",
+    "decimal",
+    "timezone",
+    "encoding",
+    "seed",
+)
 
 FEATURE_SETS = {
     name: Entry(_FEATURES + target, meaning)
@@ -28,7 +39,7 @@ TASK = Task(
     settings=Charts,
     feature_sets=FEATURE_SETS,
     download=Step(_HERE + "classes:download_classes", (*_CLASSES, "prices")),
-    prices=Step(_HERE + "samples:calendar_prices", (*READING, *_CLASSES, "windows.history", "end")),
+    prices=Step(_HERE + "samples:calendar_prices", (*READING, *_CLASSES, "windows.history", "windows.length", "end")),
     samples=Step(_HERE + "samples:study_samples", (*_CLASSES, "windows")),
     features=Step(_HERE + "fitting:compute_features"),
     prepare=Step(_HERE + "fitting:prepare_fold"),

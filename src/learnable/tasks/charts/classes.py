@@ -1,5 +1,6 @@
 """Gives each ticker of a charts study its class."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -12,6 +13,9 @@ from learnable.data.yahoo.snapshot import Snapshot
 from learnable.data.yahoo.stored import Receipt, read_market_caps
 from learnable.errors import UserError, listing
 from learnable.tasks.charts.settings import Charts
+
+# An older market cap says too little about today.
+MAX_AGE = pd.Timedelta(days=550)
 
 
 class Classes(NamedTuple):
@@ -26,8 +30,7 @@ def read_labels(study: Charts, receipt: Receipt | None) -> Loaded:
         case str("yahoo"):
             assert receipt
             return Loaded(read_market_caps(Snapshot(receipt["snapshot"])), [])
-    columns = study.columns.model_dump(exclude_none=True)
-    return read_label_files(study.labels, columns, study.decimal, study.label.column, study.encoding)
+    return read_label_files(study.labels, column=study.label.column, **study.habits())
 
 
 def study_classes(labels: pd.DataFrame, study: Charts) -> Classes:
@@ -37,9 +40,34 @@ def study_classes(labels: pd.DataFrame, study: Charts) -> Classes:
     return Classes(size_classes(labels, study.universe.size, study.universe.groups), ["small", "large"])
 
 
+def studied_tickers(labels: pd.DataFrame, study: Charts) -> list[str]:
+    if "date" not in labels:
+        return list(study_classes(labels, study).of_ticker.index)
+    return sorted(set(labels["ticker"]) & set(study.tickers or labels["ticker"]))
+
+
+def classes_as_known(labels: pd.DataFrame, starts: pd.DatetimeIndex, study: Charts) -> tuple[pd.DataFrame, list[str]]:
+    """(tickers, windows) classes, each from the newest labels dated before the window starts; null for no class."""
+    labels, classes = labels[labels["ticker"].isin(studied_tickers(labels, study))].sort_values("date"), {}
+    for start in starts:
+        known = labels[labels["date"] < start].drop_duplicates("ticker", keep="last")
+        if not study.label.column:
+            known = known[known["date"] >= start - MAX_AGE]
+        # Too few labels may be known by then.
+        with suppress(UserError):
+            classes[start], names = study_classes(known, study)
+    if not classes:
+        study_classes(labels.drop_duplicates("ticker", keep="last"), study)
+        raise UserError(
+            f"labels: they are dated {labels['date'].min():%Y-%m-%d} to {labels['date'].max():%Y-%m-%d}, and give no "
+            f"classes before any window's start, from {starts[0]:%Y-%m-%d} to {starts[-1]:%Y-%m-%d}."
+        )
+    return pd.DataFrame(classes).reindex(columns=starts).sort_index(), names
+
+
 def download_classes(download: Any, max_unknown: float, study: Charts) -> list[str]:
     labels = download.market_caps() if is_yahoo(study.labels) else read_labels(study, None).frame
-    tickers = list(study_classes(labels, study).of_ticker.index)
+    tickers = studied_tickers(labels, study)
     download.prices(tickers if is_yahoo(study.prices) else [], max_unknown)
     return tickers
 

@@ -8,6 +8,7 @@ from learnable.report.findings import (
     gap_finding,
     limit_of_detection,
     one_class_finding,
+    overfitting_finding,
     score_clause,
     short_answer,
     tries_finding,
@@ -44,6 +45,7 @@ def chart_findings(tables: dict[str, pd.DataFrame], confidence: float) -> tuple[
         if (rows["role"] != "baseline").any():
             findings += [_baseline(row, best, comparisons) for _, row in baselines.iterrows()]
         findings += [one_class_finding(rows), gap_finding(best)]
+        findings.append(overfitting_finding(rows_where(tables["overfitting"], protocol=protocol)))
     setting = _setting(protocol) if later else "No protocol tested later dates. In-period"
     kind = "learnable " if best["verdict"] == LEARNABLE else ""
     subject = f"the best {kind}variant" if len(_candidates(rows)) > 1 else "the only variant"

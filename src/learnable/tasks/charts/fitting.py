@@ -19,7 +19,11 @@ def compute_features(spec: FeatureSet, samples: pd.DataFrame, history: History) 
         if place := first_missing(table, samples):
             raise function.error(f"{place}. Return a number for each window.")
         return table
-    return pd.concat(spec.function(cohort).set_axis(rows) for rows, cohort in history.windows.cohorts()).sort_index()
+    return (
+        pd.concat(spec.function(cohort).set_axis(rows) for rows, cohort in history.windows.cohorts())
+        .sort_index()
+        .astype(float)
+    )
 
 
 def prepare_fold(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:

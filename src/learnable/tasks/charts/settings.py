@@ -9,6 +9,7 @@ from learnable.errors import UserError
 from learnable.splits.settings import WindowSplits
 
 BENCHMARK = "raw"
+_LONG_HISTORY = 5000
 ClassName = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
@@ -18,7 +19,7 @@ class Universe(Section):
 
 
 class Shape(Section):
-    history: Count = 750
+    history: Count | None = 750
     length: Annotated[int, Field(ge=10)] = 100
     shift: Count = 50
 
@@ -54,7 +55,7 @@ class Charts(Study):
     def size(self, files: int) -> float:
         """Millions of window prices."""
         shape, tickers = self.windows, 2 * self.universe.size // self.universe.groups
-        return tickers * ((shape.history - shape.length) // shape.shift + 1) * shape.length / 1e6
+        return tickers * (((shape.history or _LONG_HISTORY) - shape.length) // shape.shift + 1) * shape.length / 1e6
 
     def sweep_points(self) -> list[tuple[str, int, str]]:
         """(encoding, terms, feature set). Terms past the last distinct one share one feature set."""
@@ -77,7 +78,7 @@ class Charts(Study):
     def check(self) -> None:
         windows, label = self.windows, self.label
         prices, labels = (source if isinstance(source, str) else "a frame" for source in (self.prices, self.labels))
-        if windows.length > windows.history:
+        if windows.history and windows.length > windows.history:
             raise UserError(
                 f"windows.length: a window of {windows.length} days is longer than the history of "
                 f"{windows.history}. Lower windows.length or raise windows.history."

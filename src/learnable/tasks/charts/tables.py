@@ -14,6 +14,7 @@ from learnable.stats.comparisons import compare, highest
 from learnable.stats.dependence import Dependence, TickersAndDates
 from learnable.stats.metrics import BALANCED_ACCURACY
 from learnable.stats.outcomes import Outcome, importance_table, timing_table, with_sample_columns
+from learnable.stats.overfitting import overfitting_table
 from learnable.stats.scoring import INTERVALS, METRICS, period_table, score_row, score_table
 from learnable.stats.verdicts import Criteria
 from learnable.tables import Evidence, Facts, StudyTables
@@ -47,7 +48,7 @@ def chart_outcomes(evidence: Evidence, windows_a_block: int) -> list[Outcome]:
 
 
 def chart_tables(evidence: Evidence, study: Charts, statistics: Statistics) -> StudyTables:
-    samples, (windows, names), shape = evidence.samples, evidence.history, study.windows
+    samples, (windows, names, is_dated), shape = evidence.samples, evidence.history, study.windows
     outcomes = chart_outcomes(evidence, math.ceil(shape.length / shape.shift))
     listed = [outcome for outcome in outcomes if outcome.key["role"] != "sweep"]
     scores = score_table(outcomes, Criteria(BALANCED_ACCURACY), statistics, evidence.absent)
@@ -64,15 +65,20 @@ def chart_tables(evidence: Evidence, study: Charts, statistics: Statistics) -> S
         "timings": timing_table(outcomes),
         "periods": period_table(listed),
         "importance": importance_table(listed),
+        "overfitting": overfitting_table(listed, BALANCED_ACCURACY),
         "classes": _class_table(samples),
         "examples": _examples(samples, windows, study.seed),
         "protocol_map": _protocol_map(samples, evidence.folds, study.seed),
     }
     about = {
         "data": f"Each sample is {shape.length} days of one ticker's adjusted close, and a new one starts every "
-        f"{shape.shift} days. Class 1 is “{names[1]}” and class 0 is “{names[0]}”. A ticker has one label for all its "
-        "windows. No test here can tell whether the list left out companies that failed, or whether its labels were "
-        "already true when each window ended.",
+        f"{shape.shift} days. Class 1 is “{names[1]}” and class 0 is “{names[0]}”. "
+        + (
+            "Each window has the class that was known before it starts."
+            if is_dated
+            else "A ticker has one label for all its windows. No test here can tell whether the list left out "
+            "companies that failed, or whether its labels were already true when each window ended."
+        ),
         "protocols": "Stocks move together, so a model can score well just by recalling the dates that it trained on.",
     }
     conclusion, findings = chart_findings(tables, statistics.confidence)

@@ -1,5 +1,6 @@
 """One sample for each day of each series, labelled by what its price does next."""
 
+from learnable.features import SIGNALS
 from learnable.registry import Entry
 from learnable.tasks.direction.settings import Direction
 from learnable.tasks.task import Cost, Step, Task
@@ -13,9 +14,12 @@ TASK = Task(
         "technical": Entry(
             "learnable.features.technical:technical",
             "the day's range, volatility, recent returns and their signs, and trend signals",
-        )
+        ),
+        **SIGNALS,
     },
-    samples=Step(_HERE + "samples:make_samples", ("label", "start", "end", "technical", "splits.test_share", *_TUNING)),
+    samples=Step(
+        _HERE + "samples:make_samples", ("label", "start", "end", "extra", "technical", "splits.test_share", *_TUNING)
+    ),
     features=Step(_HERE + "fitting:compute_features"),
     prepare=Step(_HERE + "fitting:prepare_fold", ("screening", *_TUNING)),
     shares_selection=True,

@@ -15,6 +15,7 @@ _FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)
 
 
 def diagnostic_tables(outcomes: list[Outcome]) -> dict[str, pd.DataFrame]:
+    tuned = (_choices, _grid)
     makers = {
         "choices": _choices,
         "grid": _grid,
@@ -22,7 +23,10 @@ def diagnostic_tables(outcomes: list[Outcome]) -> dict[str, pd.DataFrame]:
         "confusion": _confusion,
         "classification_report": _classification_report,
     }
-    tables = {name: [keyed(outcome.key, make(outcome)) for outcome in outcomes] for name, make in makers.items()}
+    tables = {
+        name: [keyed(outcome.key, make(outcome)) for outcome in outcomes if outcome.folds[0].grid or make not in tuned]
+        for name, make in makers.items()
+    }
     # Screening comes before the selector and the model.
     fullest = sorted(outcomes, key=lambda outcome: len(outcome.folds[0].tables))
     screened = {(o.key["ticker"], o.key["features"], o.key["protocol"]): o for o in [*outcomes, *fullest]}
@@ -31,7 +35,7 @@ def diagnostic_tables(outcomes: list[Outcome]) -> dict[str, pd.DataFrame]:
         for number, fold in zip(outcome.rows["fold"].unique(), outcome.folds, strict=True):
             for name, table in fold.tables.items():
                 tables.setdefault(name, []).append(keyed(key, table.assign(fold=number)))
-    return {name: pd.concat(parts, ignore_index=True) for name, parts in tables.items()}
+    return {name: pd.concat(parts, ignore_index=True) for name, parts in tables.items() if parts}
 
 
 def pesaran_timmermann_p(predictions: pd.DataFrame) -> float:
@@ -43,7 +47,7 @@ def pesaran_timmermann_p(predictions: pd.DataFrame) -> float:
 
 
 def _choices(outcome: Outcome) -> pd.DataFrame:
-    starts = outcome.rows.groupby("fold")["end"].min()
+    starts = outcome.rows.groupby("fold", sort=False)["end"].min()
     return pd.DataFrame(
         {
             "test_start": start,

@@ -45,7 +45,7 @@ def history(study: StudyTables) -> Iterator[Picture]:
     lines = {
         "adj_close": "Adjusted close",
         "log_return": "Daily log return",
-        "sigma": "Garman-Klass\ndaily volatility",
+        "sigma": "Daily volatility",
     }
     figure, axes = panels(3, 1.5, extra=0.3, sharex=True)
     for ax, (column, label) in zip(axes, lines.items(), strict=True):
@@ -57,10 +57,7 @@ def history(study: StudyTables) -> Iterator[Picture]:
     as_dates(axes[-1].xaxis)
     axes[-1].set_xlabel("Date")
     figure.align_ylabels()
-    caption = (
-        f"A day is labelled 1 when the next return exceeds {study.facts.own.label.k:g} times the volatility in the "
-        f"bottom panel, a {study.facts.own.label.window}-day estimate."
-    )
+    caption = "The volatility is the one known at each day's close."
     yield Picture("price_returns_volatility", "exploration", "Price, returns and volatility", caption, figure)
 
 
@@ -89,6 +86,8 @@ def distribution(study: StudyTables) -> Iterator[Picture]:
 
 def protocol_spans(study: StudyTables) -> Iterator[Picture]:
     folds = list(study.tables["protocol_map"].groupby(["protocol", "fold"]))
+    if "grid" not in study.tables:
+        return
     figure, (ax,) = panels(1, 0.3 * len(folds), extra=1.0)
     for row, (_, spans) in enumerate(folds):
         for span in spans.itertuples():
@@ -120,6 +119,8 @@ def scree(study: StudyTables) -> Iterator[Picture]:
 
 
 def equity_curves(study: StudyTables) -> Iterator[Picture]:
+    if "equity" not in study.tables:
+        return
     protocol = study.facts.protocol
     equity = rows_where(study.tables["equity"], protocol=protocol)
     best = tuple(rows_where(study.tables["scores"], protocol=protocol, best=True)[VARIANT].iloc[0])
@@ -128,14 +129,14 @@ def equity_curves(study: StudyTables) -> Iterator[Picture]:
         if rows["role"].iloc[0] == "baseline":
             ax.plot(rows["date"], rows["equity"], "--", color=INK, linewidth=1, label="buy and hold", zorder=3)
         elif variant == best:
-            ax.plot(rows["date"], rows["equity"], color=BLUE, linewidth=1.8, label="best by CV", zorder=4)
+            ax.plot(rows["date"], rows["equity"], color=BLUE, linewidth=1.8, label="the chosen variant", zorder=4)
         else:
             ax.plot(rows["date"], rows["equity"], color=GREY, linewidth=0.6, alpha=0.6, label="other variants")
     ax.set(xlabel="Date", ylabel="Value of 1 invested")
     as_dates(ax.xaxis)
     legend_above(figure, [ax], 3)
     caption = (
-        f"Long or flat under {protocol}, filled at the {study.facts.own.backtest.fill.replace('_', ' ')}, at "
-        f"{study.facts.own.backtest.cost_bps:g} basis points a trade. The top grey line is hindsight."
+        f"Long or flat under {protocol}, filled at the {study.facts.own.fill.replace('_', ' ')}, at "
+        f"{study.facts.own.cost_bps:g} basis points a trade. The top grey line is hindsight."
     )
     yield Picture("equity_curves", "trading", "Trading the predictions", caption, figure)

@@ -5,21 +5,24 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.config.settings import Statistics
+from learnable.config.study import NO_MODEL
 from learnable.errors import listing
 from learnable.report.findings import (
     WHAT_TO_CHECK,
     gap_finding,
     limit_of_detection,
     one_class_finding,
+    overfitting_finding,
     score_clause,
     tries_finding,
 )
-from learnable.splits import PROTOCOLS
-from learnable.stats.metrics import AUC, SPREAD
-from learnable.stats.outcomes import VARIANT
-from learnable.stats.verdicts import BY_INTEREST, LABEL_ONLY, LEARNABLE, NOT_SHOWN, SUSPECT
+from learnable.stats.comparisons import compare
+from learnable.stats.metrics import AUC, BALANCED_ACCURACY, SPREAD
+from learnable.stats.outcomes import VARIANT, Outcome
+from learnable.stats.verdicts import BY_INTEREST, LABEL_ONLY, LEARNABLE, SUSPECT
 from learnable.tables import Conclusion, rows_where
-from learnable.tasks.direction.settings import Direction
+from learnable.tasks.direction.causes import likely_causes
 from learnable.wording import percent, variant_names, with_interval
 
 MAX_ROWS = 24
@@ -31,32 +34,42 @@ _IS = {
 
 
 def direction_findings(
-    tables: dict[str, pd.DataFrame], study: Direction, confidence: float, causes: Callable[[Any], list[str]]
+    tables: dict[str, pd.DataFrame],
+    outcomes: list[Outcome],
+    days: dict[str, pd.DataFrame],
+    protocol: str,
+    statistics: Statistics,
 ) -> tuple[Conclusion, list[str]]:
-    scores = tables["scores"].assign(name=variant_names(tables["scores"]))
+    scores, confidence = tables["scores"].assign(name=variant_names(tables["scores"])), statistics.confidence
     several = scores["ticker"].nunique() > 1
     if several:
         scores["name"] = scores["name"] + " on " + scores["ticker"]
-    protocol = max(scores["protocol"].unique()[::-1], key=lambda name: PROTOCOLS[name].out_of_time)
     rows = rows_where(scores, protocol=protocol)
-    chosen = rows[rows["best"]].sort_values("cv_auc", ascending=False, kind="stable")
+    chosen = rows[rows["best"] | (rows["model"] == NO_MODEL)]
+    chosen = chosen.sort_values(["best", "cv_auc"], ascending=False, kind="stable")
     best = chosen.loc[chosen["verdict"].map(BY_INTEREST.index).idxmin()]
-    where = {"ticker": best["ticker"], "protocol": protocol}
+    outcome, where = outcomes[best.name], {"ticker": best["ticker"], "protocol": protocol}
 
-    subject = "The only variant" if len(rows) == len(chosen) else "The variant that cross-validation chose"
+    subject = "The only variant" if rows["ticker"].is_unique else "The variant that cross-validation chose"
+    subject = f"The {'best ' * (not rows['ticker'].is_unique)}signal" if best["model"] == NO_MODEL else subject
     lead = f"{subject}, {best['name']}, {_IS.get(best['verdict'], 'is not shown to be learnable')}."
     if several:
-        passed = rows_where(chosen, verdict=LEARNABLE)["ticker"]
+        passed = rows_where(chosen, verdict=LEARNABLE)["ticker"].unique()
         names = f" ({listing(passed)})" if len(passed) else ""
-        lead = f"{len(passed)} of {len(chosen)} series are learnable{names}. {lead}"
+        lead = f"{len(passed)} of {rows['ticker'].nunique()} series are learnable{names}. {lead}"
     lead += f" On {best['n_test']:,} test days it {score_clause(best, confidence)}.{limit_of_detection(best)}"
-    first = [lead, _traded(best, rows_where(tables["backtest"], **where), study), tries_finding(best)]
+    if "backtest" in tables:
+        first = [lead, _traded(rows_where(tables["backtest"], **where, **best[VARIANT].to_dict()).iloc[0])]
+    else:
+        first = [_against_no_change(outcome, statistics), lead]
+    first.append(tries_finding(best))
     findings = [
         *first,
-        _spread(best, causes, confidence),
+        _spread(best, lambda: likely_causes(outcome.rows, days[best["ticker"]]), confidence),
         WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
         *_others(scores.drop(best.name)),
-        _against_baselines(best, rows_where(tables["baselines"], **where), rows_where(tables["comparisons"], **where)),
+        *_screened_out(tables),
+        overfitting_finding(rows_where(tables["overfitting"], **where)),
         one_class_finding(rows),
         gap_finding(best),
     ]
@@ -66,6 +79,7 @@ def direction_findings(
 def overview(scores: pd.DataFrame, protocol: str) -> tuple[pd.DataFrame, str]:
     several, scores = scores["ticker"].nunique() > 1, rows_where(scores, protocol=protocol)
     marks = scores["best"].map({True: " (best by CV)" * (not scores["best"].all()), False: ""})
+    marks = marks.where(scores["model"] != NO_MODEL, "")
     scores = scores.assign(variant=variant_names(scores) + marks)
     scores = scores[scores["best"]] if len(scores) > MAX_ROWS else scores
     table = {
@@ -78,16 +92,17 @@ def overview(scores: pd.DataFrame, protocol: str) -> tuple[pd.DataFrame, str]:
         **({"spread": scores["spread"].map(SPREAD.show)} if "spread" in scores else {}),
         "verdict": scores["verdict"],
     }
+    table = {name: cells for name, cells in table.items() if (cells != "n/a").any()}
     return pd.DataFrame(table), f"Under {protocol}. Balanced is the mean of the two classes' hit rates."
 
 
-def _spread(best: Any, causes: Callable[[Any], list[str]], confidence: float) -> str:
+def _spread(best: Any, causes: Callable[[], list[str]], confidence: float) -> str:
     if best["verdict"] not in _IS or "spread" not in best:
         return ""
     text = f"From the next open, a 1 earns more than a 0 by {with_interval(best, SPREAD, confidence)}"
     if best["verdict"] == LEARNABLE:
         return f"{text}."
-    if found := causes(best):
+    if found := causes():
         return f"{text}. The likely cause of its score is {found[0]}."
     weak = ", which luck could explain. The edge may be too small for these days' returns to bear out"
     return f"{text}{weak * (best['verdict'] == LABEL_ONLY)}."
@@ -102,24 +117,33 @@ def _others(rows: pd.DataFrame) -> list[str]:
     ]
 
 
-def _against_baselines(best: Any, baselines: pd.DataFrame, comparisons: pd.DataFrame) -> str:
-    """Of interest only where something was found."""
-    if best["verdict"] == NOT_SHOWN or pd.isna(best["balanced_accuracy"]):
-        return ""
-    baseline = baselines.loc[baselines["balanced_accuracy"].fillna(0).idxmax()]
-    row = rows_where(comparisons, reference=baseline["features"], **best[VARIANT].to_dict()).iloc[0]
+def _screened_out(tables: dict[str, pd.DataFrame]) -> list[str]:
+    """A feature set that no fit saw was not tested, whatever its variant scores."""
+    findings = []
+    for features, rows in tables["vif"].groupby("features") if "vif" in tables else []:
+        kept = set(rows.loc[rows["kept"], "feature"].str.partition(": ")[0])
+        if "+" in features and (gone := [part for part in features.split("+") if part not in kept]):
+            findings.append(
+                f"In {features}, screening left nothing of {listing(gone)}, as non-stationary or too like the other "
+                "features. To test it, use its changes, or set `screening: {adf_level: null, vif_limit: null}`."
+            )
+    return findings
+
+
+def _against_no_change(outcome: Outcome, statistics: Statistics) -> str:
+    rule = outcome.trivial_rule("same_as_today", outcome.rows["previous_label"])
     reading = {
         "better": "beats",
         "worse": "does worse than",
-        "cannot be told apart": "cannot be told from",
+        "cannot be told apart": "is not shown to beat",
         "not tested": "could not be tested against",
-    }[row["outcome"]]
-    name = baseline["features"].replace("_", " ")
-    return f'It {reading} the best trivial rule, "{name}" ({percent(baseline["balanced_accuracy"])}).'
+    }[compare([outcome, rule], None, BALANCED_ACCURACY, statistics)["outcome"].iloc[0]]
+    ours, theirs = (percent(one.estimate(BALANCED_ACCURACY).value) for one in (outcome, rule))
+    return f'The forecast {reading} "same as now": {ours} against {theirs}.'
 
 
-def _traded(best: Any, backtests: pd.DataFrame, study: Direction) -> str:
-    own, held = rows_where(backtests, **best[VARIANT].to_dict()).iloc[0], rows_where(backtests, role="baseline").iloc[0]
+def _traded(own: Any) -> str:
+    held = {"total_return": own["return_of_holding"], "sharpe": own["sharpe"] - own["sharpe_over_hold"]}
     reading = "too few days to compare" if pd.isna(own["sharpe_low"]) else "a difference that luck could explain"
     if own["sharpe_over_hold_low"] > 0 or own["sharpe_over_hold_high"] < 0:
         reading = "more of a difference than one try's luck explains"

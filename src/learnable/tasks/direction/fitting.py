@@ -1,29 +1,30 @@
 """The features of each day, and a fold's screening and tuning splits."""
 
+import numpy as np
 import pandas as pd
 
-from learnable.data.frames import VALUE_FIELDS
 from learnable.errors import UserError
 from learnable.features.guard import DayGuard
-from learnable.features.own import OwnFunction, first_missing
+from learnable.features.own import first_missing, own_feature_of_days
+from learnable.features.technical import NEED_A_RANGE
 from learnable.models.prepare import Prepared, prepare
 from learnable.models.screening import scree, screen
 from learnable.specs import FeatureSet, Selection
 from learnable.splits.folds import Fold
 from learnable.splits.inner import forward_chaining, tuning_splits
+from learnable.tasks.direction.samples import Series
 from learnable.tasks.direction.settings import Direction
 
 MAX_MISSING_SHARE = 0.5
 
 
-def compute_features(spec: FeatureSet, samples: pd.DataFrame, days: pd.DataFrame) -> pd.DataFrame:
-    frames, rows = [], days.groupby("ticker").indices
-    own = OwnFunction(f"features.{spec.name}", spec.function, spec.reads) if spec.own else None
+def compute_features(spec: FeatureSet, samples: pd.DataFrame, history: dict[str, Series]) -> pd.DataFrame:
+    frames, own = [], own_feature_of_days(spec) if spec.own else None
     for ticker, wanted in samples.groupby("ticker")["end"]:
-        bars = days.iloc[rows[ticker]].set_index("date")[VALUE_FIELDS]
+        bars = history[ticker].bars
         if own:
-            own.subject = str(ticker)
-        table = DayGuard(own, own.by_day).checked(bars, wanted) if own else spec.function(bars)
+            own.subject = ticker
+        table = DayGuard(own, own.by_day).checked(bars, wanted) if own else pd.DataFrame(spec.function(bars))
         frames.append(table.loc[wanted].set_axis(wanted.index))
     return pd.concat(frames).sort_index()
 
@@ -31,8 +32,14 @@ def compute_features(spec: FeatureSet, samples: pd.DataFrame, days: pd.DataFrame
 def prepare_fold(
     features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection, study: Direction
 ) -> Prepared:
-    """Training days on which a feature is still warming up are left out."""
+    """Days on which a feature is still warming up are left out."""
     assert spec.scaler
+    # One series' rows, so that the work does not grow with the number of others.
+    rows = np.union1d(*fold)
+    features, samples, fold = features.iloc[rows], samples.iloc[rows], Fold(*(rows.searchsorted(part) for part in fold))
+    features = features.loc[:, ~(features.columns.str.endswith(NEED_A_RANGE) & features.isna().all())]
+    warm = features.notna().all(axis=1).to_numpy().argmax()
+    fold = fold._replace(test=fold.test[fold.test >= warm] if warm < fold.train[-1] else fold.test)
     _require_values(features, samples, fold)
     train = features.iloc[fold.train].dropna()
     kept, adf, vif = screen(train, study.screening.adf_level, study.screening.vif_limit)
@@ -49,7 +56,7 @@ def prepare_fold(
         lambda rows, n: forward_chaining(days.iloc[rows], n, gap),
         spec,
     )
-    return prepared._replace(tables=tables)
+    return prepared._replace(tables=tables, test_samples=rows[fold.test])
 
 
 def _require_values(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold) -> None:
@@ -61,5 +68,6 @@ def _require_values(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold) -
     ):
         if place := first_missing(features.iloc[rows].loc[:, columns], samples.iloc[rows]):
             raise UserError(
-                f"features: a value is missing on {kind}: {place}. Every day after a short warm-up needs a number."
+                f"features: a value is missing on {kind}: {place}. "
+                "Every day after a short warm-up needs a number. For a short table, narrow start and end."
             )

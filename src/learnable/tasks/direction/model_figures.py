@@ -27,6 +27,8 @@ AUC_REACH = 0.1
 
 
 def _by_variant(study: StudyTables, table: str) -> list[tuple[str, pd.DataFrame]]:
+    if table not in study.tables:
+        return []
     rows = rows_where(study.tables[table], protocol=study.facts.protocol)
     return list(rows.groupby(variant_names(rows, study.tables["scores"]), sort=False))
 
@@ -66,6 +68,8 @@ def _heat_map(ax: Axes, rows: pd.DataFrame, reach: float) -> None:
 
 
 def chosen_features(study: StudyTables) -> Iterator[Picture]:
+    if "vif" not in study.tables:
+        return
     choices = rows_where(study.tables["choices"], protocol=study.facts.protocol)
     vif = rows_where(study.tables["vif"], protocol=study.facts.protocol)
     names = list(vif["feature"].unique())

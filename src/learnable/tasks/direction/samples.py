@@ -1,20 +1,36 @@
-"""One sample a day, labelled by whether the next day's return clears a volatility threshold."""
+"""One sample for each day of each series."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from learnable.data.frames import COLUMNS, PRICE_FIELDS, SET_ASIDE, Samples, count_by_ticker
+from learnable.data.extra import read_extra
+from learnable.data.frames import SET_ASIDE, Samples, all_columns, count_by_ticker
 from learnable.errors import UserError
-from learnable.features.volatility import garman_klass
+from learnable.features.own import OwnFunction
+from learnable.features.volatility import daily_volatility
+from learnable.loading import Code
 from learnable.splits.days import holdout
 from learnable.splits.inner import tuning_splits
 from learnable.splits.settings import SeriesSplits
 from learnable.tasks.direction.fills import fill_prices, relative_ticks
+from learnable.tasks.direction.labels import KINDS, own_labels
 from learnable.tasks.direction.settings import Direction
 
 MAX_SERIES = 200
 # Longer than any exchange holiday: past it, the next row is not the next day.
 MAX_DAYS_TO_NEXT = 12
+
+
+class Series(NamedTuple):
+    """Both by date. A study's history has one for each ticker."""
+
+    # What features see: the prices, the file's further columns, and the tables under `extra`.
+    bars: pd.DataFrame
+    # log_return, sigma, tick and in_study
+    derived: pd.DataFrame | None = None
 
 
 class _UnfitSeries(UserError):
@@ -25,30 +41,43 @@ class _UnfitSeries(UserError):
         self.check = check
 
 
-def make_samples(prices: pd.DataFrame, receipt: object, study: Direction) -> Samples:
-    """The history is the bars, with `log_return`, `sigma` and `in_study`."""
+def each_series(prices: pd.DataFrame, study: Direction) -> Iterator[tuple[str, pd.DataFrame]]:
+    extra, columns = read_extra(study, prices), all_columns(prices)
+    for ticker, rows in prices.groupby("ticker", observed=True):
+        bars = rows.reindex(columns=columns).drop(columns="ticker").set_index("date")
+        joined = (column for table in extra for column in table.as_of(bars.index, pd.Index([ticker])))
+        yield str(ticker), bars.join(pd.DataFrame({name: values[:, 0] for name, values in joined}, bars.index))
+
+
+def make_samples(
+    prices: pd.DataFrame, receipt: object, study: Direction, is_fitted: bool = True, own: Mapping[str, Code] = {}
+) -> Samples:
     count = prices["ticker"].nunique()
     if count > MAX_SERIES:
         raise UserError(
             f"tickers: the prices hold {count:,} series, and a direction study takes up to {MAX_SERIES}. "
             "List the ones to study."
         )
-    parts, set_aside, causes = [], [], []
-    for ticker, bars in prices.reindex(columns=COLUMNS).astype({"ticker": str}).groupby("ticker"):
+    labeller = OwnFunction("label", own["label.function"]) if own else None
+    tables, history, notes, causes = [], {}, [], []
+    for ticker, bars in each_series(prices, study):
         try:
-            part = _one_series(bars.assign(ticker=ticker).reset_index(drop=True), study)
-            _require_enough_days(part.table, study.splits)
-            parts.append(part)
+            part = _one_series(ticker, bars, study, labeller, study.technical.lookback * is_fitted)
+            if is_fitted:
+                _require_enough_days(part.table, study.splits)
         except _UnfitSeries as unfit:
-            set_aside += count_by_ticker(bars, unfit.check, SET_ASIDE)
+            notes += count_by_ticker(pd.DataFrame({"ticker": ticker, "date": bars.index}), unfit.check, SET_ASIDE)
             causes.append(str(unfit))
-    if not parts:
+            continue
+        tables.append(part.table)
+        history[ticker] = part.history
+        notes += part.notes
+    if not tables:
         others = f" None of the {count:,} series can be studied." if count > 1 else ""
         raise UserError(causes[0] + others if causes else "prices: no row has a price.")
-    samples = pd.concat([part.table for part in parts], ignore_index=True)
+    samples = pd.concat(tables, ignore_index=True)
     samples.insert(0, "sample", samples.index)
-    days = pd.concat([part.history for part in parts], ignore_index=True)
-    return Samples(samples, days, [note for part in parts for note in part.notes] + set_aside)
+    return Samples(samples, history, notes)
 
 
 def _require_enough_days(samples: pd.DataFrame, splits: SeriesSplits) -> None:
@@ -59,47 +88,35 @@ def _require_enough_days(samples: pd.DataFrame, splits: SeriesSplits) -> None:
         raise _UnfitSeries("too few days to train and tune on", str(error)) from None
 
 
-def _one_series(bars: pd.DataFrame, study: Direction) -> Samples:
-    k, window, lookback = study.label.k, study.label.window, study.technical.lookback
+def _one_series(
+    ticker: str, by_date: pd.DataFrame, study: Direction, own: OwnFunction | None, lookback: int
+) -> Samples:
+    """`lookback` is how many earlier closes the built-in features need."""
+    bars, horizon = by_date.reset_index(), study.label.horizon
+    date, log_price, sigma = bars["date"], np.log(bars["adj_close"]), daily_volatility(bars, study.label.window)
+    if make := KINDS[study.label.kind].make:
+        labels = make(log_price, sigma, study.label)
+    else:
+        assert own
+        own.subject = ticker
+        labels = own_labels(own, by_date, horizon)
     start, end = (day and day.isoformat() for day in (study.start, study.end))
-    ticker, date = bars["ticker"].iloc[0], bars["date"]
-    if lacking := [field for field in PRICE_FIELDS if bars[field].isna().all()]:
-        raise UserError(
-            f"prices: {ticker} lacks {', '.join(lacking)}. The label's Garman-Klass volatility needs a daily "
-            "open, high, low and close, all raw or all adjusted. Export them too."
-        )
-    log_return, sigma = np.log(bars["adj_close"]).diff(), garman_klass(bars, window)
-    next_return = log_return.shift(-1)
-    label = next_return > k * sigma
-    price, tick = fill_prices(bars, "next_open"), relative_ticks(bars)
     in_study = date.between(start or date.min(), end or date.max())
-    warm_up = max(lookback, window - 1)
+    warm_up = max(lookback, study.label.window - 1, labels.warm_up)
+    # The whole horizon must be there, even if a barrier comes sooner: else the move would decide which days are kept.
+    longest_gap = date.diff().dt.days.rolling(horizon).max().shift(-horizon)
+    prices_needed = sigma + log_price.rolling(lookback + 1 + horizon).sum().shift(-horizon)
     causes = {
         "day inside the warm-up": bars.index < warm_up,
-        "day with no next day": ~(date.shift(-1) - date <= pd.Timedelta(days=MAX_DAYS_TO_NEXT)),
-        "day that needs a missing or impossible price": (
-            (sigma + next_return + bars["adj_close"].rolling(lookback + 1).sum()).isna()
-        ),
+        f"day with no next {'day' if horizon == 1 else f'{horizon} days'}": ~(longest_gap <= MAX_DAYS_TO_NEXT),
+        "day that needs a missing or impossible price": prices_needed.isna(),
+        "day with no label": labels.value.isna(),
     }
-    keep, notes = in_study.copy(), []
+    keep, notes, days = in_study.copy(), [], pd.DataFrame({"ticker": ticker, "date": date})
     for check, unusable in causes.items():
-        notes += count_by_ticker(bars[keep & unusable], check, "samples dropped")
+        notes += count_by_ticker(days[keep & unusable], check, "samples dropped") if (keep & unusable).any() else []
         keep &= ~unusable
-    samples = pd.DataFrame(
-        {
-            "ticker": bars["ticker"],
-            "start": date.shift(warm_up),
-            "end": date,
-            "label_end": date.shift(-1),
-            "label": label.astype(int),
-            "sigma": sigma,
-            "next_return": next_return,
-            "earned": price.shift(-1) / price - 1,
-            "tick": tick,
-            "previous_label": label.shift(fill_value=False).astype(int),
-        }
-    )[keep]
-    if samples.empty:
+    if not keep.any():
         dropped = "".join(f" Dropped: {note.cases:,} of kind '{note.check}'." for note in notes)
         raise _UnfitSeries(
             "no usable day after the warm-up",
@@ -107,10 +124,26 @@ def _one_series(bars: pd.DataFrame, study: Direction) -> Samples:
             f"prices run from {date.min():%Y-%m-%d} to {date.max():%Y-%m-%d}, and the first {warm_up} are "
             f"warm-up.{dropped} Widen start and end, or supply more prices.",
         )
-    if samples["label"].nunique() < 2:
+    if labels.value[keep].nunique() < 2:
         raise _UnfitSeries(
             "one class only",
-            f"label.k: all {len(samples):,} days of {ticker} get the label {samples['label'].iloc[0]}, so one "
-            "class is empty. Bring label.k nearer to 0, or widen start and end.",
+            f"label{'.k' * (study.label.kind == 'return')}: all {keep.sum():,} days of {ticker} get the label "
+            f"{labels.value[keep].iloc[0]:g}, so one class is empty. Change the label, or widen start and end.",
         )
-    return Samples(samples, bars.assign(log_return=log_return, sigma=sigma, tick=tick, in_study=in_study), notes)
+    last = np.minimum(bars.index + labels.days, len(bars) - 1)
+    price, tick = fill_prices(bars, "next_open"), relative_ticks(bars)
+    now = labels.value.shift(horizon) if labels.now is None else labels.now
+    samples = {
+        "ticker": ticker,
+        "start": date.shift(warm_up),
+        "end": date,
+        "label_end": date.to_numpy()[last],
+        "label": labels.value.fillna(0).astype(int),
+        "sigma": sigma,
+        "next_return": log_price.to_numpy()[last] - log_price,
+        "earned": price.to_numpy()[last] / price - 1,
+        "tick": tick,
+        "previous_label": now.fillna(0).astype(int),
+    }
+    derived = pd.DataFrame({"log_return": log_price.diff(), "sigma": sigma, "tick": tick, "in_study": in_study})
+    return Samples(pd.DataFrame(samples)[keep], Series(by_date, derived.set_axis(by_date.index)), notes)

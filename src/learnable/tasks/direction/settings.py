@@ -1,18 +1,66 @@
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from learnable.config.fields import Count, Day, FeatureSets, Many, Section, Share, Source, defaults
-from learnable.config.study import Study, is_yahoo
+from learnable.config.fields import (
+    BadKey,
+    Count,
+    FeatureSets,
+    Many,
+    Parameter,
+    Section,
+    Share,
+    Source,
+    Target,
+    defaults,
+)
+from learnable.config.study import Forecasting, is_yahoo
 from learnable.errors import UserError
+from learnable.loading import Code
 from learnable.splits.settings import SeriesSplits
 
 _ASSUMED_SERIES = 10
 
 
+# For each kind of label, its default horizon and the keys that only it has.
+_KINDS = {
+    "return": (1, ["k"]),
+    "barrier": (10, ["take_profit", "stop_loss"]),
+    "volatility": (21, []),
+    "own": (None, ["function", "params"]),
+}
+
+
 class Label(Section):
+    kind: Literal["return", "barrier", "volatility", "own"] = "return"
+    horizon: Annotated[int, Field(ge=1, le=1000)] = 1
     k: float = 0.125
     window: Count = 21
+    take_profit: Annotated[float, Field(gt=0)] = 1.0
+    stop_loss: Annotated[float, Field(gt=0)] = 1.0
+    function: Target | None = None
+    params: dict[str, Parameter] = Field(default={})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_its_kind(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        kind = given.get("kind") or ("own" if given.get("function") else "return")
+        if str(kind) not in _KINDS:
+            return given
+        if kind == "own" and not (given.get("horizon") and given.get("function")):
+            raise ValueError("your own label needs a `function`, and the `horizon` in days that it looks ahead.")
+        return {"horizon": _KINDS[kind][0]} | given | {"kind": kind}
+
+    @model_validator(mode="after")
+    def _no_key_of_another_kind(self) -> Self:
+        for key in self.model_dump(exclude_defaults=True, exclude={"function"}).keys() | (
+            {"function"} if self.function else set()
+        ):
+            if any(key in keys for kind, (_, keys) in _KINDS.items() if kind != self.kind):
+                raise BadKey(key, f"a label of the kind `{self.kind}` does not use it. Remove it.")
+        return self
 
 
 class Technical(Section):
@@ -35,9 +83,8 @@ class Backtest(Section):
     fill: Literal["next_open", "close"] = "next_open"
 
 
-class Direction(Study):
+class Direction(Forecasting):
     prices: Source = "sample"
-    start: Day | None = None
     label: Label = defaults()
     features: Many[FeatureSets] = Field(default=["technical"])
     technical: Technical = defaults()
@@ -49,7 +96,10 @@ class Direction(Study):
     backtest: Backtest = defaults()
 
     def feature_args(self, name: str) -> dict[str, Any]:
-        return self.technical.model_dump() | {"window": self.label.window}
+        return self.technical.model_dump() | {"window": self.label.window} if name == "technical" else {}
+
+    def own_code(self) -> dict[str, Code]:
+        return {"label.function": Code(self.label.function, self.label.params)} if self.label.function else {}
 
     def size(self, files: int) -> float:
         """The number of series."""
@@ -58,5 +108,4 @@ class Direction(Study):
     def check(self) -> None:
         if is_yahoo(self.prices) and not self.tickers:
             raise UserError("tickers: list what to fetch from Yahoo, as in `tickers: [SPY]`.")
-        if self.start and self.end and self.start > self.end:
-            raise UserError(f"start: {self.start} is after end, {self.end}. Swap them.")
+        super().check()

@@ -1,7 +1,5 @@
 """The backtest tables of a direction study."""
 
-from itertools import groupby
-
 import numpy as np
 import pandas as pd
 
@@ -21,18 +19,25 @@ def trading_days(rows: pd.DataFrame, bars: pd.DataFrame, study: Direction) -> pd
     days = pd.DataFrame({"move": price.shift(-1) / price - 1})
     days["cost"] = np.maximum(study.backtest.cost_bps * BASIS_POINT, bars["tick"] / 2)
     days = days[(days.index >= rows["end"].min()) & (days.index < rows["label_end"].max())]
-    # A day without a prediction changes nothing, so the position bears whatever happens in a gap.
-    return days.assign(position=rows.set_index("end")["predicted"].reindex(days.index).ffill())
+    # Each call moves one part in `horizon` of the money, until its label is settled. Through days without a call the
+    # last one is repeated, so the position bears whatever happens in a gap.
+    horizon, calls = study.label.horizon, rows.set_index("end").reindex(days.index)
+    opened, sizes = np.arange(len(days)), calls["predicted"].ffill(limit_area="inside").fillna(0) / horizon
+    closed = np.where(calls["label_end"].isna(), opened + horizon, days.index.searchsorted(calls["label_end"]))
+    changes = np.bincount(opened, sizes) - np.bincount(closed, sizes, len(days))[: len(days)]
+    return days.assign(position=changes.cumsum().round(12))
 
 
 def trading_tables(
-    outcomes: list[Outcome], days: pd.DataFrame, study: Direction, statistics: Statistics, tries: int
+    groups: list[list[Outcome]], days: dict[str, pd.DataFrame], study: Direction, statistics: Statistics, tries: int
 ) -> dict[str, pd.DataFrame]:
-    rows, curves, series = [], [], days.groupby("ticker").indices
-    for (ticker, _), group in groupby(outcomes, lambda outcome: (outcome.key["ticker"], outcome.key["protocol"])):
-        peers, bars = list(group), days.iloc[series[ticker]].set_index("date")
-        for outcome in [*peers, peers[0].trivial_rule(HOLD, 1)]:
-            held = trading_days(outcome.rows, bars, study)
+    """Each group has one series and protocol. The row of buy and hold covers the days of its first."""
+    rows, curves = [], []
+    for peers in groups:
+        hold = peers[0].trivial_rule(HOLD, 1)
+        for outcome in [*peers, hold]:
+            held = trading_days(outcome.rows, days[outcome.key["ticker"]], study)
+            held = held.assign(position=1.0) if outcome is hold else held
             bootstrap = Days(len(held), statistics.block_days, statistics.resamples, study.seed)
             row = backtest(held, bootstrap, statistics.confidence)
             earned = "next_return" if study.backtest.fill == "close" else "earned"

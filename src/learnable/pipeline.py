@@ -21,6 +21,7 @@ from learnable.models.fits import Fit
 from learnable.recipes import Recipes
 from learnable.specs import FeatureSet, Fitting, Scoring, Selection, Trial
 from learnable.splits.folds import Fold
+from learnable.stats.paths import first_path, path_table, paths_finding
 from learnable.stats.tries import tries_of, weekly_moves
 from learnable.tables import Evidence, StudyTables
 
@@ -101,10 +102,13 @@ def score(
 
     own, quality = tries(spec.trials, data.table, data.moves, (fit.predictions for fit in fits)), data.quality
     protocols = dict(zip(dict.fromkeys(variant.protocol for variant in spec.variants), folds, strict=True))
-    pairs = zip(spec.variants, fits, strict=True)
+    pairs = zip(spec.variants, map(first_path, fits), strict=True)
     study: StudyTables = spec.tables(
         Evidence(data.table, data.history, protocols, pairs, count_absent(record(own), own))
     )
+    if len(paths := path_table(zip(spec.variants, fits, strict=True), data.table, study.facts.metric)):
+        study.tables["paths"] = paths
+        study.facts.findings.append(paths_finding(paths, study.facts.metric))
     facts = study.facts._replace(
         source=spec.source,
         marks=["SIMULATED"] * spec.simulated + list(study.facts.marks),

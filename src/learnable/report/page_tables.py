@@ -84,6 +84,7 @@ CATALOGUE = {
         "Probability of backtest overfitting",
         "How often the variant that is best on half of the test periods is below the median on the other half.",
     ),
+    "paths": ("results", "Scores by path", "Each path tests every day once. The other tables show the first."),
     "timings": ("results", "Fit times", "CPU seconds for one fold, tuning included."),
     "scores": ("results", "Every metric", "All the columns of scores.csv."),
 }

@@ -56,6 +56,13 @@ PROTOCOLS = {
         "test_share gap refit_days",
         "Tests the last days, and tunes and trains again at intervals through them, on the past only.",
     ),
+    "cpcv": Protocol(
+        "learnable.splits.combinatorial:cpcv",
+        SeriesSplits,
+        "groups test_groups embargo",
+        "Tests every choice of a few runs of days on a fit to the rest. It trains on later dates, so gets no verdict.",
+        out_of_time=False,
+    ),
     ALL_DATES: Protocol(
         "learnable.splits.days:all_dates", object, "", "Nothing is fitted, so every date is a test date."
     ),

@@ -20,3 +20,6 @@ class SeriesSplits(Section):
     cv_splits: Annotated[int, Field(ge=2)] = 20
     gap: Count = 1
     refit_days: Annotated[int, Field(ge=5)] = 252
+    groups: Annotated[int, Field(ge=3, le=12)] = 6
+    test_groups: Count = 2
+    embargo: Annotated[int, Field(ge=0)] = 5

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from learnable.report.figures.style import (
     BLUE,
     GREY,
+    INK,
     MARKERS,
     ORANGE,
     PALE,
@@ -55,6 +56,11 @@ def by_protocol(study: StudyTables) -> Iterator[Picture]:
         rows = rows_where(scores, protocol=protocol)
         offset = (number - (len(protocols) - 1) / 2) * 0.8 / len(protocols)
         _intervals(ax, rows, names.get_indexer(rows["name"]) + offset, protocol, metric.name)
+    if "paths" in study.tables:
+        keys = ["ticker", "features", "selector", "model", "protocol"]
+        paths = study.tables["paths"].merge(scores[[*keys, "name"]])
+        offset = (paths["protocol"].map(protocols.index) - (len(protocols) - 1) / 2) * 0.8 / len(protocols)
+        ax.plot(paths[metric.name], names.get_indexer(paths["name"]) + offset, "|", color=INK, label="each path")
     chance_line(ax.axvline, metric.chance)
     name_rows(ax, names)
     if "%" in metric.form:

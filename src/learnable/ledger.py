@@ -4,7 +4,10 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable
+import shutil
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -45,7 +48,16 @@ HEADER = ["format", "scored", *Try._fields]
 
 
 def read_tries(path: Path) -> list[Try]:
-    return _parse(path)[1]
+    with _reachable(path):
+        return _parse(path)[1]
+
+
+@contextmanager
+def _reachable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{path}: the record of tries cannot be kept here ({error.strerror}).") from None
 
 
 def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
@@ -73,13 +85,14 @@ def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
 def record_tries(path: Path, tries: Iterable[Try]) -> list[Try]:
     """Adds those that are new, and returns all. The file is replaced whole, so a kill leaves the old or the new."""
     path = path.resolve()
-    with FileLock(path.with_name(f".{path.name}.lock")):
+    with _reachable(path), FileLock(path.with_name(f".{path.name}.lock")):
         rows, held = _parse(path)
         known = {one.id for one in held}
         if new := [one for one in {one.id: one for one in tries}.values() if one.id not in known]:
             old, added = path.read_bytes() if path.exists() else b"", io.StringIO()
             writer = csv.DictWriter(added, rows.fieldnames or HEADER, dialect=rows.reader.dialect, lineterminator="\n")
-            if not old:
+            if not old.removeprefix(BOM_UTF8):
+                old = b""
                 writer.writeheader()
             for one in new:
                 cells = {name: re.sub(r"^(?=\s*[=+\-@'])", "'", str(value)) for name, value in one._asdict().items()}
@@ -88,6 +101,8 @@ def record_tries(path: Path, tries: Iterable[Try]) -> list[Try]:
                 draft.write(old + b"\n" * (old[-1:] not in b"\n") + added.getvalue().encode())
                 draft.flush()
                 os.fsync(draft.fileno())
+            if path.exists():
+                shutil.copymode(path, draft.name)
             os.replace(draft.name, path)
     return held + new
 

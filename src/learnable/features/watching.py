@@ -38,10 +38,16 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open" and arguments[2] & os.O_WRONLY:
         return
     path = Path(os.path.realpath(os.fsdecode(arguments[0])))
-    is_system = any(map(path.is_relative_to, _SYSTEM)) and not path.is_relative_to(Path.cwd().resolve())
     is_code = path.suffix in _CODE or is_library_folder(str(path)) or ".dist-info" in str(path)
-    if os.path.isfile(path) and not (is_system or is_code or _a_library_is_loading()):
+    if os.path.isfile(path) and not (is_code or _is_system(path) or _a_library_is_loading()):
         found.add(path)
+
+
+def _is_system(path: Path) -> bool:
+    """A project may lie in a system folder, as /usr/src/app does, or hold one, as a home folder holds its Python."""
+    project = Path.cwd().resolve()
+    roots = [root for root in map(os.path.realpath, _SYSTEM) if path.is_relative_to(root)]
+    return any(not (project.is_relative_to(root) and path.is_relative_to(project)) for root in roots)
 
 
 def _a_library_is_loading() -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from learnable import evaluate
 from learnable.config.load import merge
 from learnable.data.simulated import stock_returns, ticker_names, to_bars
 
@@ -54,6 +55,14 @@ def market(tickers=60, days=280, seed=0):
 
 def series(days=500, seed=0):
     return market(1, days, seed)[0].assign(ticker="ACME")
+
+
+def quick(prices, **keys):
+    """One cheap variant, with nothing to tune."""
+    model = {"logistic": {"grid": {"C": [1]}}}
+    screening = {"adf_level": None, "vif_limit": None}
+    cheap = {"selectors": ["all"], "models": model, "splits": {"cv_splits": 2}, "screening": screening}
+    return evaluate(prices, **cheap | {"statistics": {"resamples": 200}, "plots": {"dpi": 50}} | keys)
 
 
 def study(name, **changes):

@@ -46,7 +46,7 @@ def momentum(bars, days=3):
 def of_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("prices") / "prices.parquet"
     LONG.to_parquet(path)
-    return quick(path)
+    return quick(path, tries=None)
 
 
 BY_FIELD = LONG.pivot(index="date", columns="ticker").rename(
@@ -71,7 +71,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_frame_gives_the_scores_of_the_file_and_is_left_alone(of_file, layout):
     given = copy.deepcopy(LAYOUTS[layout])
-    result = quick(given)
+    result = quick(given, tries=None)
     pd.testing.assert_frame_equal(result.scores, of_file.scores)
     pd.testing.assert_frame_equal(result.samples, of_file.samples, check_dtype=False)
     pd.testing.assert_frame_equal(*(pd.concat(x) if layout == "dict" else x for x in (given, LAYOUTS[layout])))

@@ -14,8 +14,14 @@ FIELDS = ["open", "high", "low", "close", "adj_close"]
 
 
 def disturbed(prices, after):
-    factor = np.where(prices["date"] > after, np.random.default_rng(1).uniform(0.8, 1.25, len(prices)), 1)
-    return prices.assign(**{field: prices[field] * factor for field in FIELDS})
+    """Later bars stay valid, while their level, body and range each move on their own."""
+    later, rng = (prices["date"] > after).to_numpy(), np.random.default_rng(1)
+    level, body, up, down = np.where(later, rng.uniform(0.8, 1.25, (4, len(prices))), 1)
+    moved = prices.assign(**{field: prices[field] * level for field in FIELDS})
+    moved["open"] *= body**0.1
+    moved["high"] = moved["high"].mask(later, moved[FIELDS[:4]].max(axis=1) * (up / 0.8) ** 0.1)
+    moved["low"] = moved["low"].mask(later, moved[FIELDS[:4]].min(axis=1) * (down / 1.25) ** 0.1)
+    return moved
 
 
 @pytest.fixture
@@ -75,3 +81,16 @@ def test_direction(run_study, protocol, selectors):
         "splits": {"cv_splits": 3},
     }
     assert_only_the_future_moves(partial(run_study, **keys), prices, prices["date"].iloc[380])
+
+
+@pytest.mark.parametrize("ratio", ["high / low", "close / open", "high / close", "low / open"])
+def test_this_check_catches_a_look_at_tomorrows_range(run_study, monkeypatch, ratio):
+    """Built-in features pass through no guard, so the leak is planted in one."""
+
+    def leaky(bars, **_):
+        return bars.eval(ratio).shift(-1).round(9).to_frame("peek")
+
+    monkeypatch.setattr(TASKS["direction"].feature_sets["technical"].target.replace(":", "."), leaky)
+    prices, keys = series(), {"selectors": ["all"], "models": ["logistic"], "splits": {"cv_splits": 2}}
+    with pytest.raises(AssertionError, match='column name="peek"'):
+        assert_only_the_future_moves(partial(run_study, **keys), prices, prices["date"].iloc[380])

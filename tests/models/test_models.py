@@ -19,7 +19,7 @@ from learnable.config.study import Variant
 from learnable.errors import UserError
 from learnable.models.estimators import minirocket
 from learnable.models.importance import column_groups
-from learnable.models.predicting import scores_and_classes
+from learnable.models.predicting import decision_scores
 from learnable.models.screening import screen
 from learnable.recipes import Recipes
 from learnable.splits.folds import Fold
@@ -67,7 +67,11 @@ def test_the_shared_search_equals_grid_search_cv(selector, model):
     np.testing.assert_allclose([p.cv_auc for p in details.grid], search.cv_results_["mean_test_score"])
     assert {f"m__{name}": value for name, value in details.best.params.items()} == search.best_params_
     np.testing.assert_allclose(predictions["score"], search.decision_function(features[401:]), atol=1e-8)
-    np.testing.assert_array_equal(predictions["predicted"], search.predict(features[401:]))
+    # The cut lies between the mean of the training scores and the middle of the two classes' means.
+    trained = pd.Series(search.decision_function(features[:400]))
+    low, high = sorted([trained.mean(), trained.groupby(labels[:400]).mean().mean()])
+    assert predictions.loc[predictions["score"] > high, "predicted"].unique().tolist() == [1]
+    assert predictions.loc[predictions["score"] < low, "predicted"].unique().tolist() == [0]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +100,7 @@ def test_screening_drops_a_random_walk_and_a_near_copy():
 
 def test_class_weights_reach_the_model():
     *_, predictions, _ = fit("all", "linear_svm", {"linear_svm": {"params": {"class_weight": {0: 1, 1: 1000}}}})
-    assert predictions["predicted"].mean() > 0.95
+    assert (predictions["score"] > 0).mean() > 0.95
 
 
 @pytest.mark.slow
@@ -104,8 +108,9 @@ def test_class_weights_reach_the_model():
 def test_minirocket_tells_rough_series_from_smooth_ones():
     noise, labels = np.random.default_rng(0).normal(size=(300, 61)), np.arange(300) % 2
     series = noise[:, 1:] + np.where(labels, 0.8, -0.8)[:, None] * noise[:, :-1]
-    scores, predicted = scores_and_classes(minirocket(0).fit(series[:200], labels[:200]), series[200:])
-    assert (predicted == labels[200:]).mean() > 0.9
+    model = minirocket(0).fit(series[:200], labels[:200])
+    scores = decision_scores(model, series[200:])
+    assert (model.predict(series[200:]) == labels[200:]).mean() > 0.9
     assert len(set(scores)) == 100
 
 

@@ -3,15 +3,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from learnable.stats.backtest import backtest, deflate, luckiest_of, net_returns
+from learnable.stats.backtest import backtest, deflate, information_coefficient, luckiest_of, net_returns
 from learnable.stats.dependence import Days
 
 
-def run(position, simple_returns, cost_bps, score=None):
-    days = len(position)
-    rows = pd.DataFrame({"predicted": position, "next_return": np.log1p(simple_returns), "fold": 0})
-    rows = rows.assign(score=position if score is None else score, end=pd.date_range("2021-01-01", periods=days))
-    return backtest(rows, cost_bps, Days(np.arange(days) % 2, 10, 500, 0), 0.95)
+def run(position, simple_returns, cost_bps):
+    dates = pd.date_range("2021-01-01", periods=len(position))
+    days = pd.DataFrame({"position": position, "move": simple_returns, "cost": cost_bps / 1e4}, dates)
+    return backtest(days, Days(len(days), 10, 500, 0), 0.95)
 
 
 def test_a_case_worked_by_hand():
@@ -20,12 +19,13 @@ def test_a_case_worked_by_hand():
     # 85.386312 after buying and grows to 106.73289, and is 105.6655611 after selling.
     equity = [100, 108.9, 87.12, 86.2488, 106.73289, 105.6655611]
     daily = np.diff(equity) / equity[:-1]
-    result = run(position, moves, 100, score=[4, 1, 2, 5, 3])
+    result = run(position, moves, 100)
     assert result["total_return"] == pytest.approx(0.056655611)
     assert result["max_drawdown"] == pytest.approx(1 - 86.2488 / 108.9)
     assert result["sharpe"] == pytest.approx(daily.mean() / daily.std(ddof=1) * np.sqrt(365.25))
     assert result["trades_a_year"] == pytest.approx(4 / 5 * 365.25)
-    assert result["information_coefficient"] == pytest.approx(0.9)
+    ranked = pd.DataFrame({"score": [4, 1, 2, 5, 3], "earned": moves, "fold": 0})
+    assert information_coefficient(ranked, "earned") == pytest.approx(0.9)
     # Before costs 100 becomes 110, and four trades share the gain.
     assert result["break_even_bps"] == pytest.approx(1e4 * (1 - (100 / 110) ** 0.25))
     assert np.isnan([result["sharpe_low"], result["sharpe_high"]]).all()
@@ -35,7 +35,7 @@ def test_always_long_at_no_cost_is_buy_and_hold():
     prices = 50 * np.exp(np.random.default_rng(0).normal(0.0005, 0.01, 1001).cumsum())
     position = np.ones(1000, int)
     np.testing.assert_allclose(
-        np.cumprod(1 + net_returns(position, np.diff(np.log(prices)), 0)), prices[1:] / prices[0]
+        np.cumprod(1 + net_returns(position, prices[1:] / prices[:-1] - 1, 0)), prices[1:] / prices[0]
     )
     result = run(position, prices[1:] / prices[:-1] - 1, 0)
     assert (result["sharpe_over_hold"], result["sharpe_over_hold_high"]) == (0, 0)
@@ -63,7 +63,7 @@ def test_the_luckiest_of_many_matches_the_expected_maximum_of_normals():
 
 def test_deflation():
     track = {"days": 1001, "days_a_year": 250, "skewness": 0, "excess_kurtosis": 0, "sharpe_low": 0}
-    alone = deflate(pd.DataFrame([track | {"sharpe": 1.0}])).iloc[0]
+    alone = deflate(pd.DataFrame([track | {"sharpe": 1.0}]), 1).iloc[0]
     assert alone["deflated_probability"] == pytest.approx(stats.norm.cdf(2 / np.sqrt(1 + 0.5 / 250)))
-    among_ten = deflate(pd.DataFrame([track | {"sharpe": 1.0}] * 10)).iloc[0]
+    among_ten = deflate(pd.DataFrame([track | {"sharpe": 1.0}]), 10).iloc[0]
     assert among_ten["deflated_sharpe"] == pytest.approx(1 - 0.5 * 1.5388, abs=0.02)

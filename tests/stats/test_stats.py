@@ -9,13 +9,15 @@ from learnable.config.settings import Statistics
 from learnable.report.findings import score_clause
 from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days, TickersAndDates, date_blocks
+from learnable.stats.inference import Inference
 from learnable.stats.metrics import AUC, BALANCED_ACCURACY
 from learnable.stats.outcomes import Outcome
 from learnable.stats.ranks import balanced_accuracy
 from learnable.stats.scoring import period_table, score_row, score_table
-from learnable.stats.verdicts import _judge
+from learnable.stats.verdicts import Criteria, verdict_table
 
 STATISTICS = Statistics(alpha=0.05, confidence=0.95)
+CRITERIA = Criteria(BALANCED_ACCURACY)
 
 
 def panel(right, tickers=40, periods=8, seed=0):
@@ -26,7 +28,9 @@ def panel(right, tickers=40, periods=8, seed=0):
     )
     label = rows["ticker"] % 2
     predicted = np.where(rng.random(len(rows)) < right(rows), label, 1 - label)
-    return rows.assign(label=label, predicted=predicted, score=predicted + rng.normal(size=len(rows)), fold=0)
+    return rows.assign(
+        label=label, predicted=predicted, score=predicted + rng.normal(size=len(rows)), fold=0, sample=rows.index
+    )
 
 
 def result(rows, features="f", role="variant", protocol="unseen"):
@@ -35,7 +39,7 @@ def result(rows, features="f", role="variant", protocol="unseen"):
 
 
 def score(rows, **key):
-    return score_table([result(rows, **key)], STATISTICS).iloc[0]
+    return score_table([result(rows, **key)], CRITERIA, STATISTICS, 0).iloc[0]
 
 
 def test_metrics_match_scikit_learn():
@@ -87,7 +91,7 @@ def test_a_steady_edge_is_learnable_but_only_on_later_dates():
 def test_the_bootstrap_of_days_widens_with_runs_of_luck():
     rng = np.random.default_rng(0)
     labels = rng.integers(0, 2, 3000)
-    days = Days(labels, 20, 1000, 0)
+    days = Days(3000, 20, 1000, 0, labels)
 
     def error(right):
         rows = pd.DataFrame({"label": labels, "predicted": np.where(right, labels, 1 - labels)})
@@ -98,10 +102,12 @@ def test_the_bootstrap_of_days_widens_with_runs_of_luck():
 
 
 def test_corrections_for_multiple_tests():
-    family = pd.DataFrame(
-        {"p_value": [0.01, 0.04, 0.03, 0.005], "role": ["variant", "variant", "benchmark", "baseline"]}
-    )
-    table = _judge(family.assign(protocol="unseen", error=0.02, coin_error=0.01, shortage="", degrees=1e9), 0.05)
+    """No two of these share their rows, so the step-down is Holm's."""
+    family = []
+    for p_value, role in [(0.01, "variant"), (0.04, "variant"), (0.03, "benchmark"), (0.005, "baseline")]:
+        family.append(result(panel(lambda rows: 0.5, 200).assign(sample=len(family)), role=role))
+        family[-1].test = lambda *_, p=p_value: Inference(0.5, 0.6, p, 0.02, 1e9)
+    table = verdict_table(family, CRITERIA, STATISTICS, 0)
     np.testing.assert_allclose(table["p_bonferroni"], [0.02, 0.08, np.nan, np.nan])
     np.testing.assert_allclose(table["p_adjusted"], [0.03, 0.06, 0.06, 0.02])
     assert list(table["verdict"]) == ["learnable", "not shown", "not shown", "learnable"]
@@ -156,7 +162,7 @@ def test_the_score_of_each_period():
 def test_a_rare_class_that_is_nearly_always_predicted_gives_no_false_verdict():
     rng, passed = np.random.default_rng(0), 0
     labels = (np.arange(600) % 20 == 0).astype(int)
-    days = Days(labels, 10, 200, 0)
+    days = Days(600, 10, 200, 0, labels)
     for _ in range(200):
         rows = pd.DataFrame({"label": labels, "predicted": (rng.random(600) < 0.95).astype(int), "score": 0, "fold": 0})
         passed += score_row(Outcome({}, rows, [], days), 0.95)["p_value"] < 0.05

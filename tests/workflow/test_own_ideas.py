@@ -64,15 +64,17 @@ def project(tmp_path_factory):
         "extra_variants": [{"features": "returns_modulus_5", "selector": "rfecv", "model": "knn"}],
     }
     daily = {"features": ["weekday"], "selectors": ["best"], "models": ["logistic"], "protocols": ["walk_forward"]}
-    project.edit(IDEAS, study("market_cap", **charts), study("direction", **daily, splits={"refit_days": 50})).run()
+    project.edit(IDEAS, study("market_cap", **charts), study("direction", **daily, splits={"refit_days": 50}))
+    project.edit(study("direction", backtest={"fill": "close"})).run()
     return project
 
 
 def test_planted_signals_are_found_and_importance_points_at_them(project):
     assert project.table("market_cap/samples.parquet")["ticker"].nunique() == 40
-    for name, feature in {"market_cap": "swing: swing", "direction": "monday"}.items():
+    # A series that never misses is beyond belief.
+    for name, feature, verdict in [("market_cap", "swing: swing", "learnable"), ("direction", "monday", "suspect")]:
         scores, importance = project.table(f"{name}/scores.csv"), project.table(f"{name}/tables/importance.csv")
-        assert scores.query("features.str.contains('swing|weekday')")["verdict"].tolist() == ["learnable"]
+        assert scores.query("features.str.contains('swing|weekday')")["verdict"].tolist() == [verdict]
         assert importance.loc[importance["auc_drop"].idxmax(), "feature"] == feature
 
 
@@ -92,10 +94,10 @@ def test_the_backtest_trades_the_next_days_move(project):
 
 
 def test_predict_direction(project):
-    assert re.search(r"ACME +2019-12-31 +not up .* learnable", project.learnable("predict", "direction").stdout)
+    assert re.search(r"ACME +2019-12-31 +not up .* suspect", project.learnable("predict", "direction").stdout)
     pd.read_csv(project.folder / "ACME.csv")[:-1].to_csv(project.folder / "quotes.csv", index=False)
     output = project.learnable("predict", "direction", "quotes.csv").stdout
-    assert re.search(r"QUOTES +2019-12-30 +up .* learnable \(for ACME\)", output)
+    assert re.search(r"QUOTES +2019-12-30 +up .* suspect \(for ACME\)", output)
 
 
 def test_predict_charts(project):

@@ -23,7 +23,7 @@ def test_the_example_runs_rests_and_follows_its_own_rule(tmp_path):
     run()
     assert verdicts.read_text().endswith("not shown")
     assert "Nothing to be done" in run()
-    recipe.write_text(recipe.read_text().replace("momentum: 0.0", "momentum: 0.8"))
+    recipe.write_text(recipe.read_text().replace("momentum: 0.0", "momentum: 0.6"))
     run()
     assert list(project.table("direction/scores.csv")["verdict"]) == ["learnable"]
     assert verdicts.read_text().endswith("learnable")

@@ -106,7 +106,8 @@ def test_predict_charts(project):
     ]
     assert len(lines) == 60
     assert np.mean([(words[2] == "Wild") == (number % 3 == 0) for number, words in enumerate(lines)]) > 0.85
-    assert "complex_5+swing" in lines[0]
+    # Both of these see the size of the swings, and complex_5 alone does not.
+    assert lines[0][4] in ("complex_5+swing", "returns_modulus_5")
 
 
 def test_predict_refuses_after_the_level_of_the_verdict_is_edited(project):

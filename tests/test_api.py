@@ -148,7 +148,7 @@ def test_estimator_objects_are_used_as_given_and_stay_unfitted():
 
 
 def test_a_function_that_looks_ahead_is_refused():
-    with pytest.raises(UserError, match=r"features\.peek: the column 'close' looks ahead"):
+    with pytest.raises(UserError, match=r"features\.peek, for SERIES: the column 'close' looks ahead"):
         quick(features={"peek": lambda bars: bars["close"].shift(-1)})
 
 

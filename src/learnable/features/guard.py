@@ -16,6 +16,7 @@ DAYS_COMPARED = 500
 # The calendar repeats itself after 28 years.
 _SAME_CALENDAR = pd.Timedelta(days=28 * 365 + 7)
 _FLAG_VALUES = 20
+_COLUMNS_SEARCHED = 60
 
 
 def checked_windows(function: OwnFunction, prices: np.ndarray) -> pd.DataFrame:
@@ -69,25 +70,35 @@ class DayGuard(NamedTuple):
         return [self.compute(history).iloc[max(cut - DAYS_COMPARED, 0) : cut].copy() for history in histories]
 
     def _require_own_values(self, bars: pd.DataFrame, table: pd.DataFrame) -> None:
-        """A function that looks its values up by date has none for the same bars 28 years on."""
-        try:
-            moved = self.compute(bars.set_axis(bars.index + _SAME_CALENDAR)).reindex(columns=table.columns)
-        except UserError as error:
-            if error.__cause__ and not isinstance(error.__cause__, KeyError):
+        """A function that looks its values up by date has others for the same bars, 28 years on and 28 years back."""
+        varied, lost = table.nunique() > _FLAG_VALUES, table.notna().any()
+        for shift in (_SAME_CALENDAR, -_SAME_CALENDAR):
+            try:
+                moved = (
+                    self.compute(bars.set_axis(bars.index + shift)).reindex(columns=table.columns).set_axis(bars.index)
+                )
+            except UserError as error:
+                if error.__cause__ and not isinstance(error.__cause__, KeyError):
+                    return
+                continue
+            changed = _changed_columns(table, moved)
+            with np.errstate(invalid="ignore", divide="ignore"):
+                alike = table[changed].corrwith(moved[changed]).reindex(table.columns, fill_value=1) > 0.5
+            lost &= moved.isna().all() | (varied & ~alike)
+            if not lost.any():
                 return
-            moved = table * np.nan
-        lost = (moved.isna().all() & table.notna().any()) | ((moved.nunique() == 1) & (table.nunique() > _FLAG_VALUES))
-        if lost.any():
-            raise self.function.error(
-                f"the column {listing(repr(name) for name in table.columns[lost])} does not come from the bars that "
-                "the function is given, so it may look ahead. Keep no earlier answer, and "
-                "give any dated table under `extra`."
-            )
+        raise self.function.error(
+            f"the column {listing(repr(name) for name in table.columns[lost])} does not come from the bars that the "
+            "function is given, so it may look ahead. Keep no earlier answer, and give any dated table under `extra`."
+        )
 
 
 def _unusual_days(bars: pd.DataFrame, first: int, last: int, rng: np.random.Generator) -> list[int]:
     """Where to cut so that the last row has a gap, a zero, a repeat or an extreme, each kind taken in turn."""
-    values, cuts = bars.to_numpy(float), np.arange(1, len(bars) + 1)
+    values, cuts = (
+        bars.iloc[:, rng.permutation(bars.shape[1])[:_COLUMNS_SEARCHED]].to_numpy(float),
+        np.arange(1, len(bars) + 1),
+    )
     moves = np.diff(values, axis=0, prepend=np.nan)
     steps = np.nan_to_num(moves / np.where(values == 0, np.nan, np.abs(values)))
     breaks = np.diff(bars.index.to_numpy(), append=bars.index[-1:]) > np.timedelta64(4, "D")

@@ -22,16 +22,19 @@ class OwnFunction:
         self._listed = {Path(path).expanduser().resolve() for path in reads}
         # Names the ticker in messages.
         self.subject = ""
-        with self._only_listed_files():
+        with self._only_listed_files() as opened:
             self._function = load(code.target)
+            # A module is run only once, so what it read then must be remembered.
+            if hasattr(self._function, "__globals__") and isinstance(code.target, str):
+                opened |= self._function.__globals__.setdefault("__files_read__", set(opened))
 
     def error(self, text: str) -> UserError:
         return UserError(f"{self._key}{f', for {self.subject}' if self.subject else ''}: {text}")
 
     @contextmanager
-    def _only_listed_files(self) -> Iterator[None]:
+    def _only_listed_files(self) -> Iterator[set[Path]]:
         with files_read() as opened:
-            yield
+            yield opened
         if unlisted := sorted(opened - self._listed):
             raise self.error(
                 f"the code reads {listing(unlisted)}, where no check can see what it takes from the future. Give a "

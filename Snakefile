@@ -1,6 +1,6 @@
 # learnable: can this be learned from price history, and is the score real?
 #
-# (download) -> prices -> samples -> features -+-> (select) -> fit -> score -> plot -> report
+# (download) -> prices -> samples -> features -+-> (select | refit) -> fit -> score -> plot -> report
 #                                 \--> folds --/
 
 from snakemake.utils import min_version

@@ -58,6 +58,7 @@ wildcard_constraints:
     selector="[^/.]+",
     model="[^/.]+",
     protocol="[^/.]+",
+    shard="[0-9]+",
 
 
 def key_files(job):
@@ -98,7 +99,11 @@ def features_and_folds(wildcards):
     }
 
 
-def selected_or_features(wildcards):
+def what_is_fitted(wildcards):
+    shards = plan.studies[wildcards.study].shards(wildcards.model)
+    if shards > 1:
+        path = "results/{study}/work/refits/{features}/{selector}/{model}/{protocol}/{shard}.pickle"
+        return {"shards": expand(path, **wildcards, shard=range(shards))}
     if plan.uses_select(wildcards):
         return {
             "prepared": expand(

@@ -19,10 +19,31 @@ rule select:
         "../scripts/select.py"
 
 
+rule refit:
+    """Fit a share of the folds, where each is large enough for them to run side by side."""
+    input:
+        unpack(features_and_folds),
+        key=key_files("{study}/refit/{features}/{selector}/{model}/{protocol}/{shard}"),
+    output:
+        fit="results/{study}/work/refits/{features}/{selector}/{model}/{protocol}/{shard}.pickle",
+    log:
+        "results/{study}/logs/refit/{features}/{selector}/{model}/{protocol}/{shard}.log",
+    benchmark:
+        "results/{study}/work/benchmarks/refit/{features}/{selector}/{model}/{protocol}/{shard}.tsv"
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_of("refit"),
+        runtime=minutes_of("refit"),
+    script:
+        "../scripts/refit.py"
+
+
 rule fit:
     """Tune and fit one variant under one protocol, and keep its test predictions."""
     input:
-        unpack(selected_or_features),
+        unpack(what_is_fitted),
         key=key_files("{study}/fit/{features}/{selector}/{model}/{protocol}"),
     output:
         predictions="results/{study}/predictions/{features}/{selector}/{model}/{protocol}.parquet",

@@ -8,5 +8,7 @@ with running(snakemake) as job:
     if selection:
         features, folds = list(job.read_each("features")), from_table(job.read("folds"))
         prepared = learnable.pipeline.prepare(selection, features, job.read("samples"), folds)
-    fit = learnable.pipeline.fit(fitting, prepared)
+    fit = (
+        learnable.pipeline.fit(fitting, prepared) if fitting else learnable.pipeline.gather([*job.read_each("shards")])
+    )
     job.write(predictions=fit.predictions, details=fit.folds)

@@ -5,7 +5,7 @@ source -> prices -> samples -> features -+-> prepare -> fit -> score
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,13 +67,14 @@ def prepare(spec: Selection, parts: list[pd.DataFrame], samples: pd.DataFrame, f
     """Each fold in turn, screened, scaled and selected."""
     if len(parts) > 1:
         parts = [part.add_prefix(f"{name}: ") for name, part in zip(spec.parts, parts, strict=True)]
-    table = pd.concat(parts, axis=1)
+    table = pd.concat(parts, axis=1) if len(parts) > 1 else parts[0]
     return (spec.prepare(table, samples, fold, spec) for fold in folds)
 
 
-def fit(spec: Fitting, folds: Iterable[Any]) -> Fit:
+def fit(spec: Fitting, folds: Iterable[Any], first: int = 0, step: int = 1) -> Fit:
+    """A shard has every `step`th fold from `first`."""
     frames, details = [], []
-    for number, prepared in enumerate(folds):
+    for number, prepared in zip(count(first, step), folds):
         predictions, fold = spec.learn(prepared, spec)
         predictions.insert(1, "fold", number)
         frames.append(predictions)
@@ -81,6 +82,12 @@ def fit(spec: Fitting, folds: Iterable[Any]) -> Fit:
     return Fit(
         pd.concat(frames or [pd.DataFrame(columns=list(_PREDICTIONS)).astype(_PREDICTIONS)], ignore_index=True), details
     )
+
+
+def gather(shards: list[Fit]) -> Fit:
+    made = pd.concat([shard.predictions for shard in shards if shard.folds]).sort_values("fold", kind="stable")
+    folds = [shards[number % len(shards)].folds[number // len(shards)] for number in range(made["fold"].max() + 1)]
+    return Fit(made.reset_index(drop=True), folds)
 
 
 def tries(

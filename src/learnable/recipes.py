@@ -14,7 +14,7 @@ from learnable.loading import Code
 from learnable.models import MODELS, SELECTORS, Estimator
 from learnable.registry import built_in, split_name
 from learnable.specs import FeatureSet, Fitting, Scoring, Selection, Trial
-from learnable.splits import PROTOCOLS
+from learnable.splits import PROTOCOLS, protocols_for
 from learnable.tasks import TASKS
 
 # In scikit-learn at large, 1 and 1.0 can differ: for `max_features` one is a count and the other a share.
@@ -28,12 +28,13 @@ class Recipes:
     def __init__(self, name: str, settings: Settings) -> None:
         self.name, self.settings, self.study = name, settings, settings.studies[name]
         self.task, self.variants = TASKS[self.study.task], self.study.variants()
+        # A name of the user's hides a built-in one, so that a new built-in breaks no config.
+        own_models = [name for name, model in settings.models.items() if model.estimator is not None]
+        self._own = {*settings.features, *settings.selectors, *own_models}
         self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
         self.protocols = list(dict.fromkeys(variant.protocol for variant in self.variants))
         self.prices = self.task.prices.bind(self.study)
-        args: dict[str, Any] = {"own": own} if (own := self.study.own_code()) else {}
-        args |= {} if self.study.is_fitted() else {"is_fitted": False}
-        self.samples = (self.task.samples.bind(self.study, **args), self.task.each_series)
+        self.samples = (self.task.samples.bind(self.study, **self.study.sample_args()), self.task.each_series)
         self.snapshot: Snapshot | None = None
         if any(is_yahoo(source) for _, source in self.study.sources()):
             try:
@@ -49,14 +50,15 @@ class Recipes:
     def features(self, name: str) -> FeatureSet:
         compute = self.task.features.bind(self.study)
         if own := self.settings.features.get(name):
-            return FeatureSet(name, Code(own.function, own.params), compute, True, tuple(own.reads))
+            return FeatureSet(name, Code(own.function, own.params), compute, True, tuple(own.reads), own.panel)
         if self.study.is_extra(name):
             return FeatureSet(name, Code("learnable.features.signals:from_extra", {"name": name}), compute)
         return FeatureSet(name, built_in(name, self.task.feature_sets, **self.study.feature_args(name)), compute)
 
     def folds(self, name: str) -> Code:
         known = vars(self.study.splits) | {"seed": self.study.seed}
-        return Code(PROTOCOLS[name].target, {key: known[key] for key in PROTOCOLS[name].keys.split()})
+        protocol = protocols_for(self.study.splits)[name]
+        return Code(protocol.target, {key: known[key] for key in protocol.keys.split()})
 
     def selection(self, variant: Variant) -> Selection:
         if own := self.settings.selectors.get(variant.selector):
@@ -69,27 +71,33 @@ class Recipes:
                 variant.parts, "all", selector, Code(self.task.signal), None, False, False, self.study.seed
             )
         shared = self.task.shares_selection
-        scaled = shared or variant.selector != "all" or MODELS.get(variant.model, _OWN_MODEL).needs_scaling
+        scaled = shared or variant.selector != "all" or self._entry(variant.model).needs_scaling
         scaler, tuned = self.study.scaler if scaled else None, shared or bool(self.fitting(variant).grid)
         prepare = self.task.prepare.bind(self.study)
         return Selection(variant.parts, variant.selector, selector, prepare, scaler, tuned, shared, self.study.seed)
+
+    def shards(self, model: str) -> int:
+        return 1 if model == NO_MODEL else self.task.shards
+
+    def _entry(self, model: str) -> Estimator:
+        return _OWN_MODEL if self.settings.models.get(model, Model()).estimator is not None else MODELS[model]
 
     def fitting(self, variant: Variant) -> Fitting:
         name = variant.model
         if name == NO_MODEL:
             unfitted = Code("learnable.models.signals:as_it_is")
             return Fitting(name, unfitted, {}, {}, unfitted, unfitted, False, self.study.seed)
-        model, entry = self.settings.models.get(name) or Model(), MODELS.get(name, _OWN_MODEL)
-        spell = _whole if name in MODELS else _real
+        model, entry = self.settings.models.get(name) or Model(), self._entry(name)
+        spell = _real if entry is _OWN_MODEL else _whole
         grid = {
             key: sorted({repr(spell(key, value)): spell(key, value) for value in values}.values(), key=natural_order)
             for key, values in model.grid.items()
             if values
         }
-        if name in MODELS:
+        if entry is not _OWN_MODEL:
             estimator, params = Code(entry.target), {key: _whole(key, value) for key, value in model.params.items()}
         else:
-            args = {"estimator": _estimator(model.estimator, model.params), "name": name}
+            args = {"estimator": _estimator(model.estimator, model.params), "name": name, "kind": self.task.estimators}
             estimator, params = Code(entry.target, args), {}
         importance = entry.has_importance and PROTOCOLS[variant.protocol].out_of_time and variant.role != "sweep"
         return Fitting(
@@ -102,14 +110,14 @@ class Recipes:
     def _trial(self, variant: Variant) -> Trial:
         """Only what the user has set counts, so that a release with more settings adds no try."""
         own, fitting = self.settings, self.fitting(variant)
-        elsewhere = {key for other in PROTOCOLS.values() for key in other.keys.split()}
+        elsewhere = {key for other in protocols_for(self.study.splits).values() for key in other.keys.split()}
         # The user's own label counts by its values.
-        unused = {"splits": elsewhere - set(PROTOCOLS[variant.protocol].keys.split()), "label": {"function"}}
+        unused = {"splits": elsewhere - self.folds(variant.protocol).args.keys(), "label": {"function"}}
         ignored: Any = dict.fromkeys([*READING, *_NO_NEW_TRY, *(key for key, _ in self.study.sources())], True)
         settings = _without_empty(self.study.model_dump(exclude=ignored | unused, exclude_defaults=True))
         parts = [*variant.parts, variant.selector, variant.model]
         named = [*self.task.feature_sets, *SELECTORS, *MODELS, NO_MODEL]
-        parts = [part if {part, split_name(part)[0]} & set(named) else "" for part in parts]
+        parts = [part if {part, split_name(part)[0]} & set(named) and part not in self._own else "" for part in parts]
         definition = [parts, variant.protocol, fitting.params, fitting.grid, own.seed, settings]
         text = json.dumps(definition, sort_keys=True, default=lambda value: getattr(value, "isoformat", str)())
         return Trial(self.name, self.study.task, variant, text, "" in parts)
@@ -133,7 +141,9 @@ class Recipes:
             (selectors if set(selectors) != {"all"} else [], SELECTORS),
         ]
         return dict(
-            (family, registry[family].meaning) if family in registry else (name, self._describe(name))
+            (family, registry[family].meaning)
+            if family in registry and name not in self._own
+            else (name, self._describe(name))
             for names, registry in used
             for name in names
             for family in [name if name in registry else split_name(name)[0]]

@@ -13,6 +13,7 @@ class FeatureSet(NamedTuple):
     compute: Code
     own: bool = False
     reads: tuple[str, ...] = ()
+    panel: bool = False
 
 
 class Selection(NamedTuple):

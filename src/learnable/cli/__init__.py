@@ -17,6 +17,7 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="write a config.yaml to start from")
     init.add_argument("folder", metavar="DIR")
+    init.add_argument("--task", help="a config for charts, direction or ranking alone")
 
     commands.add_parser("run", add_help=False, help="run the workflow here; options go to Snakemake, as in `run -j8`")
 

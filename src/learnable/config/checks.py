@@ -10,7 +10,7 @@ from learnable.config.study import NO_MODEL, Study
 from learnable.errors import UserError, suggest
 from learnable.models import MODELS, SELECTORS
 from learnable.registry import split_name
-from learnable.splits import PROTOCOLS
+from learnable.splits import ALL_DATES, protocols_for
 from learnable.tasks import TASKS
 
 
@@ -40,9 +40,8 @@ def _check_own_parts(settings: Settings) -> None:
     for name in sorted(settings.models.keys() - {*own_models, *MODELS}):
         raise UserError(f"models.{name}: set its `estimator`, or name a built-in. {suggest(name, MODELS)}")
     sections: dict[str, tuple[Collection[str], Collection[str]]] = {
-        "features": (settings.features, [name for task in TASKS.values() for name in task.feature_sets]),
         "selectors": (settings.selectors, SELECTORS),
-        "models": (own_models, [*MODELS, NO_MODEL]),
+        "models": (own_models, [NO_MODEL]),
     }
     for section, (own, built_in) in sections.items():
         for name in own:
@@ -59,8 +58,8 @@ def _check_own_parts(settings: Settings) -> None:
 
 def _check_study(study: Study, settings: Settings) -> None:
     task = TASKS[study.task]
-    protocols = [name for name, protocol in PROTOCOLS.items() if protocol.settings is type(study.splits)]
-    _check_names("protocols", "protocol", study.protocols, protocols)
+    protocols = protocols_for(study.splits).keys() - {ALL_DATES}
+    _check_names("protocols", "protocol", study.protocols, sorted(protocols))
     for name in [name for name in [*task.feature_sets, *settings.features] if study.is_extra(name)]:
         raise UserError(f"extra: the name of a table clashes with the feature set '{name}'. Give it another.")
     study.check()
@@ -72,7 +71,12 @@ def _check_study(study: Study, settings: Settings) -> None:
         _check_names(key, "feature set", parts, [*task.feature_sets, *settings.features])
         _check_names("selectors", "selector", [selector], [*SELECTORS, *settings.selectors])
         if model != NO_MODEL or model in study.models:
-            _check_names("models", "model", [model], [*task.models, *(settings.models.keys() - MODELS.keys())])
+            _check_names(
+                "models",
+                "model",
+                [model],
+                [*task.models, *(n for n, m in settings.models.items() if m.estimator is not None)],
+            )
     if not any(variant.role != "sweep" for variant in study.variants()):
         empty = next(part for part in ("protocols", "models", "features") if not getattr(study, part))
         raise UserError(f"{empty}: nothing is left to fit. List one, or take the study out of `run`.")

@@ -13,6 +13,8 @@ class OwnFeatures(Section):
     function: Target
     params: dict[str, Parameter] = Field(default={})
     reads: Many[str] = Field(default=[])
+    # In a ranking, whether it takes all the tickers at once.
+    panel: bool = False
 
 
 class OwnSelector(Section):

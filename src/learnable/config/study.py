@@ -1,7 +1,7 @@
 """The settings that every study has. Each task adds its own."""
 
 from itertools import product
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -68,6 +68,9 @@ class Habits(Section):
 
 
 class Study(Habits):
+    # Whether the simulated market should list and delist its stocks.
+    NEEDS_DELISTINGS: ClassVar[bool] = False
+
     task: str
     prices: Source = "simulated"
     tickers: Many[Annotated[Text, AfterValidator(normal_ticker)]] = Field(default=[])
@@ -92,6 +95,10 @@ class Study(Habits):
 
     def own_code(self) -> dict[str, Code]:
         """The user's code that making the samples runs, by its key."""
+        return {}
+
+    def sample_args(self) -> dict[str, Any]:
+        """What making the samples takes, besides its own settings."""
         return {}
 
     def is_extra(self, name: str) -> bool:

@@ -6,6 +6,7 @@ import pandas as pd
 from learnable.data.frames import Loaded
 
 TICKERS, DAYS = 300, 800
+LISTING_DAYS, MOMENTUM = 2016, 0.15
 LAST_DAY = "2019-12-31"
 
 
@@ -65,3 +66,29 @@ def simulated_prices(seed: int) -> Loaded:
 def simulated_labels(seed: int) -> Loaded:
     caps = (2e9 * np.exp(1.6 * _sizes(seed))).round(-3)
     return Loaded(pd.DataFrame({"ticker": ticker_names(TICKERS), "market_cap": caps}), [])
+
+
+def with_momentum(returns: np.ndarray, strength: float) -> np.ndarray:
+    """Adds to each day a share of the stock's mean return over the market's, from 252 to 21 days before."""
+    level = np.zeros((len(returns) + 1, returns.shape[1]))
+    for day, moves in enumerate(returns):
+        past = (level[max(day - 21, 0)] - level[max(day - 252, 0)]) / 231
+        level[day + 1] = level[day] + moves + strength * (past - past.mean())
+    return np.diff(level, axis=0)
+
+
+def simulated_listings(seed: int) -> Loaded:
+    """A third of the stocks list along the way. One leaves when it has lost four fifths, or by a takeover."""
+    rng, size = np.random.default_rng([seed, 2]), _sizes(seed)
+    returns = stock_returns(rng, size, LISTING_DAYS)
+    # The same expected return for calm and wild stocks, but for the momentum.
+    returns = with_momentum(returns - returns.var(axis=0) / 2, MOMENTUM)
+    day, level = np.arange(LISTING_DAYS)[:, None], returns.cumsum(axis=0)
+    first = rng.integers(-2 * LISTING_DAYS, LISTING_DAYS, TICKERS).clip(0)
+    fallen = (day >= first) & (level - level[first, np.arange(TICKERS)] < np.log(0.2))
+    listed = (
+        (day >= first) & (day <= first + rng.exponential(252 / 0.03, TICKERS)) & (fallen.cumsum(axis=0) - fallen == 0)
+    )
+    bars = to_bars(rng, returns, size)
+    bars["volume"] = (1e5 * np.exp(size.repeat(LISTING_DAYS) + rng.normal(0, 0.5, len(bars)))).round()
+    return Loaded(bars[listed.T.ravel()], [])

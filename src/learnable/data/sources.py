@@ -6,7 +6,7 @@ from learnable.config.study import Study
 from learnable.data.cleaning import clean_prices
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import Loaded
-from learnable.data.simulated import simulated_prices
+from learnable.data.simulated import simulated_listings, simulated_prices
 from learnable.data.yahoo.stored import Receipt, snapshot_prices
 from learnable.errors import UserError, listing
 
@@ -30,7 +30,7 @@ def read_source(study: Study, receipt: Receipt | None, all_required: bool = True
 def _read(study: Study, receipt: Receipt | None) -> Loaded:
     match study.prices:
         case str("simulated"):
-            return simulated_prices(study.seed)
+            return (simulated_listings if study.NEEDS_DELISTINGS else simulated_prices)(study.seed)
         case str("sample"):
             from learnable.data.sample import sample_prices
 

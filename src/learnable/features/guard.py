@@ -58,7 +58,7 @@ class DayGuard(NamedTuple):
             if changed := _changed_columns(table.loc[found.index], found):
                 further = f" more than {self.horizon} days" if self.horizon else ""
                 raise self.function.error(
-                    f"the column {listing(repr(name) for name in changed)} looks{further} ahead: its values up to "
+                    f"the column {listing(map(repr, changed), 3)} looks{further} ahead: its values up to "
                     f"{found.index[-1]:%Y-%m-%d} change with the days{further} after that one. Use no centred window, "
                     "negative shift, backfill or interpolation, no mean or rank over the whole sample, and no cache."
                 )
@@ -88,7 +88,7 @@ class DayGuard(NamedTuple):
             if not lost.any():
                 return
         raise self.function.error(
-            f"the column {listing(repr(name) for name in table.columns[lost])} does not come from the bars that the "
+            f"the column {listing(map(repr, table.columns[lost]), 3)} does not come from the bars that the "
             "function is given, so it may look ahead. Keep no earlier answer, and give any dated table under `extra`."
         )
 

@@ -18,7 +18,7 @@ from learnable.specs import FeatureSet
 class OwnFunction:
     def __init__(self, key: str, code: Code, reads: Sequence[str] = ()) -> None:
         """`key` is where the config defines it."""
-        self._key, self._params = key, code.args
+        self._key, self._params, self.name = key, code.args, key.rpartition(".")[2]
         self._listed = {Path(path).expanduser().resolve() for path in reads}
         # Names the ticker in messages.
         self.subject = ""
@@ -48,19 +48,23 @@ class OwnFunction:
             except Exception as error:
                 raise self.error(f"the function failed with {users_fault(error)}") from error
 
-    def table(self, data: Any) -> pd.DataFrame:
-        result, name = self.call(data), self._key.rpartition(".")[2]
+    def numbers(self, result: Any) -> pd.DataFrame:
+        """With NaN for infinity."""
         try:
             table = pd.DataFrame(result).astype(float)
         except (TypeError, ValueError) as error:
             raise self.error(f"the function must return a table of numbers ({error}).") from error
+        infinite = np.isinf(table.to_numpy())
+        return table.mask(infinite) if infinite.any() else table
+
+    def table(self, data: Any) -> pd.DataFrame:
+        table, name = self.numbers(self.call(data)), self.name
         if isinstance(table.columns, pd.RangeIndex) or list(table.columns) == [0]:
             table.columns = [name] if table.shape[1] == 1 else [f"{name}_{n}" for n in table.columns]
         table.columns = table.columns.map(str)
         if table.columns.empty or table.columns.has_duplicates:
             raise self.error("the function must return at least one column, each with a name of its own.")
-        infinite = np.isinf(table.to_numpy())
-        return table.mask(infinite) if infinite.any() else table
+        return table
 
     def by_day(self, bars: pd.DataFrame) -> pd.DataFrame:
         table = self.table(bars)

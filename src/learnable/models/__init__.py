@@ -41,4 +41,8 @@ CLASSIFIERS = {
         grid_runner="learnable.models.kernels:share_kernels",
     ),
 }
-MODELS = CLASSIFIERS
+REGRESSORS = {
+    "ridge": Estimator(_ESTIMATORS + "ridge", "a linear regression whose weights are shrunk"),
+    "xgboost_regressor": Estimator(_ESTIMATORS + "xgboost_regressor", "boosted regression trees of depth 4"),
+}
+MODELS = CLASSIFIERS | REGRESSORS

@@ -1,4 +1,4 @@
-"""The built-in classifiers. Each imports its own library, so that a job pays for just one."""
+"""The built-in models. Each imports its own library, so that a job pays for just one."""
 
 from typing import Any
 
@@ -50,3 +50,17 @@ def minirocket(seed: int) -> Any:
     # aeon's own classifier is this pipeline, but gives no decision scores for an AUC.
     ridge = RidgeClassifierCV(alphas=[10.0**power for power in range(-3, 6)], class_weight="balanced")
     return make_pipeline(kernels, StandardScaler(with_mean=False), ridge)
+
+
+def ridge(seed: int) -> Any:
+    from sklearn.linear_model import Ridge
+
+    return Ridge(alpha=1000, random_state=seed)
+
+
+def xgboost_regressor(seed: int) -> Any:
+    from xgboost import XGBRegressor
+
+    # Returns are mostly noise, so the trees are shallow and learn slowly. Ranks need few bins.
+    settings = {"max_depth": 4, "learning_rate": 0.05, "colsample_bytree": 0.5, "min_child_weight": 100, "max_bin": 32}
+    return XGBRegressor(n_jobs=1, random_state=seed, **settings)

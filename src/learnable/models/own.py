@@ -1,17 +1,17 @@
-"""Builds the scikit-learn classifiers and selectors that a config names."""
+"""Builds the scikit-learn models and selectors that a config names."""
 
 from typing import Any
 
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_classifier, is_regressor
 
 from learnable.errors import UserError
 from learnable.loading import Code, load
 
 
-def own_model(seed: int, estimator: Code, name: str) -> Any:
+def own_model(seed: int, estimator: Code, name: str, kind: str) -> Any:
     model = _build(estimator, seed, f"models.{name}")
-    if not is_classifier(model):
-        raise UserError(f"models.{name}.estimator: {type(model).__name__} is not a scikit-learn classifier.")
+    if not {"classifier": is_classifier, "regressor": is_regressor}[kind](model):
+        raise UserError(f"models.{name}.estimator: {type(model).__name__} is not a scikit-learn {kind}.")
     return model
 
 

@@ -1,6 +1,8 @@
 """Grid search and the final fit. Chooses as `GridSearchCV` does: best mean AUC, the first on a tie."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -31,28 +33,31 @@ def make_model(spec: Fitting) -> Any:
     return model.set_params(**with_number_keys(spec.params))
 
 
-def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldFit]:
-    started = time.process_time()
-    model, final = make_model(spec), prepared.final
+@contextmanager
+def explained(spec: Fitting) -> Iterator[None]:
     try:
-        with config_context(assume_finite=True):
-            grid = _search(model, spec, prepared)
-            ranked = sorted(grid, key=lambda point: -round(point.merit, 12)) or [GridPoint({}, np.nan, np.nan, np.nan)]
-            # A penalty that leaves no feature gives one score for every row, which no cut can part.
-            for best in ranked:
-                model.set_params(**best.params).fit(final.train, final.train_labels)
-                seconds, scores = time.process_time() - started, scores_of(model, final)
-                if np.ptp(scores.train):
-                    break
-            cut = choose_cut(model, scores.train, final.train_labels, best.cv_auc)
-            recalled, predicted = ((part > cut).astype(int) for part in scores)
-            score = scores.test if has_scores(model) else np.nan
-            importance = (
-                permutation_importance(model, prepared, spec.seed) if spec.importance and has_scores(model) else {}
-            )
+        yield
     except (ValueError, TypeError) as error:
         cause = str(error).partition("Stack trace")[0].strip()
         raise UserError(f"models.{spec.name}: the fit failed. Check its params and grid. {cause}") from error
+
+
+def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldFit]:
+    started = time.process_time()
+    model, final = make_model(spec), prepared.final
+    with explained(spec), config_context(assume_finite=True):
+        grid = _search(model, spec, prepared)
+        ranked = sorted(grid, key=lambda point: -round(point.merit, 12)) or [GridPoint({}, np.nan, np.nan, np.nan)]
+        # A penalty that leaves no feature gives one score for every row, which no cut can part.
+        for best in ranked:
+            model.set_params(**best.params).fit(final.train, final.train_labels)
+            seconds, scores = time.process_time() - started, scores_of(model, final)
+            if np.ptp(scores.train):
+                break
+        cut = choose_cut(model, scores.train, final.train_labels, best.cv_auc)
+        recalled, predicted = ((part > cut).astype(int) for part in scores)
+        score = scores.test if has_scores(model) else np.nan
+        importance = permutation_importance(model, prepared, spec.seed) if spec.importance and has_scores(model) else {}
     predictions = {"sample": prepared.test_samples, "label": final.test_labels, "score": score, "predicted": predicted}
     return pd.DataFrame(predictions), FoldFit(
         best=best,

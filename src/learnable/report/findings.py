@@ -61,6 +61,16 @@ def gap_finding(row: Any) -> str:
     ) * bool(gap > LARGE_GAP)
 
 
+def other_verdicts(rows: pd.DataFrame) -> list[str]:
+    """`rows` have a `name`."""
+    found = rows[~rows["verdict"].isin([NOT_SHOWN, IN_PERIOD])]
+    names = found["name"] + (" under " + found["protocol"] if rows["protocol"].nunique() > 1 else "")
+    return [
+        f"Of the other rows, these are {verdict}: {listing(own, 4)}."
+        for verdict, own in names.groupby(found["verdict"])
+    ]
+
+
 def overfitting_finding(rows: pd.DataFrame) -> str:
     return " ".join(
         f"The probability of backtest overfitting among {row.variants} variants is {row.probability:.0%}; "

@@ -57,7 +57,7 @@ CATALOGUE = {
     "comparisons": (
         "results",
         "Paired comparisons",
-        "The variant's balanced accuracy less the reference's, on the same test rows, with Holm's correction.",
+        "The variant's score less the reference's, on the same test rows, with Holm's correction.",
     ),
     "classification_report": (
         "results",
@@ -84,12 +84,24 @@ CATALOGUE = {
         "Probability of backtest overfitting",
         "How often the variant that is best on half of the test periods is below the median on the other half.",
     ),
+    "members": ("data", "Members with prices", "The mean over each year's dates."),
+    "left_out": ("data", "Test samples left out", "Those that count, and then the others by cause."),
+    "refits": ("protocols", "Each fit", "Its first test date, and what the grid search picked on earlier ones."),
+    "novelty": (
+        "results",
+        "Is it new?",
+        "The scores with momentum, reversal and low volatility taken out of each date's ranks, and the correlation "
+        "with each. A known signal itself leaves nothing.",
+    ),
+    "years": ("results", "Scores by year", "Means over each year's dates."),
+    "decay": ("results", "Decay", "The rank IC at other delays and horizons, on a sample of the dates."),
+    "quantiles": ("trading", "Returns by quantile", "The mean label in each, lowest score first."),
     "paths": ("results", "Scores by path", "Each path tests every day once. The other tables show the first."),
     "timings": ("results", "Fit times", "CPU seconds for one fold, tuning included."),
     "scores": ("results", "Every metric", "All the columns of scores.csv."),
 }
-_ACRONYMS = {"auc": "AUC", "cv": "CV", "vif": "VIF", "f1": "F1", "n": "rows", "std": "std. dev."}
-_ORDER = {"n_test": "test_n", "n_train": "training_n", "p_adjusted": "adjusted_p"}
+_ACRONYMS = {"auc": "AUC", "cv": "CV", "vif": "VIF", "ic": "IC", "f1": "F1", "n": "rows", "std": "std. dev."}
+_ORDER = {"n_test": "test_n", "n_train": "training_n", "n_dates": "dates", "p_adjusted": "adjusted_p"}
 
 
 def _p_value(value: float) -> str:
@@ -108,15 +120,15 @@ def _formatter(column: str, values: pd.Series) -> Callable[[Any], str]:
         return str
     if "p" in words:
         return _p_value
-    if "spread" in words:
+    if words & {"spread", "quantile"}:
         return "{:.2%}".format
     if words & {"difference", "edge"}:
         return lambda value: f"{100 * value:+.1f} pts"
-    if words & {"accuracy", "precision", "recall", "f1", "share", "probability", "return", "drawdown"}:
+    if words & {"accuracy", "precision", "recall", "f1", "share", "turnover", "probability", "return", "drawdown"}:
         return percent
     if words & {"mean", "std", "min", "max"}:
         return "{:.2%}".format
-    return "{:.3f}".format if words & {"auc", "coefficient"} else "{:,.2f}".format
+    return "{:.3f}".format if words & {"auc", "coefficient", "ic"} else "{:,.2f}".format
 
 
 def _cells(column: str, values: pd.Series) -> list[Cell]:
@@ -161,16 +173,19 @@ def detail_tables(study: StudyTables, section: str) -> list[Table]:
 
 
 def comparison_table(study: StudyTables) -> Table:
-    scores = study.tables["scores"]
+    scores, metric = study.tables["scores"], study.facts.metric
     scores = scores.sort_values("protocol", key=lambda name: name != study.facts.protocol, kind="stable")
     marks = scores["role"].map({"baseline": " (baseline)", "benchmark": " (benchmark)"}).fillna("")
     if "best" in scores and not scores["best"].all():
         marks = marks.mask(scores["best"] & (scores["model"] != NO_MODEL), " (best by CV)")
-    names = ["ticker", "variant", "protocol", "verdict", "balanced_accuracy", "p_adjusted", "spread", "auc", "cv_auc"]
-    names += ["accuracy", "positive_share", "detectable_edge", "n_test"]
-    frame = scores.assign(variant=variant_names(scores) + marks).filter(names)
+    names = ["ticker", "variant", "protocol", "verdict", metric.name, "p_adjusted", "spread", "spread_net", "turnover"]
+    names += ["auc", "cv_auc", "accuracy", "positive_share", "detectable_edge", "n_test"]
+    frame = scores.assign(variant=variant_names(scores) + marks).filter(names).dropna(axis=1, how="all")
 
-    def with_interval(column: str, show: Callable[[float], str]) -> list[Cell]:
+    def with_interval(column: str, form: str) -> list[Cell]:
+        def show(value: float) -> str:
+            return form.format(value).removesuffix("%")
+
         bounds = zip(_cells(column, scores[column]), scores[f"{column}_low"], scores[f"{column}_high"], strict=True)
         return [
             cell if pd.isna(low) else cell._replace(text=f"{cell.text} ({show(low)} to {show(high)})")
@@ -180,13 +195,10 @@ def comparison_table(study: StudyTables) -> Table:
     note = (
         f"Brackets hold {study.facts.confidence:.0%} intervals. A row is learnable when it tests on later dates and "
         f"its p-value, adjusted for all the tries, is under {study.facts.alpha:g}. "
-        + "So must that of its spread be: the mean return after a 1 less that after a 0. "
-        * ("spread" in scores)
-        + "Positive share is how often it predicts class 1. Detectable edge is the least gain over chance that this "
-        "data would usually reveal."
+        + "So must that of its spread be: how much more its favourites then return. " * ("spread" in scores)
+        + "Positive share is how often it predicts class 1. " * ("positive_share" in scores)
+        + "Detectable edge is the least gain over chance that this data would usually reveal."
     )
-    ready = {
-        "balanced_accuracy": with_interval("balanced_accuracy", lambda value: f"{100 * value:.1f}"),
-        "auc": with_interval("auc", "{:.2f}".format),
-    } | ({"spread": with_interval("spread", lambda value: f"{100 * value:.2f}")} if "spread" in scores else {})
+    forms = {"auc": "{:.2f}", "spread": "{:.2%}", metric.name: metric.form}
+    ready = {name: with_interval(name, form) for name, form in forms.items() if name in frame}
     return _table("All variants", note, "scores.csv", _without_constants(frame, study), **ready)

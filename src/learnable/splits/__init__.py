@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from learnable.splits.settings import SeriesSplits, WindowSplits
+from learnable.splits.settings import PanelSplits, SeriesSplits, WindowSplits
 
 
 class Protocol(NamedTuple):
@@ -67,3 +67,14 @@ PROTOCOLS = {
         "learnable.splits.days:all_dates", object, "", "Nothing is fitted, so every date is a test date."
     ),
 }
+# A panel's tickers share their dates, so it is split by other functions under the same names.
+_OF_PANELS = {
+    name: PROTOCOLS[name]._replace(target=f"learnable.splits.panel:{name}", settings=PanelSplits, keys=keys)
+    for name, keys in {"walk_forward": "test_start test_share refit_days", ALL_DATES: ""}.items()
+}
+
+
+def protocols_for(splits: object) -> dict[str, Protocol]:
+    """Those that a study with these settings can use."""
+    known = [*PROTOCOLS.items(), *_OF_PANELS.items()]
+    return {name: protocol for name, protocol in known if isinstance(splits, protocol.settings)}

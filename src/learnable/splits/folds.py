@@ -18,7 +18,7 @@ def to_table(folds: list[Fold]) -> pd.DataFrame:
         {
             "fold": index // 2,
             "sample": np.concatenate([np.empty(0, int), *parts]),
-            "role": pd.Series(["train", "test"]).take(index % 2).array,
+            "role": pd.Categorical.from_codes(index % 2, Fold._fields),
         }
     )
 

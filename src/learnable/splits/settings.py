@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from learnable.config.fields import Count, Section, Share
+from learnable.config.fields import Count, Day, Section, Share
 
 
 class WindowSplits(Section):
@@ -23,3 +23,9 @@ class SeriesSplits(Section):
     groups: Annotated[int, Field(ge=3, le=12)] = 6
     test_groups: Count = 2
     embargo: Annotated[int, Field(ge=0)] = 5
+
+
+class PanelSplits(Section):
+    test_start: Day | None = None
+    test_share: Share = 0.5
+    refit_days: Annotated[int, Field(ge=5)] = 252

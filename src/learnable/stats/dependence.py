@@ -91,11 +91,12 @@ class Days:
         labels: np.ndarray | None = None,
         overlap: int = 1,
         may_drift: bool = True,
+        at_least: int = MIN_DAYS,
     ) -> None:
         """Each row's outcome spans `overlap` rows."""
         fewest = days if labels is None else np.bincount(labels, minlength=2).min()
         block_days, a_class = max(block_days, OVERLAPS_A_BLOCK * overlap), max(MIN_DAYS_A_CLASS, 2 * overlap)
-        needed = max(MIN_DAYS, MIN_BOOTSTRAP_BLOCKS * block_days)
+        needed = max(at_least, MIN_BOOTSTRAP_BLOCKS * block_days)
         self.shortage = ""
         if days < needed and overlap > 1:
             self.shortage = (
@@ -109,7 +110,7 @@ class Days:
         self.periods, self.may_drift = np.arange(days) // block_days, may_drift
         self.units = np.arange(days)
         self.degrees = days / block_days - 1
-        self.counts = _draws(days, block_days, resamples, seed)
+        self.counts = _draws(days, block_days, resamples, seed) if days else np.empty((resamples, 0))
 
     def spread(self, influence: np.ndarray) -> Spread:
         error = float((self.counts @ influence).std(ddof=1))

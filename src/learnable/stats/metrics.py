@@ -35,6 +35,7 @@ class Metric(NamedTuple):
     form: str = "{:.1%}"
     # Of one series' days: the forecast's column and the outcome's, for `without_hindsight`.
     pairs: tuple[str, str] | None = None
+    meaning: str = ""
 
     def show(self, value: float) -> str:
         return "n/a" if pd.isna(value) else self.form.format(value)
@@ -100,7 +101,12 @@ def without_hindsight(forecast: np.ndarray, outcome: np.ndarray) -> Estimate:
 
 
 BALANCED_ACCURACY = Metric(
-    "balanced_accuracy", "balanced accuracy", 0.5, _balanced_accuracy, pairs=("predicted", "label")
+    "balanced_accuracy",
+    "balanced accuracy",
+    0.5,
+    _balanced_accuracy,
+    pairs=("predicted", "label"),
+    meaning="the mean of the two classes' hit rates",
 )
 AUC = Metric("auc", "AUC", 0.5, _auc, "{:.3f}", ("score", "label"))
 SPREAD = Metric("spread", "spread", 0.0, _spread, "{:.2%}", ("predicted", "earned"))

@@ -1,7 +1,10 @@
-"""What a task provides. Its functions are named as text, so that planning a run imports none of them."""
+"""What a task provides. Its functions are named as text, so that planning a run imports none of them.
+
+Its folder also holds start.yaml, the study that `learnable init` writes.
+"""
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from learnable.config.study import READING, Study
 from learnable.loading import Code
@@ -50,6 +53,9 @@ class Task(NamedTuple):
     # (prepared, fitting) -> (predictions, FoldFit), and the built-in models that it takes
     learn: str = "learnable.models.tuning:tune_and_fit"
     models: Collection[str] = CLASSIFIERS
+    estimators: Literal["classifier", "regressor"] = "classifier"
+    # Among how many jobs the folds of one fit are shared out, to run side by side.
+    shards: int = 1
     # (features, samples, fold, selection) -> a signal's predictions
     signal: str = "learnable.models.signals:classes_of_signal"
     # Whether all models use the same prepared folds, which are then a job of their own.

@@ -63,6 +63,11 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
         selection, fitting = recipes.selection(variant), recipes.fitting(variant)
         if selection.shared:
             yield job("select", selection, "prepare", {key: names[key] for key in names if key != "model"})
+        if (shards := recipes.shards(variant.model)) > 1:
+            for shard in range(shards):
+                yield job("refit", (selection, fitting, shard, shards), "prepare fit", names | {"shard": str(shard)})
+            yield job("fit", (None, None), "gather", names)
+            continue
         own = None if selection.shared else selection
         stages = "prepare fit" if own else "fit"
         yield job("fit", (own, fitting), stages, names, accepts=[(own, fitting._replace(importance=True))])

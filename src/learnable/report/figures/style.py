@@ -80,8 +80,8 @@ def as_percent(axis: Any, ticks: int = 6) -> None:
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value + 0:.4g}%"))
 
 
-def as_dates(axis: Any) -> None:
-    locator = AutoDateLocator(minticks=3, maxticks=8)
+def as_dates(axis: Any, ticks: int = 8) -> None:
+    locator = AutoDateLocator(minticks=ticks // 2 - 1, maxticks=ticks)
     axis.set_major_locator(locator)
     axis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
 

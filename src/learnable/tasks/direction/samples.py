@@ -50,7 +50,7 @@ def each_series(prices: pd.DataFrame, study: Direction) -> Iterator[tuple[str, p
 
 
 def make_samples(
-    prices: pd.DataFrame, receipt: object, study: Direction, is_fitted: bool = True, own: Mapping[str, Code] = {}
+    prices: pd.DataFrame, receipt: object, study: Direction, is_fitted: bool, own: Mapping[str, Code]
 ) -> Samples:
     count = prices["ticker"].nunique()
     if count > MAX_SERIES:

@@ -101,6 +101,9 @@ class Direction(Forecasting):
     def own_code(self) -> dict[str, Code]:
         return {"label.function": Code(self.label.function, self.label.params)} if self.label.function else {}
 
+    def sample_args(self) -> dict[str, Any]:
+        return {"is_fitted": self.is_fitted(), "own": self.own_code()}
+
     def size(self, files: int) -> float:
         """The number of series."""
         return len(self.tickers) or max(files, _ASSUMED_SERIES)

@@ -1,0 +1,57 @@
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from learnable.config.fields import Count, FeatureSets, Many, Name, Section, Source, defaults
+from learnable.config.study import Forecasting, is_yahoo
+from learnable.errors import UserError
+from learnable.features import SIGNALS
+from learnable.splits.settings import PanelSplits
+
+_ASSUMED_TICKERS, _ASSUMED_DAYS = 1000, 5000
+
+
+class Universe(Section):
+    members: Source | None = None
+    most_liquid: Annotated[int, Field(ge=5)] | None = None
+
+
+class Label(Section):
+    horizon: Annotated[int, Field(ge=1, le=1000)] = 21
+    delay: Annotated[int, Field(ge=0, le=1000)] = 1
+
+
+class Backtest(Section):
+    quantiles: Annotated[int, Field(ge=2, le=100)] = 5
+    cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = 5.0
+
+
+class Ranking(Forecasting):
+    NEEDS_DELISTINGS: ClassVar[bool] = True
+
+    universe: Universe = defaults()
+    label: Label = defaults()
+    every: Count = 5
+    signals: Many[Name] = Field(default=sorted(SIGNALS))
+    features: Many[FeatureSets] = Field(default=["alpha158"])
+    models: Many[str] = Field(default=["ridge", "xgboost_regressor"])
+    protocols: Many[str] = Field(default=["walk_forward"])
+    splits: PanelSplits = defaults()
+    backtest: Backtest = defaults()
+
+    def sources(self) -> list[tuple[str, Any]]:
+        return super().sources() + [("universe", self.universe.members)] * (self.universe.members is not None)
+
+    def size(self, files: int) -> float:
+        """Millions of samples."""
+        tickers = self.universe.most_liquid or len(self.tickers) or max(files, _ASSUMED_TICKERS)
+        return tickers * _ASSUMED_DAYS / self.every / 1e6
+
+    def check(self) -> None:
+        super().check()
+        if is_yahoo(self.prices) and not self.tickers and self.universe.members is None:
+            raise UserError("tickers: list what to fetch from Yahoo, or name a file under universe.members.")
+        if isinstance(self.prices, str) and self.prices == "sample":
+            raise UserError("prices: `sample` is one series, and a ranking needs many tickers.")
+        if {selector for _, selector, _ in self.roles()} - {"all"}:
+            raise UserError("selectors: a ranking takes none. Put the step in a scikit-learn Pipeline, as its model.")

@@ -25,10 +25,10 @@ Columns = Iterator[tuple[str, np.ndarray]]
 
 
 def alpha158(panel: Panel, day: np.ndarray, place: np.ndarray) -> pd.DataFrame:
-    close = panel.fields["adj_close"]
-    factor = close / panel.values("close")
-    inputs = {name: panel.values(name) * factor for name in ("open", "high", "low")}
-    inputs |= {"close": close, "volume": panel.values("volume") / factor}
+    close, quoted = panel.fields["adj_close"], panel.values("close")
+    # Dividing first keeps a price that equals the close equal to it. Else a bar with no range divides rounding errors.
+    inputs = {name: panel.values(name) / quoted * close for name in ("open", "high", "low")}
+    inputs |= {"close": close, "volume": panel.values("volume") / (close / quoted)}
     pasts = {name: _pasts(values) for name, values in inputs.items() if (values > 0).any()}
     # Ticker by ticker, the rows lie close together in memory.
     order, table, names = np.argsort(place, kind="stable"), np.empty((0, 0), np.float32), []
@@ -81,7 +81,8 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _shares(prefix: str, changes: np.ndarray) -> Columns:
     """Of all the movement, how much was up and how much down."""
-    net, whole = _Window(changes, centred=False).sum, _Window(np.abs(changes), centred=False).sum
+    net, moves = _Window(changes, centred=False).sum, _Window(np.abs(changes), centred=False)
+    whole = np.where(moves.count > 0, moves.sum, np.nan)
     for name, part in {"SUMP": (whole + net) / 2, "SUMN": (whole - net) / 2, "SUMD": net}.items():
         yield prefix + name, part / (whole + _TINY)
 
@@ -116,7 +117,9 @@ def _extreme(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each window's highest value, and its place as a share of the window; the oldest, of equals."""
     values = np.where(np.isnan(values), -np.inf, values)
     places = np.column_stack([values[:, days - 1 :: -1].argmax(axis=1) for days in WINDOWS])
-    return np.take_along_axis(values, WINDOWS - 1 - places, axis=1), (places + 1) / WINDOWS
+    top = np.take_along_axis(values, WINDOWS - 1 - places, axis=1)
+    top[top == -np.inf] = np.nan
+    return top, (places + 1) / WINDOWS + 0 * top
 
 
 def _of_ranges(close: np.ndarray, high: np.ndarray, low: np.ndarray) -> Columns:

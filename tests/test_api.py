@@ -91,7 +91,6 @@ BAD = {
     "no rows": (BARS[:0], "the frame|no row"),
     "nothing": (pd.DataFrame(), "the frame"),
     "no dates": (BARS.reset_index(drop=True), "the frame.*date"),
-    "closes only": (BARS["close"], "lacks open, high, low"),
     "words": (BARS.assign(close="high"), "the frame.*close"),
     "hourly": (BARS.set_axis(pd.date_range("2020-01-01", periods=300, freq="h")), "the frame.*da(il)?y"),
     "too short": (BARS[:30], "no usable day"),
@@ -129,8 +128,14 @@ def test_functions_lambdas_and_partials():
     listed = scores_by(quick(features=[momentum, partial(momentum, days=5), *lambdas]), "features")
     named = {"three": momentum, "five": {"function": momentum, "params": {"days": 5}}}
     named = scores_by(quick(features=named), "features")
-    assert listed["momentum"] == listed["lambda"] == named["three"]
-    assert listed["momentum-2"] == listed["lambda-2"] == named["five"] != named["three"]
+    # `momentum` is built in, so a function that is named after itself gets a prefix.
+    assert listed["own_momentum"] == listed["lambda"] == named["three"]
+    assert listed["own_momentum-2"] == listed["lambda-2"] == named["five"] != named["three"]
+
+
+def test_a_name_of_the_users_hides_a_built_in_one():
+    hiding, apart = (scores_by(quick(features={name: momentum}), "features")[name] for name in ("technical", "mine"))
+    assert hiding == apart != scores_by(quick(), "features")["technical"]
 
 
 def test_estimator_objects_are_used_as_given_and_stay_unfitted():

@@ -64,7 +64,7 @@ def real():
 
 def test_the_first_lines_give_the_question_the_verdict_the_trade_and_the_tries(real):
     headline, _, traded, tries, *_ = real.findings.splitlines()
-    assert re.match(r"LEARNABLE\. .*next day's log return.*exceed 0\.125 times .*21", headline)
+    assert re.match(r"LEARNABLE\. .*log return over the next day will exceed 0\.125 times .*21", headline)
     own, held = real.tables["backtest"]["total_return"]
     assert traded.startswith(f"Trading it {'beat' if own > held else 'did not beat'} holding after costs: {own:.1%}")
     assert f"against {held:.1%}" in traded

@@ -71,7 +71,6 @@ def test_the_sweep_fits_each_distinct_dataset_once():
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ({"features": {"raw": {"function": "a.py:f"}}}, "features.raw: that name is built in"),
         ({"features": {"x": {"function": "a.py"}}}, "write it as file.py:name"),
         ({"models": {"forest": {"params": {}}}}, "models.forest: set its `estimator`"),
         (

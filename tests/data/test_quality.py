@@ -39,8 +39,8 @@ def test_clean_prices_get_no_note():
 def test_an_impossible_value_reaches_no_feature_or_label(fields, factor, check):
     prices, notes = clean_prices(altered([200], fields, factor))
     assert [(note.check, note.cases, note.first) for note in notes] == [(check, 1, prices["date"][200])]
-    samples, _, dropped, _ = make_samples(prices, None, STUDY)
-    clean = make_samples(series(), None, STUDY).table.set_index("end")
+    samples, _, dropped, _ = make_samples(prices, None, STUDY, True, {})
+    clean = make_samples(series(), None, STUDY, True, {}).table.set_index("end")
     assert len(clean) - len(samples) == dropped[-1].cases >= 21
     np.testing.assert_array_equal(samples["label"], clean["label"][samples["end"]])
     features, expected = (
@@ -67,7 +67,7 @@ def test_odd_moves_and_real_crashes_are_kept(rows, factor, checks):
 def test_a_gap_is_reported_and_no_label_spans_it():
     prices, notes = clean_prices(series().drop(range(200, 220)))
     assert [note.check for note in notes] == ["gap of over 7 days"]
-    days = set(make_samples(prices, None, STUDY).table["end"])
+    days = set(make_samples(prices, None, STUDY, True, {}).table["end"])
     assert (prices["date"][198] in days, prices["date"][199] in days) == (True, False)
 
 

@@ -400,10 +400,10 @@ def test_a_vendors_columns_give_the_adjusted_close(tmp_path, header, rows, adjus
 
 def test_a_column_that_is_not_read_is_noted_once(tmp_path):
     for name in "AB":
-        (tmp_path / f"{name}.csv").write_text(",Date,Close,Volume BTC,Volume USDT\n0,2020-01-13,1,2,3\n")
+        (tmp_path / f"{name}.csv").write_text(",Date,Close,Volume BTC,Volume USDT,Venue\n0,2020-01-13,1,2,3,x\n")
     frame, notes = read_price_files(str(tmp_path))
-    assert [note[:3] for note in notes] == [("column 'Volume USDT' is not read", "", 2)]
-    assert list(frame["volume"]) == [2, 2]
+    assert [note[:3] for note in notes] == [("column 'Venue' is not read", "", 2)]
+    assert (list(frame["volume"]), list(frame["Volume USDT"])) == ([2, 2], [3, 3])
 
 
 def test_a_fred_series_is_named_by_its_header(tmp_path):

@@ -318,5 +318,6 @@ def test_a_later_format_is_refused(released):
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda path: path.name)
 def test_the_examples_are_valid(example, monkeypatch):
     monkeypatch.setattr("learnable.config.checks.find_spec", bool)  # optional extras need not be installed
+    monkeypatch.chdir(ROOT)  # their paths start there
     config = read_config(example)
     assert set(config["studies"]) <= set(load_settings(config).run)

@@ -11,7 +11,7 @@ from learnable.tasks.direction.settings import Direction
 
 
 def samples_of(prices, **keys):
-    return make_samples(prices, None, Direction(task="direction", splits={"cv_splits": 3}, **keys))
+    return make_samples(prices, None, Direction(task="direction", splits={"cv_splits": 3}, **keys), True, {})
 
 
 def test_the_label_is_tomorrows_move_against_todays_threshold():
@@ -25,9 +25,7 @@ def test_the_label_is_tomorrows_move_against_todays_threshold():
     assert samples["label_end"].tolist() == bars["date"][2:].tolist()
 
 
-def test_a_direction_study_says_what_its_prices_lack():
-    with pytest.raises(UserError, match="ACME lacks open, high, low"):
-        samples_of(series().drop(columns=["open", "high", "low"]))
+def test_a_threshold_that_empties_a_class_is_named():
     with pytest.raises(UserError, match=r"label\.k: .* one class is empty"):
         samples_of(series(), label={"k": 50})
 
@@ -42,8 +40,8 @@ def test_a_direction_study_says_what_its_prices_lack():
 )
 def test_a_series_that_cannot_be_studied_is_set_aside_and_named(new, cause):
     new = new.assign(ticker="NEW")
-    samples, days, notes, _ = samples_of(pd.concat([series(), new]))
-    assert set(samples["ticker"]) == set(days["ticker"]) == {"ACME"}
+    samples, history, notes, _ = samples_of(pd.concat([series(), new]))
+    assert set(samples["ticker"]) == set(history) == {"ACME"}
     assert set_aside_findings(notes_table(notes)) == [f"Set aside, and not studied ({cause}): NEW."]
     with pytest.raises(UserError):
         samples_of(new)

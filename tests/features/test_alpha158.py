@@ -133,3 +133,9 @@ def test_closes_alone_give_the_columns_that_need_no_more(fields):
 def test_later_days_change_nothing(fields, days):
     early = computed({name: values[:days] for name, values in fields.items()})
     pd.testing.assert_frame_equal(early, computed(fields).loc[early.index], rtol=1e-6, atol=1e-9)
+
+
+def test_the_oldest_of_equal_highs_counts():
+    close = np.random.default_rng(0).uniform(10, 20, (DAYS, 1)).round(2)
+    table = computed({"high": 0 * close + 20.07, "low": 0 * close + 9.93, "close": close, "adj_close": close})
+    assert (table[["IMAX5", "IMIN5"]].iloc[4:] == np.float32(0.2)).all(axis=None)

@@ -26,9 +26,10 @@ Columns = Iterator[tuple[str, np.ndarray]]
 
 def alpha158(panel: Panel, day: np.ndarray, place: np.ndarray) -> pd.DataFrame:
     close, quoted = panel.fields["adj_close"], panel.values("close")
-    # Dividing first keeps a price that equals the close equal to it. Else a bar with no range divides rounding errors.
-    inputs = {name: panel.values(name) / quoted * close for name in ("open", "high", "low")}
-    inputs |= {"close": close, "volume": panel.values("volume") / (close / quoted)}
+    factor, bar = close / quoted, {name: panel.values(name) for name in ("open", "high", "low")}
+    # A price that equals the close must still do so. Else a bar with no range divides rounding errors.
+    inputs = {name: np.where(values == quoted, close, values * factor) for name, values in bar.items()}
+    inputs |= {"close": close, "volume": panel.values("volume") / factor}
     pasts = {name: _pasts(values) for name, values in inputs.items() if (values > 0).any()}
     # Ticker by ticker, the rows lie close together in memory.
     order, table, names = np.argsort(place, kind="stable"), np.empty((0, 0), np.float32), []

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import Any
 
-__all__ = ["Result", "UserError", "evaluate"]
+__all__ = ["Result", "UserError", "audit", "evaluate"]
 # Imported on first use, since pandas and scikit-learn take over a second.
-_HOMES = {"Result": "result", "UserError": "errors", "evaluate": "api"}
+_HOMES = {"Result": "result", "UserError": "errors", "audit": "auditing.judge", "evaluate": "api"}
 
 
 def __getattr__(name: str) -> Any:

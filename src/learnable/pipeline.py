@@ -18,7 +18,7 @@ from learnable.data.yahoo.stored import Receipt
 from learnable.ledger import Try, count_absent
 from learnable.loading import Code
 from learnable.models.fits import Fit
-from learnable.recipes import Recipes
+from learnable.recipes import SIMULATED, Recipes
 from learnable.specs import FeatureSet, Fitting, Scoring, Selection, Trial
 from learnable.splits.folds import Fold
 from learnable.stats.paths import first_path, path_table, paths_finding
@@ -110,15 +110,14 @@ def score(
     own, quality = tries(spec.trials, data.table, data.moves, (fit.predictions for fit in fits)), data.quality
     protocols = dict(zip(dict.fromkeys(variant.protocol for variant in spec.variants), folds, strict=True))
     pairs = zip(spec.variants, map(first_path, fits), strict=True)
-    study: StudyTables = spec.tables(
-        Evidence(data.table, data.history, protocols, pairs, count_absent(record(own), own))
-    )
+    absent = count_absent(record(own), own) + spec.elsewhere
+    study: StudyTables = spec.tables(Evidence(data.table, data.history, protocols, pairs, absent, spec.suspects))
     if len(paths := path_table(zip(spec.variants, fits, strict=True), data.table, study.facts.metric)):
         study.tables["paths"] = paths
         study.facts.findings.append(paths_finding(paths, study.facts.metric))
     facts = study.facts._replace(
         source=spec.source,
-        marks=["SIMULATED"] * spec.simulated + list(study.facts.marks),
+        marks=["SIMULATED"] * (spec.source == SIMULATED) + list(study.facts.marks),
         findings=[*filter(None, study.facts.findings), *set_aside_findings(quality)],
         glossary=spec.glossary,
         figures=spec.figures,

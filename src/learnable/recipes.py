@@ -21,6 +21,7 @@ from learnable.tasks import TASKS
 _ALWAYS_REAL = {"C", "alpha", "gamma", "learning_rate", "tol", "subsample"}
 # Lists of variants, and what only changes how a result is shown.
 _NO_NEW_TRY = "features selectors models protocols extra_variants baselines sweep signals snapshot backtest".split()  # noqa: SIM905
+SIMULATED = "a SIMULATED market"
 _OWN_MODEL = Estimator("learnable.models.own:own_model", "your own model")
 
 
@@ -123,14 +124,9 @@ class Recipes:
         return Trial(self.name, self.study.task, variant, text, "" in parts)
 
     def scoring(self) -> Scoring:
-        prices = self.study.prices if isinstance(self.study.prices, str) else "a frame"
-        names = {"simulated": "a SIMULATED market", "sample": "the NASDAQ Composite (sample data)"}
-        names["yahoo"] = f"Yahoo Finance (snapshot {self.snapshot and self.snapshot.folder.name})"
-        source = names.get(prices, "/".join(Path(prices).parts[-2:]) or prices)
+        source = source_name(self.study.prices, self.snapshot)
         tables = self.task.tables.bind(self.study, statistics=self.settings.statistics)
-        return Scoring(
-            self.variants, self.trials(), tables, self.task.figures, source, prices == "simulated", self._glossary()
-        )
+        return Scoring(self.variants, self.trials(), tables, (self.task.figures,), source, self._glossary())
 
     def _glossary(self) -> dict[str, str]:
         listed = [variant for variant in self.variants if variant.role != "sweep"]
@@ -154,6 +150,14 @@ class Recipes:
         codes = [own.features[name].function] if name in own.features else []
         codes += [section[name].estimator for section in (own.models, own.selectors) if name in section]
         return (first_line(codes[0]) or "your own") if codes else "from your own table, as it was known on each day"
+
+
+def source_name(prices: Any, snapshot: Snapshot | None = None) -> str:
+    if not isinstance(prices, str):
+        return "a frame"
+    names = {"simulated": SIMULATED, "sample": "the NASDAQ Composite (sample data)"}
+    names["yahoo"] = f"Yahoo Finance (snapshot {snapshot and snapshot.folder.name})"
+    return names.get(prices, "/".join(Path(prices).parts[-2:]) or prices)
 
 
 def _without_empty(settings: Any) -> Any:

@@ -56,7 +56,10 @@ class Scoring(NamedTuple):
     trials: list[Trial | None]
     # The task's way to make the tables and findings.
     tables: Code
-    figures: str
+    figures: tuple[str, ...]
     source: str
-    simulated: bool
     glossary: dict[str, str]
+    # Tries that no record holds.
+    elsewhere: int = 0
+    # Feature sets that were found to know the future.
+    suspects: tuple[str, ...] = ()

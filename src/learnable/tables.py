@@ -23,6 +23,8 @@ class Evidence(NamedTuple):
     fits: Iterable[tuple[Variant, Fit]]
     # Tries on the same data and days that are not among the fits.
     absent: int
+    # Feature sets that were found to know the future.
+    suspects: Sequence[str] = ()
 
 
 class Conclusion(NamedTuple):
@@ -52,7 +54,7 @@ class Facts(NamedTuple):
     marks: Sequence[str] = ()
     source: str = ""
     glossary: Mapping[str, str] = {}
-    figures: str = ""
+    figures: Sequence[str] = ()
 
     @property
     def protocol(self) -> str:

@@ -1,26 +1,14 @@
-import re
-import shlex
 import sys
 
-import yaml
-
+from learnable.cli.habits import column_mapping, with_options
 from learnable.data.cleaning import clean_prices
 from learnable.data.files.labels import read_label_files
 from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.files.prices import read_price_files
-from learnable.data.frames import COLUMNS, all_columns, notes_table
+from learnable.data.frames import all_columns, notes_table
 from learnable.data.quality import collapse_duplicates
 from learnable.errors import UserError
 from learnable.spreadsheet import write_csv
-
-_SETTING = r'`((?:date_order|decimal|timezone|encoding): [^`]+|columns: \{.*?"\})`'
-
-
-def _with_option(setting: re.Match[str]) -> str:
-    """A study's setting, and beside it this command's option for the same."""
-    ((key, value),) = yaml.safe_load(setting[1]).items()
-    values = [f"{field}={header}" for field, header in value.items()] if key == "columns" else [value]
-    return f"{setting[0]} (here, `--{key.replace('_', '-')} {shlex.join(values)}`)"
 
 
 def read(
@@ -33,10 +21,7 @@ def read(
     encoding: str | None,
 ) -> None:
     """The table goes to standard output as it is in the file; what a study would drop goes to standard error."""
-    mapping = {field: header for field, _, header in (pair.partition("=") for pair in columns)}
-    fields = [*COLUMNS, "market_cap"]
-    if not all(mapping.values()) or set(mapping) - set(fields):
-        raise UserError(f"--columns takes FIELD=HEADER, with FIELD one of {', '.join(fields)}.")
+    mapping = column_mapping(columns)
     try:
         timezone, encoding = timezone and known_timezone(timezone), encoding and known_encoding(encoding)
     except ValueError as error:
@@ -47,7 +32,7 @@ def read(
         else:
             prices, notes = read_price_files(source, mapping, date_order, decimal, timezone, encoding)
     except UserError as error:
-        raise UserError(re.sub(_SETTING, _with_option, str(error))) from None
+        raise with_options(error) from None
     if not labels:
         table = (
             collapse_duplicates(prices).frame.sort_values("date", kind="stable").reindex(columns=all_columns(prices))

@@ -119,8 +119,8 @@ def _target(name: Any) -> Any:
 
 
 def _source(value: Any) -> Any:
-    """A built-in name, a path or, from Python, a frame or a dict of frames by ticker."""
-    frames = list(value.values()) if isinstance(value, dict) else [value]
+    """A built-in name, a path or, from Python, a frame, a dict of frames by ticker, or a table already read."""
+    frames = list(value.values()) if isinstance(value, dict) else [value[0] if hasattr(value, "_fields") else value]
     if frames and all(hasattr(frame, "iloc") for frame in frames):
         return value
     if not isinstance(value, str | PathLike) or not str(value):

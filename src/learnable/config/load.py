@@ -66,11 +66,15 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
     try:
         settings = Settings.model_validate(config)
     except ValidationError as error:
-        raise UserError("\n".join(_explain(problem) for problem in error.errors())) from None
+        raise explained(error) from None
     for name, study in settings.studies.items():
         settings.studies[name] = study.model_copy(update={"seed": settings.seed})
     check_settings(settings)
     return settings
+
+
+def explained(error: ValidationError) -> UserError:
+    return UserError("\n".join(_explain(problem) for problem in error.errors()))
 
 
 def _explain(problem: ErrorDetails) -> str:

@@ -29,6 +29,8 @@ def read_source(study: Study, receipt: Receipt | None, all_required: bool = True
 
 def _read(study: Study, receipt: Receipt | None) -> Loaded:
     match study.prices:
+        case Loaded():
+            return study.prices
         case str("simulated"):
             return (simulated_listings if study.NEEDS_DELISTINGS else simulated_prices)(study.seed)
         case str("sample"):

@@ -86,6 +86,8 @@ CATALOGUE = {
     ),
     "members": ("data", "Members with prices", "The mean over each year's dates."),
     "left_out": ("data", "Test samples left out", "Those that count, and then the others by cause."),
+    "matching": ("data", "Scores and prices that did not meet", "Prices count from the first score to the last."),
+    "lead_lag": ("results", "Scores and returns, day by day", "Day 0 ends at the close of the score's date."),
     "refits": ("protocols", "Each fit", "Its first test date, and what the grid search picked on earlier ones."),
     "novelty": (
         "results",
@@ -128,7 +130,7 @@ def _formatter(column: str, values: pd.Series) -> Callable[[Any], str]:
         return percent
     if words & {"mean", "std", "min", "max"}:
         return "{:.2%}".format
-    return "{:.3f}".format if words & {"auc", "coefficient", "ic"} else "{:,.2f}".format
+    return "{:.3f}".format if words & {"auc", "coefficient", "correlation", "ic"} else "{:,.2f}".format
 
 
 def _cells(column: str, values: pd.Series) -> list[Cell]:

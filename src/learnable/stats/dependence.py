@@ -1,10 +1,13 @@
 """Standard errors for test rows that are not independent. docs/statistics.md gives the reasoning."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
+
+from learnable.config.settings import Statistics
 
 MIN_TICKERS_A_CLASS = 10
 MIN_DATE_BLOCKS = 3
@@ -112,11 +115,31 @@ class Days:
         self.degrees = days / block_days - 1
         self.counts = _draws(days, block_days, resamples, seed) if days else np.empty((resamples, 0))
 
+    @classmethod
+    def spaced(
+        cls,
+        rows: pd.DataFrame,
+        horizon: int,
+        statistics: Statistics,
+        seed: int,
+        may_drift: bool,
+        at_least: int = MIN_DAYS,
+    ) -> "Days":
+        """For rows that may lie several trading days apart, as a signal's do if it has values on only some."""
+        block, overlap = (math.ceil(days / days_apart(rows)) for days in (statistics.block_days, horizon))
+        labels = rows["label"].to_numpy() if "label" in rows else None
+        return cls(len(rows), block, statistics.resamples, seed, labels, overlap, may_drift, at_least)
+
     def spread(self, influence: np.ndarray) -> Spread:
         error = float((self.counts @ influence).std(ddof=1))
         # Blocks drawn from a centred sample understate the variance by about two blocks' share of it.
         error *= np.sqrt((self.degrees + 1) / (self.degrees - 1))
         return Spread(error or 1 / len(influence), self.degrees)
+
+
+def days_apart(rows: pd.DataFrame) -> int:
+    """`sample` counts trading days. Where the rows are uneven, the closer ones decide, since theirs overlap most."""
+    return int(np.quantile(np.diff(rows["sample"]), 0.4, method="lower")) if len(rows) > 1 else 1
 
 
 @lru_cache(maxsize=8)

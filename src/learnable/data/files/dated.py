@@ -47,6 +47,8 @@ def read_dated_table(
     encoding: str | None = None,
 ) -> Loaded:
     """`date`, `ticker` if the table has one, and each numeric column under its header in lower case."""
+    if isinstance(source, Loaded):
+        return source
     if isinstance(source, pd.Series) and source.name is None:
         source = source.to_frame("score")
     keys, habits = key_vocabulary(columns or {}), Habits(date_order, decimal, timezone)

@@ -32,7 +32,7 @@ class Drawing(NamedTuple):
 def draw_all(study: StudyTables, folder: Path, dpi: int, formats: list[str], processes: int = 1) -> None:
     """Saves each figure as a PNG and in `formats`, and their titles and captions in figures.json."""
     folder.mkdir()
-    drawings = load(study.facts.figures)(study)
+    drawings = [drawing for figures in study.facts.figures for drawing in load(figures)(study)]
     work = (drawings, *([value] * len(drawings) for value in (folder, dpi, formats)))
     if processes > 1:
         with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:

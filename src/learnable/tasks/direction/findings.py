@@ -13,6 +13,7 @@ from learnable.report.findings import (
     gap_finding,
     limit_of_detection,
     one_class_finding,
+    other_verdicts,
     overfitting_finding,
     score_clause,
     tries_finding,
@@ -67,7 +68,7 @@ def direction_findings(
         *first,
         _spread(best, lambda: likely_causes(outcome.rows, days[best["ticker"]]), confidence),
         WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
-        *_others(scores.drop(best.name)),
+        *other_verdicts(scores.drop(best.name)),
         *_screened_out(tables),
         overfitting_finding(rows_where(tables["overfitting"], **where)),
         one_class_finding(rows),
@@ -106,15 +107,6 @@ def _spread(best: Any, causes: Callable[[], list[str]], confidence: float) -> st
         return f"{text}. The likely cause of its score is {found[0]}."
     weak = ", which luck could explain. The edge may be too small for these days' returns to bear out"
     return f"{text}{weak * (best['verdict'] == LABEL_ONLY)}."
-
-
-def _others(rows: pd.DataFrame) -> list[str]:
-    found = rows[rows["verdict"].isin(list(_IS))]
-    names = found["name"] + (" under " + found["protocol"] if rows["protocol"].nunique() > 1 else "")
-    return [
-        f"Of the other rows, these are {verdict}: {listing(own, 4)}."
-        for verdict, own in names.groupby(found["verdict"])
-    ]
 
 
 def _screened_out(tables: dict[str, pd.DataFrame]) -> list[str]:

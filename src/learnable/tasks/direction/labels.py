@@ -34,13 +34,13 @@ class Kind(NamedTuple):
     may_drift: bool = True
 
 
-def _above(value: pd.Series, level: pd.Series) -> pd.Series:
+def _above(value: pd.Series, level: pd.Series | float) -> pd.Series:
     return (value > level).astype(float).where((value + level).notna())
 
 
 def _return(log_price: pd.Series, sigma: pd.Series, label: Label) -> Labels:
     path = log_price.shift(-label.horizon) - log_price
-    return Labels(_above(path, label.k * sigma * np.sqrt(label.horizon)), label.horizon)
+    return Labels(_above(path, label.k * np.sqrt(label.horizon) * (sigma if label.k else 0)), label.horizon)
 
 
 def _barrier(log_price: pd.Series, sigma: pd.Series, label: Label) -> Labels:

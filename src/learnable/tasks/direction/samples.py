@@ -102,10 +102,11 @@ def _one_series(
         labels = own_labels(own, by_date, horizon)
     start, end = (day and day.isoformat() for day in (study.start, study.end))
     in_study = date.between(start or date.min(), end or date.max())
-    warm_up = max(lookback, study.label.window - 1, labels.warm_up)
+    needs_sigma = lookback > 0 or study.label.k != 0
+    warm_up = max(lookback, (study.label.window - 1) * needs_sigma, labels.warm_up)
     # The whole horizon must be there, even if a barrier comes sooner: else the move would decide which days are kept.
     longest_gap = date.diff().dt.days.rolling(horizon).max().shift(-horizon)
-    prices_needed = sigma + log_price.rolling(lookback + 1 + horizon).sum().shift(-horizon)
+    prices_needed = (sigma if needs_sigma else 0) + log_price.rolling(lookback + 1 + horizon).sum().shift(-horizon)
     causes = {
         "day inside the warm-up": bars.index < warm_up,
         f"day with no next {'day' if horizon == 1 else f'{horizon} days'}": ~(longest_gap <= MAX_DAYS_TO_NEXT),

@@ -20,7 +20,7 @@ from learnable.stats.metrics import BALANCED_ACCURACY, SPREAD
 from learnable.stats.outcomes import Outcome, importance_table, keyed, timing_table, with_sample_columns
 from learnable.stats.overfitting import overfitting_table
 from learnable.stats.scoring import INTERVALS, METRICS, period_table, score_row, score_table
-from learnable.stats.verdicts import Criteria
+from learnable.stats.verdicts import SUSPECT, Criteria
 from learnable.tables import Evidence, Facts, StudyTables
 from learnable.tasks.direction.diagnostics import diagnostic_tables, pesaran_timmermann_p
 from learnable.tasks.direction.exploration import class_balance, return_statistics
@@ -39,14 +39,11 @@ def direction_outcomes(evidence: Evidence, study: Direction, statistics: Statist
     samples, outcomes = evidence.samples, []
     columns = samples[["ticker", "end", "label_end", "next_return", "earned", "tick", "sigma", "previous_label"]]
     columns = columns.assign(first_day=samples["end"], period=samples["end"].dt.to_period("Q"))
-    draws = statistics.block_days, statistics.resamples, study.seed
     for variant, fit in evidence.fits:
         if fit.predictions.empty:
             raise UserError(f"signals: {variant.features} has no value on any test day.")
         for ticker, rows in with_sample_columns(fit.predictions, columns).groupby("ticker"):
-            days = Days(
-                len(rows), *draws, rows["label"].to_numpy(), study.label.horizon, KINDS[study.label.kind].may_drift
-            )
+            days = Days.spaced(rows, study.label.horizon, statistics, study.seed, KINDS[study.label.kind].may_drift)
             folds = [fit.folds[fold] for fold in rows["fold"].unique()]
             outcomes.append(Outcome({"ticker": ticker, **variant._asdict()}, rows.reset_index(drop=True), folds, days))
     return sorted(outcomes, key=lambda outcome: outcome.key["ticker"])
@@ -61,7 +58,7 @@ def best_of(peers: list[Outcome]) -> Outcome:
 
 
 def direction_tables(evidence: Evidence, study: Direction, statistics: Statistics) -> StudyTables:
-    samples, history, folds, _, absent = evidence
+    samples, history, folds, _, absent, suspects = evidence
     days = {ticker: series.bars[PRICE_FIELDS].join(series.derived) for ticker, series in history.items()}
     outcomes, is_return = direction_outcomes(evidence, study, statistics), KINDS[study.label.kind].is_return
     groups = [list(peers) for _, peers in groupby(outcomes, lambda one: (one.key["ticker"], one.key["protocol"]))]
@@ -80,6 +77,7 @@ def direction_tables(evidence: Evidence, study: Direction, statistics: Statistic
         best=[outcome.key in chosen for outcome in outcomes],
         pesaran_timmermann_p=[pesaran_timmermann_p(outcome.rows) for outcome in outcomes],
     )
+    scores.loc[scores["features"].isin(suspects), "verdict"] = SUSPECT
     baseline_rows = pd.DataFrame(score_row(outcome, statistics.confidence) for outcome in baselines)
     studied = pd.concat(days, names=["ticker"]).reset_index().query("in_study")
     protocol = max(reversed(folds), key=lambda name: PROTOCOLS[name].out_of_time)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from learnable.config.settings import Statistics
 from learnable.stats.backtest import BASIS_POINT, backtest, deflate, information_coefficient, net_returns
-from learnable.stats.dependence import Days
+from learnable.stats.dependence import Days, days_apart
 from learnable.stats.outcomes import Outcome, keyed
 from learnable.tasks.direction.fills import fill_prices
 from learnable.tasks.direction.settings import Direction
@@ -19,9 +19,14 @@ def trading_days(rows: pd.DataFrame, bars: pd.DataFrame, study: Direction) -> pd
     days = pd.DataFrame({"move": price.shift(-1) / price - 1})
     days["cost"] = np.maximum(study.backtest.cost_bps * BASIS_POINT, bars["tick"] / 2)
     days = days[(days.index >= rows["end"].min()) & (days.index < rows["label_end"].max())]
+    horizon, calls = study.label.horizon, rows.set_index("end").reindex(days.index)
+    if (apart := days_apart(rows)) > 1:
+        # A sparse signal's money is shared among the calls that are open at once.
+        parts = max(round(horizon / apart), 1)
+        held = calls["predicted"].dropna().rolling(parts, min_periods=1).sum() / parts
+        return days.assign(position=held.reindex(days.index).ffill())
     # Each call moves one part in `horizon` of the money, until its label is settled. Through days without a call the
     # last one is repeated, so the position bears whatever happens in a gap.
-    horizon, calls = study.label.horizon, rows.set_index("end").reindex(days.index)
     opened, sizes = np.arange(len(days)), calls["predicted"].ffill(limit_area="inside").fillna(0) / horizon
     closed = np.where(calls["label_end"].isna(), opened + horizon, days.index.searchsorted(calls["label_end"]))
     changes = np.bincount(opened, sizes) - np.bincount(closed, sizes, len(days))[: len(days)]

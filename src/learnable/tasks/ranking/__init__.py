@@ -21,7 +21,7 @@ TASK = Task(
     },
     download=Step(_HERE + "universe:download_members", _UNIVERSE),
     prices=Step(_HERE + "samples:calendar_prices", READING),
-    samples=Step(_HERE + "samples:make_samples", (*_UNIVERSE, "label", "every", "start", "end", "extra")),
+    samples=Step(_HERE + "samples:make_samples", (*_UNIVERSE, "label", "every", "dates", "start", "end", "extra")),
     features=Step(_HERE + "features:compute_features"),
     prepare=Step(_HERE + "fitting:prepare_fold"),
     learn=_HERE + "fitting:tune_and_fit",
@@ -29,7 +29,7 @@ TASK = Task(
     estimators="regressor",
     signal="learnable.models.signals:scores_of_signal",
     shards=4,
-    tables=Step(_HERE + "tables:ranking_tables", ("label", "every", "backtest", "seed")),
+    tables=Step(_HERE + "tables:ranking_tables", ("label", "backtest", "seed")),
     figures=_HERE + "figures:drawings",
     forecast=_HERE + "forecast:forecast",
     costs={

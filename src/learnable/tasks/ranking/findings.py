@@ -27,9 +27,9 @@ def question(study: Ranking) -> str:
     return f"Does the past tell which stocks will return the most over {held}, if bought {bought}?"
 
 
-def about(study: Ranking) -> dict[str, str]:
+def about(study: Ranking, every: int) -> dict[str, str]:
     return {
-        "data": f"Each sample is one ticker on one date, with a date every {counted(study.every, 'trading day')}. "
+        "data": f"Each sample is one ticker on one date, with a date every {counted(every, 'trading day')}. "
         "A stock that vanishes is never dropped: it is sold at its last known price.",
         "protocols": "The rank IC is the mean over dates of the rank correlation of score and return. The spread is "
         f"the mean return of the top one of {study.backtest.quantiles} quantiles less that of the bottom one.",

@@ -20,6 +20,8 @@ MAX_CELLS, MAX_SAMPLES = 200_000_000, 50_000_000
 MIN_TICKERS = 5
 # A ticker has left if it has no price on this many last days.
 GONE_DAYS = 21
+# Markets lose a few in a hundred each year. A share this small over a whole study is of stocks that seldom trade.
+FEW_LEAVE = 0.01
 
 
 class History(NamedTuple):
@@ -93,6 +95,8 @@ def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Sampl
     first = calendar.searchsorted(pd.Timestamp(study.start)) if study.start else 0
     stop = calendar.searchsorted(pd.Timestamp(study.end), "right") if study.end else len(calendar)
     days = np.arange(first, stop, study.every)
+    if study.dates:
+        days = np.intersect1d(calendar.searchsorted(pd.DatetimeIndex(study.dates)), np.arange(first, stop))
     eligible, coverage, is_one_list = in_universe(panel, days, study)
     if eligible.sum() > MAX_SAMPLES:
         raise UserError(f"every: {eligible.sum():,} samples pass the limit of {MAX_SAMPLES:,}. Raise `every`.")
@@ -114,10 +118,7 @@ def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Sampl
         worth[1:] *= np.where(
             np.isnan(close[1:]), (1 + np.nan_to_num(panel.fields[DELISTING_RETURN][:-1])).cumprod(axis=0), 1
         )
-    has_left = np.isnan(close[-GONE_DAYS:]).all(axis=0) & eligible.any(axis=0)
-    survivors = (
-        "the universe is one day's list" if is_one_list else "no ticker ever leaves the data" * (not has_left.any())
-    )
+    survivors = "the universe is one day's list" if is_one_list else _never_leave(close, eligible)
     history = History(panel, worth, coverage, survivors)
     labels = history.returns(days, delay, horizon)
     unpriced = np.isnan(close[days + delay + horizon]) & ~np.isnan(labels)
@@ -126,6 +127,11 @@ def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Sampl
     )
     notes += _count("no price on the day of exit", "sold at the last one known", eligible & unpriced, calendar[days])
     return Samples(rows_of(panel, days, eligible, delay + horizon).assign(label=labels[eligible]), history, notes)
+
+
+def _never_leave(close: np.ndarray, eligible: np.ndarray) -> str:
+    gone = np.isnan(close[-GONE_DAYS:, eligible.any(axis=0)]).all(axis=0)
+    return f"{'hardly any' if gone.any() else 'no'} ticker ever leaves the data" * bool(gone.mean() < FEW_LEAVE)
 
 
 def _count(check: str, action: str, cases: np.ndarray, dates: pd.DatetimeIndex) -> list[Note]:

@@ -2,7 +2,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from learnable.config.fields import Count, FeatureSets, Many, Name, Section, Source, defaults
+from learnable.config.fields import Count, Day, FeatureSets, Many, Name, Section, Source, defaults
 from learnable.config.study import Forecasting, is_yahoo
 from learnable.errors import UserError
 from learnable.features import SIGNALS
@@ -32,6 +32,7 @@ class Ranking(Forecasting):
     universe: Universe = defaults()
     label: Label = defaults()
     every: Count = 5
+    dates: Many[Day] = Field(default=[])
     signals: Many[Name] = Field(default=sorted(SIGNALS))
     features: Many[FeatureSets] = Field(default=["alpha158"])
     models: Many[str] = Field(default=["ridge", "xgboost_regressor"])
@@ -45,7 +46,7 @@ class Ranking(Forecasting):
     def size(self, files: int) -> float:
         """Millions of samples."""
         tickers = self.universe.most_liquid or len(self.tickers) or max(files, _ASSUMED_TICKERS)
-        return tickers * _ASSUMED_DAYS / self.every / 1e6
+        return tickers * (len(self.dates) or _ASSUMED_DAYS / self.every) / 1e6
 
     def check(self) -> None:
         super().check()

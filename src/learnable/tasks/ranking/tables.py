@@ -41,7 +41,8 @@ class _Tested:
         self.days = pd.unique(self._day[evidence.folds[protocol][0].test[0] :])
         self.samples = sum(len(fold.test) for fold in evidence.folds[protocol])
         self.labels = self.history.returns(self.days, study.label.delay, study.label.horizon)
-        self.overlap = math.ceil(study.label.horizon / study.every)
+        self.every = round(np.median(np.diff(self.days))) if len(self.days) > 1 else 1
+        self.overlap = math.ceil(study.label.horizon / self.every)
         # Dates whose labels mostly overlap add little, so the slower tables leave most of them out.
         self.some = np.arange(0, len(self.days), max(self.overlap // 3, 1))
         frames = self.history.panel.frames()
@@ -57,10 +58,7 @@ class _Tested:
 
     def outcome(self, key: dict[str, str], dates: pd.DataFrame, days: np.ndarray, folds: Any = ()) -> Outcome:
         rows = dates.assign(sample=days, date=self.history.panel.calendar[days]).dropna(subset="rank_ic")
-        # A signal may have values on only some of the dates.
-        apart = rows["sample"].diff().median() if len(rows) > 1 else 1
-        block, overlap = (math.ceil(days / apart) for days in (self.statistics.block_days, self.study.label.horizon))
-        errors = Days(len(rows), block, self.statistics.resamples, self.study.seed, None, overlap, False, FEWEST_DATES)
+        errors = Days.spaced(rows, self.study.label.horizon, self.statistics, self.study.seed, False, FEWEST_DATES)
         return Outcome(key, rows.reset_index(drop=True), list(folds), errors)
 
     def novelty(self, key: dict[str, str], scores: np.ndarray) -> dict[str, Any]:
@@ -120,7 +118,7 @@ def _trading(outcome: Outcome, study: Ranking) -> tuple[dict[str, float], pd.Dat
     net = rows["spread"] - 4 * rows["turnover"] * study.backtest.cost_bps * BASIS_POINT
     break_even = max(rows["spread"].mean(), 0) / (4 * turnover) / BASIS_POINT if turnover else np.nan
     # Each date's book takes the share of the money that lets the overlapping ones add up to all of it.
-    share = (rows["sample"].diff().bfill().fillna(study.every) / study.label.horizon).clip(upper=1)
+    share = (rows["sample"].diff().bfill().fillna(1) / study.label.horizon).clip(upper=1)
     curve = rows[["date", "rank_ic", "spread", "turnover"]].assign(
         gross_return=(share * rows["spread"]).cumsum(), net_return=(share * net).cumsum()
     )
@@ -150,7 +148,8 @@ def ranking_tables(evidence: Evidence, study: Ranking, statistics: Statistics) -
     verdicts = verdict_table(outcomes, Criteria(RANK_IC, SPREAD, BEYOND_BELIEF), statistics, evidence.absent)
     table, decays = pd.DataFrame(rows).assign(**verdicts), pd.DataFrame(decay)
     # A delay can step over a leak of the very next day.
-    table.loc[decays.loc[decays["by"] == "next day", "rank_ic"].to_numpy() > BEYOND_BELIEF, "verdict"] = SUSPECT
+    knows_next_day = decays.loc[decays["by"] == "next day", "rank_ic"].to_numpy() > BEYOND_BELIEF
+    table.loc[knows_next_day | table["features"].isin(evidence.suspects), "verdict"] = SUSPECT
     table = table[[*table.columns.drop("role"), "role"]]
     by_date = pd.concat(dated, ignore_index=True)
     years = by_date.groupby([*VARIANT, "protocol", by_date["date"].dt.year.astype(str).rename("year")], sort=False)
@@ -181,7 +180,7 @@ def ranking_tables(evidence: Evidence, study: Ranking, statistics: Statistics) -
         tickers=evidence.samples["ticker"].nunique(),
         alpha=statistics.alpha,
         confidence=statistics.confidence,
-        about=about(study),
+        about=about(study, own.every),
         overview=overview(table),
         own=study,
         marks=["SURVIVORS"] * bool(evidence.history.survivors),

@@ -1,0 +1,1 @@
+"""Judges predictions made elsewhere, as the `signals` of a study that has them under `extra`."""

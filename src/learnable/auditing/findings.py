@@ -1,0 +1,87 @@
+"""What an audit adds to a study's findings."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from learnable.auditing.lead_lag import LeadLag
+from learnable.auditing.levels import Forecast
+from learnable.errors import listing
+from learnable.stats.verdicts import LABEL_ONLY, LEARNABLE, SUSPECT
+from learnable.wording import counted
+
+CANNOT_KNOW = (
+    "An audit cannot know whether the model saw these dates in training, or was chosen by them. If it did or was, the "
+    "verdict means nothing."
+)
+_MOST_TRIES = 1_000_000
+_IF_MISDATED = "If each date names the day predicted, use `--dated predicted`"
+
+
+def tries_survived(scores: pd.DataFrame, alpha: float) -> pd.Series:
+    """Among how many independent tries, itself included, each row would be learnable."""
+    p_value = scores[["p_value", "spread_p_value"]].max(axis=1, skipna=False).fillna(1).clip(lower=1e-300)
+    within_a_tick = (scores["verdict"] == LABEL_ONLY) & (scores["spread_p_adjusted"] < alpha)
+    most = (np.ceil(alpha / p_value) - 1).clip(0, _MOST_TRIES)
+    return most.mask(within_a_tick | (scores["verdict"] == SUSPECT), 0).astype(int)
+
+
+def survival(scores: pd.DataFrame) -> str:
+    best: Any = scores.loc[scores["tries_survived"].idxmax()]
+    most, name = best["tries_survived"], best["features"] if len(scores) > 1 else "It"
+    if not most:
+        return f"{'None would be' if len(scores) > 1 else 'It would not be'} learnable even as the only try."
+    tries = "a million tries or more" if most == _MOST_TRIES else "1 try" if most == 1 else f"{most:,} tries"
+    return f"{name} would survive {tries}. Count those made elsewhere with `--tries`."
+
+
+def timing(lags: LeadLag, overlap: int, may_be_misdated: pd.Index, steps_over_next_day: bool) -> list[str]:
+    findings = [
+        f"The column {name} goes with the return of {counted(day, 'day')} after its date better than any forecast "
+        f"does (rank correlation {lags.daily.loc[name, day]:.2f}), so it was probably made from later prices."
+        for name, day in lags.knows_the_future().head(3).items()
+    ]
+    if len(names := lags.seems_misdated(overlap).intersection(may_be_misdated)):
+        findings.append(
+            f"The scores in {listing(names, 3)} go with the return that ends on their own date (rank correlation "
+            f"{lags.spans.loc[names[0], 'last']:.2f}), and hardly with the one before or after. {_IF_MISDATED}. If "
+            "they are made from that return, the dates are right, and that option would leak it."
+        )
+    names = lags.has_its_edge_on_the_next_day().difference(lags.knows_the_future().index)
+    if steps_over_next_day and len(names):
+        findings.append(
+            f"The edge of {listing(names, 3)} lies in the very next day (rank correlation "
+            f"{lags.daily.loc[names[0], 1]:.3f}), which the delay steps over. Bounce between bid and ask looks like "
+            "that. Use `--delay 0` only if you can trade at the close that the score is made from."
+        )
+    return findings
+
+
+def copies(forecasts: dict[str, Forecast], scores: pd.DataFrame, may_be_misdated: bool) -> list[str]:
+    """An honest forecast is near the last price too, so one that is shown to know more is no copy."""
+    findings = []
+    for name, forecast in forecasts.items():
+        is_late = bool(forecast.to_earlier < forecast.to_last)
+        knows_more = scores.loc[scores["features"] == name, "verdict"].isin([LEARNABLE, SUSPECT]).any()
+        if forecast.copies() and (is_late or not knows_more):
+            advice = f" {_IF_MISDATED}; it is judged by the return that it implies either way." * may_be_misdated
+            findings.append(
+                f"The forecast {name} is little more than a copy of the last price{' before its date' * is_late}: it "
+                f"lies {min(forecast.to_earlier, forecast.to_last):.2%} from that, and {forecast.to_target:.2%} from "
+                f"the price to come, where no change at all misses by {forecast.no_change:.2%}.{advice}"
+            )
+    return findings[:3]
+
+
+def matching(counts: dict[str, int]) -> str:
+    text = (
+        f"Of {counts['scored']:,} rows of scores, {counts['no_price']:,} match no price. Between the first and the "
+        f"last of them, {counts['no_score']:,} prices have no score."
+    )
+    if counts["on_another_scale"]:
+        text += (
+            f" Left out: {counted(counts['on_another_scale'], 'forecast')} too far from the price to be on its scale, "
+            "as when only one of the two is adjusted for splits."
+        )
+    return text

@@ -1,0 +1,93 @@
+"""How the scores go with the returns before and after their dates. It is for diagnosis, and proves no skill."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from learnable.auditing.levels import shifted
+from learnable.auditing.matching import Matched
+from learnable.report.figures.gallery import Drawing
+from learnable.report.figures.style import BLUE, GREY, Picture, panels, wrapped
+from learnable.stats.cross_sections import rank_within
+from learnable.tables import StudyTables
+
+# Day 0 is the return up to the close of the score's date.
+DAYS = range(-5, 22)
+BEYOND_BELIEF = 0.25
+_DATES, _ROWS = 400, 60_000
+MAX_DRAWN = 8
+
+
+class LeadLag(NamedTuple):
+    # (columns of scores, DAYS): rank correlations with one day's return.
+    daily: pd.DataFrame
+    # With the return over the horizon: the one `before` the last, the `last`, which ends on the date, and the `next`.
+    spans: pd.DataFrame
+    # Of each column, what luck gives: the standard error of a correlation with one day's return.
+    noise: pd.Series
+
+    def table(self) -> pd.DataFrame:
+        table = self.daily.rename_axis(index="features", columns="day").stack()
+        return table.rename("rank_correlation").reset_index()
+
+    def knows_the_future(self) -> pd.Series:
+        """For the columns that go too well with some later day's return, that day."""
+        later = self.daily.loc[:, 1:].abs().fillna(0)
+        return later.idxmax(axis=1)[later.max(axis=1) > BEYOND_BELIEF + 3 * self.noise]
+
+    def seems_misdated(self, overlap: int) -> pd.Index:
+        """The columns that go with the return that ends on their date, and with neither of its neighbours."""
+        last, luck = self.spans["last"], (4 * self.noise * math.sqrt(overlap)).clip(lower=0.02)
+        return last.index[(last > luck) & (last > 2 * self.spans[["before", "next"]].abs().max(axis=1))]
+
+    def has_its_edge_on_the_next_day(self) -> pd.Index:
+        first, rest = self.daily[1], self.daily.loc[:, 2:5].mean(axis=1)
+        return first.index[(first > (4 * self.noise).clip(lower=0.02)) & (first > 3 * rest)]
+
+
+def lead_lag(matched: Matched, prices: pd.DataFrame, horizon: int, across_tickers: bool) -> LeadLag:
+    """Ranks are within each date for a ranking, else within each series. Of many scores it takes a sample."""
+    some, codes = np.arange(len(matched.rows)), prices["ticker"].cat.codes.to_numpy()
+    if across_tickers:
+        scored = np.flatnonzero(np.bincount(matched.days))
+        some = some[np.isin(matched.days, scored[:: len(scored) // _DATES + 1], kind="table")]
+    if len(some) > _ROWS:
+        some = np.sort(np.random.default_rng(0).choice(some, _ROWS, replace=False))
+    groups = matched.days[some] if across_tickers else codes[matched.rows[some]]
+    order = np.argsort(groups, kind="stable")
+    some, groups = some[order], groups[order]
+    spans = {"before": (-2 * horizon, -horizon), "last": (-horizon, 0), "next": (0, horizon)}
+    ends = [*((day - 1, day) for day in DAYS), *spans.values()]
+    closes = {day: shifted(prices, "adj_close", matched.rows[some], day) for day in set(np.ravel(ends).tolist())}
+    returns = rank_within(groups, np.column_stack([closes[end] / closes[start] for start, end in ends]))
+    scores = rank_within(groups, matched.values.to_numpy()[some])
+    has_score, has_return = (np.isfinite(values).astype(np.float32) for values in (scores, returns))
+    scores, returns = np.nan_to_num(scores), np.nan_to_num(returns)
+    scale = np.sqrt(((scores**2).T @ has_return) * (has_score.T @ returns**2), dtype=float)
+    table, names = scores.T @ returns / np.where(scale > 0, scale, np.nan), matched.values.columns
+    return LeadLag(
+        pd.DataFrame(table[:, : len(DAYS)], names, DAYS),
+        pd.DataFrame(table[:, len(DAYS) :], names, list(spans)),
+        pd.Series(1 / np.sqrt(has_score.sum(axis=0).clip(1)), names),
+    )
+
+
+def drawings(study: StudyTables) -> list[Drawing]:
+    return [Drawing(around_the_date, study)]
+
+
+def around_the_date(study: StudyTables) -> Iterator[Picture]:
+    names, table = study.tables["scores"].sort_values("p_value")["features"].unique(), study.tables["lead_lag"]
+    figure, axes = panels(min(len(names), MAX_DRAWN), 1.45 + 0.8 * (len(names) < 3), 2, 0.5, sharex=True, sharey=True)
+    for ax, name in zip(axes, names, strict=False):
+        rows = table[table["features"] == name]
+        ax.bar(rows["day"], rows["rank_correlation"], color=np.where(rows["day"] > 0, BLUE, GREY))
+        ax.axhline(0, color=GREY, linewidth=0.8)
+        ax.set_title(wrapped(name, 32), fontsize=9)
+    figure.supxlabel("Trading days from the score's date")
+    figure.supylabel("Rank correlation")
+    caption = "Each bar is for one day's return. The grey days were known by the score's date; skill shows in the blue."
+    yield Picture("lead_lag", "results", "The scores and the returns around their dates", caption, figure)

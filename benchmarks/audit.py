@@ -12,7 +12,6 @@ import os
 import sys
 import tempfile
 import time
-from functools import partial
 
 
 def prepare(args):
@@ -33,7 +32,7 @@ def audit(side):
     else:
         import learnable
 
-        audit = partial(learnable.audit, record=None)
+        audit = learnable.audit
     prices, scores = pd.read_parquet("closes.parquet"), pd.read_parquet("scores.parquet").stack().dropna()
     started = time.perf_counter()
     result = audit(scores, prices, horizon=21, delay=1)

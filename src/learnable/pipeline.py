@@ -46,13 +46,16 @@ class Sampled(NamedTuple):
     moves: dict[str, pd.Series]
 
 
-def samples(spec: tuple[Code, bool], prices: Loaded, receipt: Receipt | None) -> Sampled:
+def samples(spec: tuple[Code, bool | None], prices: Loaded, receipt: Receipt | None) -> Sampled:
+    """The spec says whether each series is a try of its own, or None if tries are not recorded."""
     make, each_series = spec
     made: Samples = make(prices.frame, receipt)
     quality = notes_table(prices.notes + made.notes)
     quality.insert(2, "class", quality["ticker"].map(made.classes).astype("Int64"))
     quality = quality.sort_values(["check", "ticker"], kind="stable")
-    return Sampled(made.table, made.history, quality, weekly_moves(prices.frame, each_series))
+    return Sampled(
+        made.table, made.history, quality, {} if each_series is None else weekly_moves(prices.frame, each_series)
+    )
 
 
 def features(spec: FeatureSet, samples: pd.DataFrame, history: Any) -> pd.DataFrame:

@@ -35,7 +35,10 @@ class Recipes:
         self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
         self.protocols = list(dict.fromkeys(variant.protocol for variant in self.variants))
         self.prices = self.task.prices.bind(self.study)
-        self.samples = (self.task.samples.bind(self.study, **self.study.sample_args()), self.task.each_series)
+        self.samples: tuple[Code, bool | None] = (
+            self.task.samples.bind(self.study, **self.study.sample_args()),
+            self.task.each_series,
+        )
         self.snapshot: Snapshot | None = None
         if any(is_yahoo(source) for _, source in self.study.sources()):
             try:

@@ -57,7 +57,7 @@ def test_a_later_days_return_is_suspect(closes, bars, horizon, ahead):
 
 def test_the_best_of_fifty_noise_columns_is_not_shown(bars):
     result = audit(pd.DataFrame(RNG(4).normal(size=(900, 50)), bars.index).add_prefix("try "), bars)
-    assert result.scores["p_value"].min() < 0.05
+    assert result.scores["balanced_accuracy"].max() > 0.53
     assert result.verdict == "not shown"
     assert set(result.scores["tries"]) == {50}
 

@@ -87,7 +87,7 @@ class _Audit(Recipes):
 
     def __init__(self, seed: int, study: Mapping[str, Any], **scoring: Any) -> None:
         super().__init__(_NAME, load_settings({"run": [_NAME], "seed": seed, "studies": {_NAME: study}}))
-        self._scoring = scoring
+        self._scoring, self.samples = scoring, (self.samples[0], None)
 
     def scoring(self) -> Scoring:
         spec = super().scoring()

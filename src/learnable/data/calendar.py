@@ -31,15 +31,17 @@ def on_calendar(prices: pd.DataFrame, studied: Iterable[str], days: int) -> Load
     """The rows on the last `days` trading days of the studied tickers, or of all if too few of those are here."""
     is_studied = prices["ticker"].isin(list(studied))
     voters = prices[["date", "ticker"]]
-    if prices["ticker"][is_studied].nunique() >= MIN_VOTERS:
+    if not is_studied.all() and prices["ticker"][is_studied].nunique() >= MIN_VOTERS:
         voters = voters[is_studied]
     calendar = trading_days(voters)[-days:]
     if not len(calendar):
         return Loaded(prices.iloc[:0], [])
     inside = prices["date"].between(calendar[0], calendar[-1])
-    prices, is_studied = prices[inside], is_studied[inside]
-    off = ~prices["date"].isin(calendar)
-    stray = ~is_studied & (off.groupby(prices["ticker"], observed=True).transform("mean") > STRAY_SHARE)
+    if not inside.all():
+        prices, is_studied = prices[inside], is_studied[inside]
+    off, stray = ~prices["date"].isin(calendar), ~is_studied
+    if stray.any():
+        stray &= off.groupby(prices["ticker"], observed=True).transform("mean") > STRAY_SHARE
     notes = count_by_ticker(prices[off & ~stray], "day on which most studied tickers do not trade", "rows left out")
     notes += count_by_ticker(prices[off & stray], "unlabelled ticker on another calendar", "ticker left out")
     return Loaded(prices[~off & ~stray], notes)

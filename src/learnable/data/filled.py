@@ -4,6 +4,7 @@ Real days can look filled too, and to drop those would select on the move that f
 against what chance gives on the same series, and what goes is a whole weekday, a whole date or a whole series.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,13 +29,23 @@ FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
 FRIDAY_SHARE, FRIDAY_LEAD = 0.9, 0.1
 
 
+# In ticks.
+_ROUNDING, _BESIDE = 0.9, 2
+_ROWS_AT_ONCE = 8000
+
+
 class _Series(NamedTuple):
+    """One, or several end to end."""
+
     days: np.ndarray  # since 1970
     bars: np.ndarray  # (fields, days), with the close first
     ticks: np.ndarray
+    owners: np.ndarray
 
     def take(self, rows: np.ndarray) -> "_Series":
-        return _Series(self.days[rows], self.bars[:, rows], self.ticks[rows])
+        if rows.dtype == bool and rows.all():
+            return self
+        return _Series(self.days[rows], self.bars[:, rows], self.ticks[rows], self.owners[rows])
 
     def closes(self) -> "_Series":
         return self._replace(bars=self.bars[:1])
@@ -45,22 +56,26 @@ def drop_filled_days(prices: pd.DataFrame) -> Loaded:
     days = prices["date"].to_numpy().astype("datetime64[D]").astype(np.int32)
     closes = prices["close"].fillna(prices["adj_close"]) if "close" in prices else prices["adj_close"]
     fields = [closes.to_numpy(), *(prices[field].to_numpy() for field in ("open", "high", "low") if field in prices)]
-    spans, ticks = series_rows(prices), np.zeros(len(prices))
+    spans, ticks, owners = series_rows(prices), np.zeros(len(prices)), prices["ticker"].cat.codes.to_numpy()
+    starts = {rows.start // _ROWS_AT_ONCE: rows.start for rows in reversed(spans)}
+    batches = [slice(*ends) for ends in pairwise([*sorted(starts.values()), len(prices)])]
 
     def series(rows: slice) -> _Series:
-        return _Series(days[rows], np.array([field[rows] for field in fields], float), ticks[rows])
+        return _Series(days[rows], np.array([field[rows] for field in fields], float), ticks[rows], owners[rows])
 
     weekend, looks_filled, interpolated = np.zeros((3, len(prices)), bool)
+    is_weekend = (days + 3) % 7 >= SATURDAY
     for rows in spans:
         ticks[rows] = tick_sizes(fields[0][rows])
-        whole = series(rows).closes()
-        weekend[rows] = _filled_weekends(whole)
+        if is_weekend[rows].any():
+            weekend[rows] = _filled_weekends(series(rows).closes())
+    for rows in batches:
         # The other two looks are true of real days too often, such as the eve of a copied holiday.
-        looks_filled[rows][~weekend[rows]] = _looks(whole.take(~weekend[rows]))[:2].any(axis=0)
+        looks_filled[rows][~weekend[rows]] = _looks(series(rows).closes().take(~weekend[rows]))[:2].any(axis=0)
     holiday = _filled_dates(days, looks_filled, ~weekend, spans)
     kept = ~(weekend | holiday)
-    for rows in spans:
-        interpolated[rows] = _has_interpolated_days(series(rows).take(kept[rows]))
+    for rows in batches:
+        interpolated[rows] = np.isin(owners[rows], _interpolated(series(rows).take(kept[rows])))
     if len(prices) and interpolated.all():
         raise UserError(
             f"prices: some days of {listing(prices['ticker'].unique())} were filled in by interpolation: far more "
@@ -82,26 +97,28 @@ def _off_line(series: _Series, sign: int = 1) -> np.ndarray:
 
     Lines are drawn by row or by date, in prices or in their logs. A `sign` of -1 turns the next move around.
     """
-    gaps = np.diff(series.days)
-    by_date = gaps[:-1] / (gaps[:-1] + gaps[1:])
-    scales = ((np.diff(series.bars), 1.0), (np.diff(np.log(series.bars)), series.bars[:, 1:-1]))
-    lines = [
-        ((1 - weight) * moves[:, :-1] - sign * weight * moves[:, 1:]) * scale
-        for moves, scale in scales
-        for weight in (0.5, by_date)
-    ]
-    return np.array(lines) / np.maximum(series.ticks[1:-1], 1e-300)
+    days, bars = series.days, series.bars
+    by_date = (days[1:-1] - days[:-2]) / np.maximum(days[2:] - days[:-2], 1)
+    in_ticks = np.where(series.owners[2:] == series.owners[:-2], 1 / np.maximum(series.ticks[1:-1], 1e-100), np.nan)
+    lines = np.empty((2, 2, len(bars), len(by_date)))
+    for pair, values, scale in zip(lines, (bars, np.log(bars)), (in_ticks, bars[:, 1:-1] * in_ticks), strict=True):
+        moves = np.diff(values)
+        both = moves[:, :-1] + sign * moves[:, 1:]
+        for line, weight in zip(pair, (0.5, by_date), strict=True):
+            np.multiply(moves[:, :-1] - weight * both, scale, out=line)
+    return lines.reshape(4, *lines.shape[2:])
 
 
 def _within_rounding(off_line: np.ndarray) -> np.ndarray:
     """The close is on one of the lines, and so is each other price that the day has."""
     distance = np.abs(off_line)
-    return ((distance[:, 0] < 0.9) & ~(distance >= 0.9).any(axis=1)).any(axis=0)
+    return ((distance[:, 0] < _ROUNDING) & ~(distance[:, 1:] >= _ROUNDING).any(axis=1)).any(axis=0)
 
 
 def _looks(closes: _Series) -> np.ndarray:
     """(4, days): whether each close repeats the last, is on the line to the next, copies it, or is on the way to it."""
     looks, moves = np.zeros((4, len(closes.days)), bool), np.diff(closes.bars[0])
+    moves[np.diff(closes.owners) != 0] = np.nan
     looks[0, 1:] = looks[2, :-1] = moves == 0
     looks[1, 1:-1] = _within_rounding(_off_line(closes))
     looks[3, 1:-1] = moves[:-1] * moves[1:] > 0
@@ -110,8 +127,6 @@ def _looks(closes: _Series) -> np.ndarray:
 
 def _filled_weekends(closes: _Series) -> np.ndarray:
     weekday = (closes.days + 3) % 7
-    if not (weekday >= SATURDAY).any():
-        return np.zeros(len(weekday), bool)
     looks = _looks(closes)
     midweek = looks[:, (weekday > 0) & (weekday < FRIDAY)]
     chance = (midweek.sum(axis=1) + 1) / (midweek.shape[1] + 2)
@@ -148,23 +163,39 @@ def _filled_dates(days: np.ndarray, looks_filled: np.ndarray, kept: np.ndarray, 
     date = days - days.min()
     present, hits = (np.bincount(date[rows], minlength=date.max() + 1) for rows in (witness, witness & looks_filled))
     shut = ((hits >= MIN_WITNESSES) & (hits >= PANEL_SHARE * present))[date] & kept
-    for rows in spans:
+    for rows in spans if shut.any() else []:
         filled[rows] = shut[rows] & (looks_filled[rows][shut[rows]].sum() >= PANEL_SHARE * shut[rows].sum())
     return filled
 
 
-def _has_interpolated_days(series: _Series) -> bool:
-    """Chance is the count of two like coincidences: a move exactly undone, and a price just beside the line."""
-    moving = (np.abs(series.bars[:, 2:] - series.bars[:, :-2]) > 2 * CLEAR_MOVE * series.ticks[1:-1]).any(axis=0)
-    stepping = (np.abs(np.diff(series.bars)[:, :-1]) > CLEAR_MOVE * series.ticks[1:-1]).any(axis=0)
-    off_line = _off_line(series)
+def _interpolated(series: _Series) -> np.ndarray:
+    """The series that have interpolated days.
+
+    Chance is the count of two like coincidences: a move exactly undone, and a price just beside the line.
+    """
+    near = np.flatnonzero((np.abs(_off_line(series.closes())) < _BESIDE + _ROUNDING).any(axis=(0, 1)))
+    # Each such day with its neighbours, as a series of its own.
+    threes = series.take((near[:, None] + np.arange(3)).ravel())
+    owners, threes = threes.owners[::3], threes._replace(owners=np.arange(len(near)).repeat(3))
+    moving = (np.abs(threes.bars[:, 2::3] - threes.bars[:, ::3]) > 2 * CLEAR_MOVE * threes.ticks[1::3]).any(axis=0)
+    clear = moving & _stepping(threes)[::3]
+    off_line, found = _off_line(threes)[..., ::3][..., clear], []
     for fields in {1, len(series.bars)}:
-        on_line = (_within_rounding(off_line[:, :fields] + shift) & moving & stepping for shift in (0, -2, 2))
-        hits = next(on_line).sum()
-        if 0.5**hits >= SIGNIFICANCE:
-            continue
-        mirrored = _within_rounding(_off_line(series, -1)[:, :fields]) & stepping
-        chance = int(max(mirrored.sum(), np.mean([beside.sum() for beside in on_line])))
-        if hits > 2 * chance and bdtrc(hits - 1, hits + chance, 0.5) < SIGNIFICANCE:
-            return True
-    return False
+        hits, below, above = (
+            np.bincount(owners[clear], _within_rounding(off_line[:, :fields] + shift)).astype(int)
+            for shift in (0, -_BESIDE, _BESIDE)
+        )
+        beside = (below + above) // 2
+        for owner in np.flatnonzero(_is_beyond(hits, beside)):
+            own = series.take(series.owners == owner)
+            mirrored = (_within_rounding(_off_line(own, -1)[:, :fields]) & _stepping(own)).sum()
+            found += [owner] * bool(_is_beyond(hits[owner], max(mirrored, beside[owner])))
+    return np.array(found, int)
+
+
+def _stepping(series: _Series) -> np.ndarray:
+    return (np.abs(np.diff(series.bars)[:, :-1]) > CLEAR_MOVE * series.ticks[1:-1]).any(axis=0)
+
+
+def _is_beyond(hits: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    return (hits > 2 * chance) & (bdtrc(hits - 1, hits + chance, 0.5) < SIGNIFICANCE)

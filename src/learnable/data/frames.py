@@ -60,8 +60,7 @@ def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:
 
 def continues(prices: pd.DataFrame) -> pd.Series:
     """Whether each row has the same ticker as the row before."""
-    codes = prices["ticker"].cat.codes
-    return codes == codes.shift()
+    return pd.Series(np.diff(prices["ticker"].cat.codes.to_numpy(), prepend=np.int8(-1)) == 0, prices.index)
 
 
 def series_rows(prices: pd.DataFrame) -> list[slice]:

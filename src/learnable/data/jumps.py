@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.data.frames import PRICE_FIELDS, Loaded, Note, blank, count_by_ticker
+from learnable.data.frames import PRICE_FIELDS, Loaded, Note, blank, continues, count_by_ticker
 from learnable.data.ticks import tick_sizes
 
 IMPOSSIBLE_RATIO = 20
@@ -20,32 +20,34 @@ MIN_SPLIT_TICKS = 20
 def remove_false_jumps(prices: pd.DataFrame) -> Loaded:
     """`prices` has been through `check_prices`."""
     prices = prices.copy(deep=False)
-    wrong_unit = _in_wrong_unit(prices)
+    moves = _moves(prices)
+    wrong_unit = _in_wrong_unit(prices, moves.to_numpy())
     notes = blank(prices, wrong_unit, PRICE_FIELDS, f"spike of over {IMPOSSIBLE_RATIO} times that reverses")
     notes += _take_out_splits(prices)
-    reused = _moves(prices) > np.log(IMPOSSIBLE_RATIO)
+    if notes:
+        changed = prices["ticker"].isin([note.ticker for note in notes])
+        moves[changed] = _moves(prices[changed])
+    reused = moves > np.log(IMPOSSIBLE_RATIO)
     if reused.any():
         reused = reused.groupby(prices["ticker"], observed=True).cummax()
         check = f"rise of over {IMPOSSIBLE_RATIO} times that stays, as of a reused ticker"
         notes += count_by_ticker(prices[reused], check, "series ended there")
-        prices = prices[~reused].reset_index(drop=True)
-    return Loaded(prices, notes + _note_odd_moves(prices))
+        prices, moves = prices[~reused].reset_index(drop=True), moves[~reused].reset_index(drop=True)
+    return Loaded(prices, notes + _note_odd_moves(prices, moves))
 
 
 def _moves(prices: pd.DataFrame) -> pd.Series:
     """Log returns since each series' last valid close."""
-    logs, moves = np.log(prices["adj_close"].to_numpy()), np.full(len(prices), np.nan)
-    valid = ~np.isnan(logs)
-    steps = np.diff(logs[valid], prepend=np.nan)
-    steps[np.diff(prices["ticker"].cat.codes.to_numpy()[valid], prepend=-1) != 0] = np.nan
-    moves[valid] = steps
-    return pd.Series(moves, prices.index)
+    valid = prices if prices["adj_close"].notna().all() else prices[["ticker", "adj_close"]].dropna()
+    closes, moves = valid["adj_close"].to_numpy(), np.ones(len(valid))
+    np.log(np.divide(closes[1:], closes[:-1], out=moves[1:]), out=moves[1:])
+    moves[~continues(valid)] = np.nan
+    return pd.Series(moves, valid.index, copy=False).reindex(prices.index)
 
 
-def _in_wrong_unit(prices: pd.DataFrame) -> pd.Series:
+def _in_wrong_unit(prices: pd.DataFrame, moves: np.ndarray) -> pd.Series:
     """Short spells such as pence among pounds."""
-    moves, codes = _moves(prices).to_numpy(), prices["ticker"].cat.codes.to_numpy()
-    wrong, back = np.zeros(len(prices), bool), -1
+    codes, wrong, back = prices["ticker"].cat.codes.to_numpy(), np.zeros(len(prices), bool), -1
     for row in np.flatnonzero(np.abs(moves) > np.log(IMPOSSIBLE_RATIO)).tolist():
         spell = slice(row, row + WRONG_UNIT_DAYS + 1)
         away = np.abs(np.nancumsum(moves[spell][codes[spell] == codes[row]]))
@@ -108,12 +110,12 @@ def _from_split(moves: pd.Series) -> pd.Series:
     return pd.Series(np.abs(large.to_numpy()[:, None] - SPLIT_MOVES).min(axis=1), large.index).reindex(moves.index)
 
 
-def _note_odd_moves(prices: pd.DataFrame) -> list[Note]:
-    moves = _moves(prices)
-    size = moves.abs()
-    spike = (size > np.log(SPIKE_RATIO)) & ((moves + moves.shift(-1)).abs() < 0.2 * size)
-    like_split = (_from_split(moves) < 0.04) & (size > np.log(1.4)) & ~spike & ~spike.shift(fill_value=False)
+def _note_odd_moves(prices: pd.DataFrame, moves: pd.Series) -> list[Note]:
+    large = moves[moves.abs() > np.log(1.4)]
+    undone = (large + moves.reindex(large.index + 1).to_numpy()).abs() < 0.2 * large.abs()
+    spikes = large.index[(large.abs() > np.log(SPIKE_RATIO)) & undone]
+    like_splits = large.index[_from_split(large) < 0.04].difference(spikes.union(spikes + 1))
     return [
-        *count_by_ticker(prices[spike], "spike that reverses", "kept"),
-        *count_by_ticker(prices[like_split], "jump like an unapplied split", "kept"),
+        *count_by_ticker(prices.loc[spikes], "spike that reverses", "kept"),
+        *count_by_ticker(prices.loc[like_splits], "jump like an unapplied split", "kept"),
     ]

@@ -25,11 +25,15 @@ def check_prices(prices: pd.DataFrame) -> Loaded:
 
 
 def collapse_duplicates(prices: pd.DataFrame) -> Loaded:
-    tickers = prices["ticker"].astype("category").cat.remove_unused_categories()
-    prices = prices.assign(ticker=tickers.cat.reorder_categories(tickers.cat.categories.sort_values()))
-    order = np.lexsort((prices["date"].to_numpy(), prices["ticker"].cat.codes.to_numpy()))
-    prices = prices.take(order).reset_index(drop=True)
-    repeats = np.flatnonzero(continues(prices) & (prices["date"].diff() == pd.Timedelta(0)))
+    tickers = prices["ticker"].astype("category").cat
+    held = tickers.categories[np.bincount(tickers.codes, minlength=len(tickers.categories)) > 0]
+    prices = prices.assign(ticker=tickers.set_categories(held.sort_values()))
+    place = prices["date"].to_numpy().astype("datetime64[D]").view(np.int64)
+    place += np.left_shift(prices["ticker"].cat.codes.to_numpy(), 32, dtype=np.int64)
+    if (place[1:] < place[:-1]).any():
+        order = np.argsort(place, kind="stable")
+        prices, place = prices.take(order), place[order]
+    prices, repeats = prices.reset_index(drop=True), np.flatnonzero(place[1:] == place[:-1]) + 1
     if not len(repeats):
         return Loaded(prices, [])
     further = [name for name in prices if name not in COLUMNS]

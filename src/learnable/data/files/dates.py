@@ -100,6 +100,8 @@ def read_date(text: str) -> Reading:
 
 
 def is_date(text: str) -> bool:
+    if not re.search(r"\d", text):
+        return False
     reading = read_date(text)
     return any([*reading[:2], reading.year_first]) or _unix_times([text]) is not None
 

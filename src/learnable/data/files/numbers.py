@@ -74,6 +74,8 @@ def _not_blank(cells: Cells) -> list[str]:
 
 def to_numbers(cells: Cells, mark: str, header: str) -> np.ndarray:
     """Blank cells become NaN. Anything else that is no number is an error."""
+    if pa.types.is_float64(cells.type) and cells.num_chunks == 1:
+        return cells.chunk(0).to_numpy(zero_copy_only=False)
     if mark == "." or is_typed(cells):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return cells.cast(pa.float64(), safe=False).to_numpy()

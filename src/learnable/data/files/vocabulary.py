@@ -56,6 +56,7 @@ _MEMBER_HEADERS = {
 
 
 @lru_cache(maxsize=32_768)
+@lru_cache(maxsize=20_000)
 def plain(header: str) -> str:
     """Letters and digits only, less a unit in brackets and Alpha Vantage's numbering: `4. close (USD)`."""
     text = re.sub(r"^\d\w?\. |(?<=\w)\s*\([^()]*\)$", "", header.strip())
@@ -106,6 +107,7 @@ class Vocabulary:
                 raise UserError(f"{key}: no column is called '{header}'. The headers are: {quoted(headers)}.")
 
 
+@lru_cache(maxsize=20_000)
 def ticker_of_cell(text: str) -> str:
     """Bloomberg's `IBM US Equity` is IBM."""
     return normal_ticker(re.sub(r"(?i) U[SNWQ] Equity$", "", text.strip()))

@@ -1,5 +1,6 @@
 """A ticker on a date on which it has a price and is in the universe, labelled by the return that follows."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +114,9 @@ def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Sampl
             f"start, end: no date has {MIN_TICKERS} tickers in the universe and {delay + horizon} days after it. The "
             f"prices hold {len(panel.tickers):,} tickers on {len(calendar):,} days."
         )
-    worth = pd.DataFrame(close, copy=False).ffill().to_numpy(copy=True)
+    worth = close.copy()
+    for before, row in pairwise(worth):
+        np.copyto(row, before, where=np.isnan(row))
     if DELISTING_RETURN in panel.fields:
         worth[1:] *= np.where(
             np.isnan(close[1:]), (1 + np.nan_to_num(panel.fields[DELISTING_RETURN][:-1])).cumprod(axis=0), 1

@@ -59,6 +59,6 @@ def without(score_ranks: np.ndarray, known_ranks: np.ndarray) -> np.ndarray:
     design = np.stack([*np.nan_to_num(known_ranks) * present, present], axis=-1)
     own, crossed = np.nan_to_num(score_ranks)[..., None], design.transpose(0, 2, 1)
     left = (own - design @ (np.linalg.pinv(crossed @ design) @ (crossed @ own)))[..., 0]
-    # A known signal itself leaves nothing but the rounding of its ranks.
-    is_new = np.vecdot(left, left) > 1e-3 * np.vecdot(own[..., 0], own[..., 0])
+    # A known signal itself leaves nothing but rounding, and the odd price that was cleaned.
+    is_new = np.vecdot(left, left) > 0.02 * np.vecdot(own[..., 0], own[..., 0])
     return np.where(present & is_new[:, None], left, np.nan)

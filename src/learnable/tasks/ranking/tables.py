@@ -9,7 +9,7 @@ import pandas as pd
 
 from learnable.config.settings import Statistics
 from learnable.config.study import NO_MODEL
-from learnable.features.signals import low_volatility, momentum, reversal
+from learnable.features.signals import FORMULAS
 from learnable.stats.backtest import BASIS_POINT
 from learnable.stats.comparisons import compare, highest
 from learnable.stats.cross_sections import correlations, ranks
@@ -45,9 +45,7 @@ class _Tested:
         self.overlap = math.ceil(study.label.horizon / self.every)
         # Dates whose labels mostly overlap add little, so the slower tables leave most of them out.
         self.some = np.arange(0, len(self.days), max(self.overlap // 3, 1))
-        frames = self.history.panel.frames()
-        known = momentum(frames) | reversal(frames) | low_volatility(frames)
-        self.known = {name: frame.to_numpy()[self.days[self.some]] for name, frame in known.items()}
+        self.known = {name: formula(self.history.worth, self.days[self.some]) for name, formula in FORMULAS.items()}
 
     def scores(self, predictions: pd.DataFrame) -> np.ndarray:
         scores, rows = np.full(self.labels.shape, np.nan), predictions["sample"].to_numpy()

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from markets import chart_market, series_market
+from markets import chart_market, ranking_market, series_market
 from scipy.stats import binom
 from statsmodels.stats.proportion import proportion_confint
 
@@ -70,6 +70,14 @@ def series(market, base=LOGISTIC, **changes):
     return lambda seed: base | {"prices": series_market(market, seed)} | changes
 
 
+def ranking(kind, seed, **changes):
+    """The three known signals, and a model of them, over the last five years."""
+    prices = ranking_market(kind, seed, TICKERS)
+    model = {"features": ["momentum+reversal+low_volatility"], "models": ["ridge"]}
+    return {"task": "ranking", "prices": prices, **model, "splits": {"test_start": prices.index[252].date()}} | changes
+
+
+RANKING_KINDS = ("unequal_volatilities", "delisted_after_falling", "planted_momentum")
 CHART_KINDS = ("no_link", "class_factors", "planted_shape", "planted_volatility")
 DEFECTS = ("fund_in_cents", "weekends_interpolated", "stale_spells", "penny_stock", "bounce")
 STUDIES = {
@@ -94,6 +102,8 @@ STUDIES = {
         for signal in SLOW_SIGNALS["signals"]
     },
     "steady_volatility": series("steady", label={"kind": "volatility"}),
+    **{kind: partial(ranking, kind) for kind in RANKING_KINDS},
+    "bouncing_stocks": partial(ranking, "bouncing_stocks", label={"horizon": 1}, every=1),
     "weekly_signal": series("weekly_signal", label={"horizon": 5}),
     "autocorrelated": series("autocorrelated", SVMS),
     "reversal_rbf": series("reversal", models=["rbf_svm"], label={"k": 0}),
@@ -114,6 +124,9 @@ def scores_of(kind, seed, changes):
 
 def judge_market(kind, seed, **changes):
     scores = scores_of(kind, seed, changes)
+    if "rank_ic" in scores:
+        passes = {"ours": scores["verdict"] == "learnable", "label": scores["p_adjusted"] < 0.05}
+        return {name: rows.any() for name, rows in passes.items()} | {"scores": scores["rank_ic"].to_numpy()}
     # The binomial test on rows, with Holm's correction for the variants.
     right = (scores["balanced_accuracy"].fillna(0.5) * scores["n_test"]).round()
     naive = pd.Series(2 * binom.sf(right - 1, scores["n_test"], 0.5)).clip(upper=1).groupby(scores["protocol"])
@@ -134,7 +147,7 @@ def summarise(kind, outcomes):
     markets = pd.DataFrame(outcomes)
     low, high = proportion_confint(markets["ours"].sum(), len(markets), method="wilson")
     best = np.nanmean(markets["scores"].tolist(), axis=0).max()
-    shares = " | ".join(f"{markets[column].mean():.1%}" for column in ("label", "naive", "constant"))
+    shares = " | ".join(f"{markets[c].mean():.1%}" if c in markets else "" for c in ("label", "naive", "constant"))
     return (
         f"| {kind} | {len(markets)} | {best:.1%} | {markets['ours'].mean():.1%} ({low:.1%} to {high:.1%}) | {shares} |"
     )

@@ -5,7 +5,15 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from learnable.data.frames import PRICE_FIELDS
-from learnable.data.simulated import LAST_DAY, factor_returns, fat_tailed, stock_returns, ticker_names, to_bars
+from learnable.data.simulated import (
+    LAST_DAY,
+    factor_returns,
+    fat_tailed,
+    stock_returns,
+    ticker_names,
+    to_bars,
+    with_momentum,
+)
 
 CHART_DAYS = 750
 SERIES_DAYS = 2079  # 2,015 samples after the warm-up, as in the published study
@@ -16,6 +24,9 @@ PLANTED_CALMNESS = 2.0
 SERIES_AUTOCORRELATION = 0.3
 WEEKLY_TREND = 0.1
 REVERSAL = -0.176
+RANKING_DAYS = 1534  # five years of test dates, after a year's warm-up
+# Set on seeds from 10,000, so that momentum's rank IC averages 0.05.
+PLANTED_MOMENTUM = 0.17
 
 
 def autocorrelated(returns: np.ndarray, coefficient: float) -> np.ndarray:
@@ -37,6 +48,25 @@ def chart_market(kind: str, seed: int, tickers: int) -> tuple[pd.DataFrame, pd.S
         bounce = np.diff(rng.normal(size=(CHART_DAYS + 1, tickers)), axis=0) * returns.std(axis=0) * PLANTED_BOUNCE
         returns = np.where(label == 0, (returns + bounce) / np.sqrt(1 + 2 * PLANTED_BOUNCE**2), returns)
     return to_bars(rng, returns, traits), pd.Series(label, ticker_names(tickers))
+
+
+def ranking_market(kind: str, seed: int, tickers: int) -> pd.DataFrame:
+    """Closes, as dates by tickers. Every stock has the same expected return, unless momentum is planted."""
+    rng, shape = np.random.default_rng(seed), (RANKING_DAYS, tickers)
+    lowest, highest = {"unequal_volatilities": (0.008, 0.05), "delisted_after_falling": (0.015, 0.04)}.get(
+        kind, (0.01, 0.03)
+    )
+    own = np.exp(rng.uniform(np.log(lowest), np.log(highest), tickers)) * fat_tailed(rng, *shape)
+    market = np.outer(factor_returns(rng, RANKING_DAYS), rng.normal(1, 0.3, tickers))
+    # These are simple returns, and the cut is the same on both sides, so their mean stays.
+    returns = np.log1p(0.0003 + (market + own).clip(-0.6, 0.6))
+    closes = 50 * np.exp(with_momentum(returns, PLANTED_MOMENTUM * (kind == "planted_momentum")).cumsum(axis=0))
+    if kind == "bouncing_stocks":
+        closes *= 1 + rng.uniform(0.001, 0.01, tickers) * rng.choice([-1, 1], shape)
+    elif kind == "delisted_after_falling":
+        fallen = closes < 0.25 * np.maximum.accumulate(closes)
+        closes[fallen.cumsum(axis=0) > fallen] = np.nan
+    return pd.DataFrame(closes, pd.bdate_range(end=LAST_DAY, periods=RANKING_DAYS), ticker_names(tickers))
 
 
 def series_market(kind: str, seed: int) -> pd.DataFrame:

@@ -82,9 +82,8 @@ def fit(spec: Fitting, folds: Iterable[Any], first: int = 0, step: int = 1) -> F
         predictions.insert(1, "fold", number)
         frames.append(predictions)
         details.append(fold)
-    return Fit(
-        pd.concat(frames or [pd.DataFrame(columns=list(_PREDICTIONS)).astype(_PREDICTIONS)], ignore_index=True), details
-    )
+    frames = frames or [pd.DataFrame(columns=list(_PREDICTIONS)).astype(_PREDICTIONS)]
+    return Fit(pd.concat(frames, ignore_index=True) if len(frames) > 1 else frames[0].reset_index(drop=True), details)
 
 
 def gather(shards: list[Fit]) -> Fit:
@@ -165,7 +164,12 @@ def run_study(
     recipes: Recipes, record: Callable[[list[Try]], list[Try]]
 ) -> tuple[pd.DataFrame, dict[Variant, Fit], StudyTables]:
     receipt = download(recipes.download(), recipes.settings.yahoo) if recipes.snapshot else None
-    data = samples(recipes.samples, prices(recipes.prices, receipt), receipt)
+    return run_samples(recipes, samples(recipes.samples, prices(recipes.prices, receipt), receipt), record)
+
+
+def run_samples(
+    recipes: Recipes, data: Sampled, record: Callable[[list[Try]], list[Try]]
+) -> tuple[pd.DataFrame, dict[Variant, Fit], StudyTables]:
     splits = {protocol: folds(recipes.folds(protocol), data.table) for protocol in recipes.protocols}
     fits = fit_variants(recipes, recipes.variants, data.table, data.history, splits)
     return data.table, fits, score(recipes.scoring(), data, splits.values(), list(fits.values()), record)

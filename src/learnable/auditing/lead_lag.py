@@ -1,7 +1,6 @@
 """How the scores go with the returns before and after their dates. It is for diagnosis, and proves no skill."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +8,12 @@ import pandas as pd
 
 from learnable.auditing.levels import shifted
 from learnable.auditing.matching import Matched
-from learnable.report.figures.gallery import Drawing
-from learnable.report.figures.style import BLUE, GREY, Picture, panels, wrapped
 from learnable.stats.cross_sections import rank_within
-from learnable.tables import StudyTables
 
 # Day 0 is the return up to the close of the score's date.
 DAYS = range(-5, 22)
 BEYOND_BELIEF = 0.25
 _DATES, _ROWS = 400, 60_000
-MAX_DRAWN = 8
 
 
 class LeadLag(NamedTuple):
@@ -73,21 +68,3 @@ def lead_lag(matched: Matched, prices: pd.DataFrame, horizon: int, across_ticker
         pd.DataFrame(table[:, len(DAYS) :], names, list(spans)),
         pd.Series(1 / np.sqrt(has_score.sum(axis=0).clip(1)), names),
     )
-
-
-def drawings(study: StudyTables) -> list[Drawing]:
-    return [Drawing(around_the_date, study)]
-
-
-def around_the_date(study: StudyTables) -> Iterator[Picture]:
-    names, table = study.tables["scores"].sort_values("p_value")["features"].unique(), study.tables["lead_lag"]
-    figure, axes = panels(min(len(names), MAX_DRAWN), 1.45 + 0.8 * (len(names) < 3), 2, 0.5, sharex=True, sharey=True)
-    for ax, name in zip(axes, names, strict=False):
-        rows = table[table["features"] == name]
-        ax.bar(rows["day"], rows["rank_correlation"], color=np.where(rows["day"] > 0, BLUE, GREY))
-        ax.axhline(0, color=GREY, linewidth=0.8)
-        ax.set_title(wrapped(name, 32), fontsize=9)
-    figure.supxlabel("Trading days from the score's date")
-    figure.supylabel("Rank correlation")
-    caption = "Each bar is for one day's return. The grey days were known by the score's date; skill shows in the blue."
-    yield Picture("lead_lag", "results", "The scores and the returns around their dates", caption, figure)

@@ -12,7 +12,6 @@ _ROWS_JUDGED = 20_000
 
 
 class Forecast(NamedTuple):
-    returns: np.ndarray
     on_another_scale: int
     # The median distance, in log price, to the close a horizon before its date, on it, and a horizon after it.
     to_earlier: float
@@ -33,8 +32,8 @@ def shifted(prices: pd.DataFrame, field: str, rows: np.ndarray, days: int) -> np
 
 def as_forecast(
     values: np.ndarray, prices: pd.DataFrame, rows: np.ndarray, horizon: int, is_known: bool
-) -> Forecast | None:
-    """None unless the values are near the prices and follow them, or are known to be prices."""
+) -> tuple[np.ndarray, Forecast] | None:
+    """The implied returns. None unless the values are near the prices and follow them, or are known to be prices."""
     some = np.flatnonzero(np.isfinite(values))
     some = some[:: len(some) // _ROWS_JUDGED + 1]
     levels = pd.Series(values[some])
@@ -57,4 +56,4 @@ def as_forecast(
     # What is left of an exact copy is the rounding of a float32.
     returns = np.where(far, np.nan, np.where(np.abs(returns) < 1e-6, 0, returns))
     earlier, today, target = (distance(field, days) for days in (-horizon, 0, horizon))
-    return Forecast(returns, int(far.sum()), earlier, today, target, distance(field, horizon, last))
+    return returns, Forecast(int(far.sum()), earlier, today, target, distance(field, horizon, last))

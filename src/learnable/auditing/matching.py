@@ -32,6 +32,20 @@ class Scores(NamedTuple):
     def names(self) -> pd.Index:
         return self.table.columns.drop(["date", "ticker"])
 
+    def mismatch(self, found: int, prices: pd.DataFrame) -> UserError:
+        def described(table: pd.DataFrame, other: pd.DataFrame) -> str:
+            tickers = pd.Index(table["ticker"].unique().astype(str))
+            unmatched_first = tickers[tickers.isin(other["ticker"].unique()).argsort(kind="stable")]
+            return (
+                f"{listing(unmatched_first, 5)}, from {table['date'].min():%Y-%m-%d} to {table['date'].max():%Y-%m-%d}"
+            )
+
+        return UserError(
+            f"only {found:,} of {len(self.table):,} match a price. The scores are of {described(self.table, prices)}. "
+            f"The prices are of {described(prices, self.table)}. Spell the tickers alike, and give prices for the "
+            "dates that are scored."
+        )
+
 
 class Matched(NamedTuple):
     # Positions in the prices, rising.
@@ -40,6 +54,9 @@ class Matched(NamedTuple):
     days: np.ndarray
     calendar: np.ndarray
     values: pd.DataFrame
+
+    def dates(self) -> pd.DatetimeIndex:
+        return pd.DatetimeIndex(self.calendar[np.bincount(self.days, minlength=len(self.calendar)) > 0])
 
     def spacing(self) -> int:
         """The usual number of trading days between a ticker's scores."""
@@ -119,7 +136,8 @@ def match(scores: Scores, prices: pd.DataFrame, days_early: int = 0) -> Matched:
     days = day.astype(np.int32)[date_of]
     rows = row_of[tickers.categories.get_indexer(own.categories)[own.codes.to_numpy()], days]
     found = np.flatnonzero(rows >= 0)
-    _require_most(len(found), scores.table, prices)
+    if 2 * len(found) < len(rows):
+        raise scores.mismatch(len(found), prices)
     if (np.diff(rows[found]) < 0).any():
         found = found[np.argsort(rows[found], kind="stable")]
     # Of several scores that wait for one close, the newest counts.
@@ -133,18 +151,3 @@ def _earlier(days: np.ndarray, horizon: int) -> np.ndarray:
     scored, back = np.unique(days), days - horizon
     following = scored[scored.searchsorted(back)]
     return np.where(following - back <= horizon // 4, following, back).clip(-1)
-
-
-def _require_most(found: int, scores: pd.DataFrame, prices: pd.DataFrame) -> None:
-    if 2 * found >= len(scores):
-        return
-
-    def described(table: pd.DataFrame, other: pd.DataFrame) -> str:
-        tickers = pd.Index(table["ticker"].unique().astype(str))
-        unmatched_first = tickers[tickers.isin(other["ticker"].unique()).argsort(kind="stable")]
-        return f"{listing(unmatched_first, 5)}, from {table['date'].min():%Y-%m-%d} to {table['date'].max():%Y-%m-%d}"
-
-    raise UserError(
-        f"only {found:,} of {len(scores):,} match a price. The scores are of {described(scores, prices)}. The prices "
-        f"are of {described(prices, scores)}. Spell the tickers alike, and give prices for the dates that are scored."
-    )

@@ -24,13 +24,14 @@ class Table(NamedTuple):
         """Each column's name and its (days, tickers) values."""
         rows, days = self.rows, _days(calendar)
         if "ticker" in rows:
-            place = tickers.get_indexer(rows["ticker"].cat.categories)[rows["ticker"].cat.codes]
+            place = tickers.get_indexer(rows["ticker"].cat.categories).astype(np.int32)[rows["ticker"].cat.codes]
         else:
             place = np.zeros(len(rows), int)
         dates, width = _days(rows["date"]), len(tickers) if "ticker" in rows else 1
         for column in rows.columns.drop(["date", "ticker"], errors="ignore"):
             values = rows[column].to_numpy()
             known = (place >= 0) & np.isfinite(values)
+            known = slice(None) if known.all() else known
             joined = _known_on(days, width, dates[known], place[known], values[known], self.settings)
             yield f"{self.name}_{column}", np.broadcast_to(joined, (len(days), len(tickers)))
 
@@ -76,11 +77,11 @@ def _known_on(
         return joined[:-1]
     span = np.arange(dates.min(), dates.max() + 1)
     first = np.searchsorted(days, span, "right") + lag - 1 if lag else np.searchsorted(days, span)
-    first = first.clip(max=len(days))[dates - span[0]]
+    first = first.clip(max=len(days)).astype(np.int32)[dates - dates.min()]
     if not extra.carry:
         # Of several rows that become known on one day, the newest is assigned last.
-        recent = dates >= days[0]
-        joined[first[recent], place[recent]] = values[recent]
+        first[dates < days[0]] = len(days)
+        joined[first, place] = values
         return joined[:-1]
     gaps = pd.Series(np.diff(dates, prepend=0)).where(np.diff(place, prepend=-1) == 0)
     # From earlier rows alone, so that no later one changes how long a value lives.

@@ -1,7 +1,7 @@
 """Refuses a user's function that sees what it must not. docs/own-ideas.md says what this catches."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -58,7 +58,7 @@ class DayGuard(NamedTuple):
             if changed := _changed_columns(table.loc[found.index], found):
                 further = f" more than {self.horizon} days" if self.horizon else ""
                 raise self.function.error(
-                    f"the column {listing(map(repr, changed), 3)} looks{further} ahead: its values up to "
+                    f"the column {_named(changed)} looks{further} ahead: its values up to "
                     f"{found.index[-1]:%Y-%m-%d} change with the days{further} after that one. Use no centred window, "
                     "negative shift, backfill or interpolation, no mean or rank over the whole sample, and no cache."
                 )
@@ -88,7 +88,7 @@ class DayGuard(NamedTuple):
             if not lost.any():
                 return
         raise self.function.error(
-            f"the column {listing(map(repr, table.columns[lost]), 3)} does not come from the bars that the "
+            f"the column {_named(table.columns[lost])} does not come from the bars that the "
             "function is given, so it may look ahead. Keep no earlier answer, and give any dated table under `extra`."
         )
 
@@ -134,6 +134,11 @@ def _with_another_future(bars: pd.DataFrame, cut: int, rng: np.random.Generator)
 def _require_repeatable(function: OwnFunction, first: pd.DataFrame, second: pd.DataFrame) -> None:
     if changed := _changed_columns(first, second):
         raise function.error(f"{listing(changed)} differs between two calls on the same data. Seed its randomness.")
+
+
+def _named(columns: Iterable[Any]) -> str:
+    """A panel's columns are pairs of a name and a ticker."""
+    return listing(dict.fromkeys(repr(name[0] if isinstance(name, tuple) else name) for name in columns), 3)
 
 
 def _changed_columns(expected: pd.DataFrame, found: pd.DataFrame) -> list[str]:

@@ -20,7 +20,7 @@ def scores_of_signal(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, 
         )
     values = features.iloc[:, 0].to_numpy()
     test = fold.test[~np.isnan(values[fold.test])]
-    return pd.DataFrame({"sample": test, "label": samples["label"].to_numpy()[test], "score": values[test]})
+    return pd.DataFrame({"sample": test, "label": samples["label"].to_numpy()[test], "score": values[test]}, copy=False)
 
 
 def classes_of_signal(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> pd.DataFrame:

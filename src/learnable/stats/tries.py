@@ -46,7 +46,8 @@ def tries_of(
         signs = moves[series].reindex(range(first, last + 1), fill_value=0).to_numpy(int)
         weeks = "".join(np.array(list("nud"))[signs])
         some = predictions.iloc[rows[:: len(rows) // _ROWS_DIGESTED + 1]]
-        parts = [some["label"].rank(), *([some["score"].fillna(some["predicted"]).rank()] if trial.is_own else [])]
+        order = some["score"].fillna(some.get("predicted", 0))
+        parts = [some["label"].rank(), *([order.rank()] if trial.is_own else [])]
         content = f"{trial.definition}{span}{weeks}".encode() + np.array(parts, float).tobytes()
         name = f"t{hashlib.sha256(content).hexdigest()[:20]}"
         variant, dates = " / ".join(filter(None, trial.variant[:3])), map(str, span)

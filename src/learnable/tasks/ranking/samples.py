@@ -57,11 +57,12 @@ def to_panel(prices: pd.DataFrame, study: Ranking) -> Panel:
             f"prices: {len(tickers):,} tickers by {len(calendar):,} days pass a ranking's limit of {MAX_CELLS:,} "
             "prices. Keep fewer tickers or years."
         )
-    fields, cells = {}, day * len(tickers) + place
+    fields = {}
     for name in prices.columns.drop(["date", "ticker"]):
         fields[name] = np.full((len(calendar), len(tickers)), np.nan)
-        fields[name].ravel()[cells] = prices[name]
+        fields[name][day, place] = prices[name].to_numpy()
     calendar = calendar.rename("date")
+    del day
     for table in read_extra(study, prices):
         fields |= table.as_of(calendar, tickers)
     return Panel(calendar, tickers, fields)

@@ -8,7 +8,7 @@ studies:
     labels: data/IWV_holdings.csv    # iShares holdings, a Nasdaq list, or `ticker, market_cap`
   my_series:
     task: direction
-    prices: data/SPY.csv             # needs open, high, low and close
+    prices: data/SPY.csv
     start: 2014-10-01
     # Only if a message asks for them:
     # columns: {close: Last Price}

@@ -1,11 +1,16 @@
 """What the docs tell a reader to do, done as written."""
 
+import json
 import re
 import shutil
+import subprocess
+import sys
 
+import pytest
 from harness import ROOT, Project, only
 
 
+@pytest.mark.slow
 def test_the_recipe_for_a_new_protocol(tmp_path):
     checkout = tmp_path / "checkout"
     for name in ("src", "rules", "scripts", "envs", "profiles"):
@@ -21,3 +26,37 @@ def test_the_recipe_for_a_new_protocol(tmp_path):
     project.edit(only("direction", prices="sample", protocols=["recent"])).run()
     assert project.table("direction/tables/choices.csv")["n_train"].tolist() == [500]
     assert project.table("direction/scores.csv")["protocol"].tolist() == ["recent"]
+
+
+@pytest.mark.slow
+def test_the_tutorial(tmp_path):
+    """Runs the page's commands and writes its files, in order."""
+    project, outputs = Project(tmp_path), []
+    blocks = re.findall(r"```(\w+)(?: title=\"(.+?)\")?\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    for language, file, text in blocks:
+        if file:
+            (project.folder / file).write_text(text)
+        for program, *arguments in map(str.split, text.splitlines()) if language == "sh" else []:
+            if program == "cd":
+                project = Project(project.folder / arguments[0])
+            elif program == "python":
+                subprocess.run([sys.executable, *arguments], cwd=project.folder, check=True)
+            else:
+                done = project.learnable(*arguments)
+                assert done.returncode == 0, done.stderr[-3000:]
+                outputs.append(done.stdout)
+    _, series, tomorrow, ranking, audit = outputs
+    assert "my_idea: NOT SHOWN" in series
+    assert re.search("NASDAQ +2018-12-31 .* not shown", tomorrow)
+    assert re.search(r"near_high .* learnable", ranking)
+    assert "most like momentum" in " ".join(ranking.split())
+    assert "audit: NOT SHOWN" in audit
+    assert "copy of the last price" in " ".join(audit.split())
+    assert "already exists" in project.learnable("init", ".").stderr
+
+
+@pytest.mark.slow
+def test_the_notebook():
+    cells, names = json.loads((ROOT / "examples/tour.ipynb").read_text())["cells"], {}
+    exec("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"), names)
+    assert [names[name].verdict for name in ("series", "ranking", "audited")] == ["not shown", "learnable", "suspect"]

@@ -4,7 +4,10 @@ source -> prices -> samples -> features -+-> prepare -> fit -> score
                           \\--> folds ----/
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count, groupby
 from typing import Any, NamedTuple
 
@@ -140,10 +143,21 @@ def fit_variants(
         for name in selection.parts:
             if name not in computed:
                 computed[name] = features(recipes.features(name), table, history)
-        prepared = prepare(selection, [computed[name] for name in selection.parts], table, splits[protocol])
-        ready = list(prepared) if len(sharing) > 1 else prepared
-        fits |= {variant: fit(recipes.fitting(variant), ready) for variant in sharing}
+        ready = partial(prepare, selection, [computed[name] for name in selection.parts], table)
+        if (shards := recipes.shards(sharing[0].model)) > 1:
+            fits |= {v: _side_by_side(recipes.fitting(v), ready, splits[protocol], shards) for v in sharing}
+            continue
+        prepared = list(ready(splits[protocol])) if len(sharing) > 1 else ready(splits[protocol])
+        fits |= {variant: fit(recipes.fitting(variant), prepared) for variant in sharing}
     return {variant: fits[variant] for variant in variants}
+
+
+def _side_by_side(spec: Fitting, ready: Callable[[list[Fold]], Iterator[Any]], folds: list[Fold], most: int) -> Fit:
+    from joblib import cpu_count
+
+    # Threads would otherwise restore each other's filters.
+    with warnings.catch_warnings(), ThreadPoolExecutor(min(most, cpu_count())) as pool:
+        return gather(list(pool.map(lambda number: fit(spec, ready([folds[number]]), number), range(len(folds)))))
 
 
 def forecast(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from harness import ROOT, Project, market, only, series, study
+from harness import Project, market, only, series, study
 
 from learnable.errors import UserError
 from learnable.tasks.charts.forecast import latest_windows
@@ -143,25 +143,3 @@ def test_a_feature_that_looks_ahead_stops_the_run(tmp_path):
     project = Project(tmp_path).with_data().edit(IDEAS, only("direction", features=["technical+weekday"]))
     assert "the column 'close' looks ahead" in project.refusal()
     assert project.fits() == {}
-
-
-@pytest.mark.slow
-def test_the_tutorial(tmp_path):
-    """Runs the page's commands and writes its files, in order."""
-    project = Project(tmp_path)
-    blocks = re.findall(r"```(\w+)(?: title=\"(.+?)\")?\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
-    outputs = []
-    for language, file, text in blocks:
-        if file:
-            (project.folder / file).write_text(text)
-        for program, *arguments in map(str.split, text.splitlines()) if language == "sh" else []:
-            if program == "cd":
-                project = Project(project.folder / arguments[0])
-                continue
-            done = project.learnable(*arguments)
-            assert done.returncode == 0, done.stderr[-3000:]
-            outputs.append(done.stdout)
-    assert list(project.table("my_idea/scores.csv")["verdict"]) == ["not shown"] * 2
-    assert "my_idea: NOT SHOWN" in outputs[1]
-    assert re.search("NASDAQ +2018-12-31 .* not shown", outputs[2])
-    assert "already exists" in project.learnable("init", ".").stderr

@@ -100,7 +100,7 @@ def make_case(asked: Options) -> tuple[Case, pipeline.Sampled]:
     table = table.assign(**{key: prices[key].array.take(matched.rows) for key in ("date", "ticker")})
     del matched
     if task == "ranking":
-        prices = prices.filter(["date", "ticker", "adj_close", DELISTING_RETURN])
+        prices = prices.filter(["date", "ticker", "close", "adj_close", DELISTING_RETURN])
     recipes = Audit(asked.seed, study_of(asked, task, horizon, dates, table))
     data = pipeline.samples(recipes.samples, Loaded(prices, notes), None)
     return Case(

@@ -59,8 +59,8 @@ def ridge(seed: int) -> Any:
 
 
 def xgboost_regressor(seed: int) -> Any:
-    from xgboost import XGBRegressor
+    from learnable.models.boosting import Trees
 
     # Returns are mostly noise, so the trees are shallow and learn slowly. Ranks need few bins.
     settings = {"max_depth": 4, "learning_rate": 0.05, "colsample_bytree": 0.5, "min_child_weight": 100, "max_bin": 32}
-    return XGBRegressor(n_jobs=1, random_state=seed, **settings)
+    return Trees(n_jobs=1, random_state=seed, **settings)

@@ -142,6 +142,15 @@ def test_later_prices_members_and_delistings_change_no_earlier_prediction(bars):
     pd.testing.assert_frame_equal(earlier(changed, others), before)
 
 
+def test_a_low_adjusted_price_is_suspect(closes):
+    # As if every stock had split or merged its way to $50, and the past had been adjusted for it.
+    adjusted = 50 * closes / closes.iloc[-1]
+    result = rank(adjusted, signals={"cheap": {"function": lambda frames: -frames["adj_close"], "panel": True}})
+    assert result.scores[["p_adjusted", "spread_p_adjusted"]].max(axis=None) < 0.05
+    assert result.verdict == "suspect"
+    assert "later splits" in result.findings
+
+
 def test_a_model_learns_a_planted_momentum():
     result = rank("simulated", features=[KNOWN], models=["ridge"], signals=[])
     assert result.verdict == "learnable"

@@ -19,6 +19,10 @@ _IS = {
     NOT_SHOWN: "is not shown to be learnable",
 }
 _LIKE_LOW_VOLATILITY = 0.3
+LATER_SPLITS = (
+    "no edge left once the level of the adjusted price is taken out, and later splits set that level. Use ratios of "
+    "prices, or prices as they were traded"
+)
 
 
 def question(study: Ranking) -> str:
@@ -64,7 +68,7 @@ def ranking_findings(
     decay = rows_where(tables["decay"], **where)
     findings = [
         *first,
-        WHAT_TO_CHECK * (best["verdict"] == SUSPECT),
+        WHAT_TO_CHECK * (best["verdict"] == SUSPECT and best["reason"] != LATER_SPLITS),
         _is_it_new(best, rows_where(tables["novelty"], **where).iloc[0], confidence),
         _without_delay(decay) if study.label.delay == 0 else "",
         *other_verdicts(scores.assign(name=variant_names(scores)).drop(best.name)),

@@ -57,7 +57,7 @@ def prepare_fold(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec
 
 def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldFit]:
     """Chooses the grid point whose predictions go best with the ranked returns of the last training dates."""
-    started, model, (train, target, tuning, test, rows) = time.process_time(), make_model(spec), prepared
+    started, model, (train, target, tuning, test, rows) = time.thread_time(), make_model(spec), prepared
     with explained(spec), config_context(assume_finite=True):
         params = {}
         if tuning:
@@ -71,5 +71,5 @@ def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldF
         scores = np.asarray(model.set_params(**params).fit(train, target).predict(test), float).ravel()
         if not np.isfinite(scores).all():
             raise ValueError("Its scores are not all finite.")
-    best, seconds = GridPoint(params, np.nan, np.nan, np.nan), time.process_time() - started
+    best, seconds = GridPoint(params, np.nan, np.nan, np.nan), time.thread_time() - started
     return rows.assign(score=scores), UNFITTED._replace(best=best, n_train=len(train), fit_seconds=seconds)

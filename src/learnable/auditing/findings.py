@@ -67,7 +67,7 @@ def copies(forecasts: dict[str, Forecast], scores: pd.DataFrame, may_be_misdated
         if forecast.copies() and (is_late or not knows_more):
             advice = f" {_IF_MISDATED}; it is judged by the return that it implies either way." * may_be_misdated
             findings.append(
-                f"The forecast {name} is little more than a copy of the last price{' before its date' * is_late}: it "
+                f"The column {name} is little more than a copy of the last price{' before its date' * is_late}: it "
                 f"lies {min(forecast.to_earlier, forecast.to_last):.2%} from that, and {forecast.to_target:.2%} from "
                 f"the price to come, where no change at all misses by {forecast.no_change:.2%}.{advice}"
             )

@@ -55,6 +55,7 @@ def _audit(asked: Options) -> Result:
     samples, fits, (facts, tables) = pipeline.run_samples(recipes, data, list)
 
     tables["scores"]["tries_survived"] = findings.tries_survived(tables["scores"], facts.alpha)
+    del tables["timings"]
     tables |= {"lead_lag": case.lags.table(), "matching": pd.DataFrame([case.counts])}
     may_be_misdated = names.difference(list(case.forecasts)) if is_known else names[:0]
     steps_over_next_day = case.study["task"] == "ranking" and asked.delay > 0

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.config.study import Habits
+from learnable.data.calendar import numbered
 from learnable.data.files.dated import read_dated_table
 from learnable.data.files.sheets import UNNAMED
 from learnable.data.files.vocabulary import plain, ticker_of_cell
@@ -120,8 +121,8 @@ def _with_tickers(table: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
 
 def match(scores: Scores, prices: pd.DataFrame, days_early: int = 0) -> Matched:
     """A score dated on a holiday waits for the next close. Each was known `days_early` before its date."""
-    price_days, calendar = pd.factorize(prices["date"].to_numpy(), sort=True)
-    date_of, dates = pd.factorize(scores.table["date"].to_numpy(), sort=True)
+    price_days, calendar = numbered(prices["date"])
+    date_of, dates = numbered(scores.table["date"])
     day = calendar.searchsorted(dates)
     is_held = (day < len(calendar)) & (
         calendar[day.clip(max=len(calendar) - 1)] - dates <= np.timedelta64(_DAYS_TO_NEXT_CLOSE, "D")
@@ -142,8 +143,8 @@ def match(scores: Scores, prices: pd.DataFrame, days_early: int = 0) -> Matched:
         found = found[np.argsort(rows[found], kind="stable")]
     # Of several scores that wait for one close, the newest counts.
     found = found[np.diff(rows[found], append=-1) != 0]
-    values = scores.table[scores.names].take(found).reset_index(drop=True)
-    return Matched(rows[found], days[found], calendar, values)
+    kept = slice(None) if len(found) == len(rows) and (np.diff(found) == 1).all() else found
+    return Matched(rows[kept], days[kept], calendar, scores.table[scores.names].iloc[kept].reset_index(drop=True))
 
 
 def _earlier(days: np.ndarray, horizon: int) -> np.ndarray:

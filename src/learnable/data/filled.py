@@ -54,8 +54,8 @@ class _Series(NamedTuple):
 def drop_filled_days(prices: pd.DataFrame) -> Loaded:
     """`prices` has been through `check_prices`."""
     days = prices["date"].to_numpy().astype("datetime64[D]").astype(np.int32)
-    closes = prices["close"].fillna(prices["adj_close"]) if "close" in prices else prices["adj_close"]
-    fields = [closes.to_numpy(), *(prices[field].to_numpy() for field in ("open", "high", "low") if field in prices)]
+    close = prices["close"].fillna(prices["adj_close"]) if "close" in prices else prices["adj_close"]
+    fields = [close.to_numpy(), *(prices[field].to_numpy() for field in ("open", "high", "low") if field in prices)]
     spans, ticks, owners = series_rows(prices), np.zeros(len(prices)), prices["ticker"].cat.codes.to_numpy()
     starts = {rows.start // _ROWS_AT_ONCE: rows.start for rows in reversed(spans)}
     batches = [slice(*ends) for ends in pairwise([*sorted(starts.values()), len(prices)])]
@@ -63,19 +63,24 @@ def drop_filled_days(prices: pd.DataFrame) -> Loaded:
     def series(rows: slice) -> _Series:
         return _Series(days[rows], np.array([field[rows] for field in fields], float), ticks[rows], owners[rows])
 
-    weekend, looks_filled, interpolated = np.zeros((3, len(prices)), bool)
+    weekend, looks_filled, near, interpolated = np.zeros((4, len(prices)), bool)
     is_weekend = (days + 3) % 7 >= SATURDAY
     for rows in spans:
         ticks[rows] = tick_sizes(fields[0][rows])
         if is_weekend[rows].any():
             weekend[rows] = _filled_weekends(series(rows).closes())
     for rows in batches:
+        closes = series(rows).closes().take(~weekend[rows])
+        distance = _distance(closes)
         # The other two looks are true of real days too often, such as the eve of a copied holiday.
-        looks_filled[rows][~weekend[rows]] = _looks(series(rows).closes().take(~weekend[rows]))[:2].any(axis=0)
+        looks_filled[rows][~weekend[rows]] = _looks(closes, distance)[:2].any(axis=0)
+        near[rows][~weekend[rows]] = distance < _BESIDE + _ROUNDING
     holiday = _filled_dates(days, looks_filled, ~weekend, spans)
     kept = ~(weekend | holiday)
     for rows in batches:
-        interpolated[rows] = np.isin(owners[rows], _interpolated(series(rows).take(kept[rows])))
+        left = series(rows).take(kept[rows])
+        days_near = _distance(left.closes()) < _BESIDE + _ROUNDING if holiday[rows].any() else near[rows][kept[rows]]
+        interpolated[rows] = np.isin(owners[rows], _interpolated(left, np.flatnonzero(days_near)))
     if len(prices) and interpolated.all():
         raise UserError(
             f"prices: some days of {listing(prices['ticker'].unique())} were filled in by interpolation: far more "
@@ -115,19 +120,26 @@ def _within_rounding(off_line: np.ndarray) -> np.ndarray:
     return ((distance[:, 0] < _ROUNDING) & ~(distance[:, 1:] >= _ROUNDING).any(axis=1)).any(axis=0)
 
 
-def _looks(closes: _Series) -> np.ndarray:
+def _distance(closes: _Series) -> np.ndarray:
+    """For each day, the ticks from its close to the nearest line."""
+    distance = np.full(len(closes.days), np.nan)
+    distance[1:-1] = np.abs(_off_line(closes)).min(axis=(0, 1))
+    return distance
+
+
+def _looks(closes: _Series, distance: np.ndarray) -> np.ndarray:
     """(4, days): whether each close repeats the last, is on the line to the next, copies it, or is on the way to it."""
     looks, moves = np.zeros((4, len(closes.days)), bool), np.diff(closes.bars[0])
     moves[np.diff(closes.owners) != 0] = np.nan
     looks[0, 1:] = looks[2, :-1] = moves == 0
-    looks[1, 1:-1] = _within_rounding(_off_line(closes))
+    looks[1] = distance < _ROUNDING
     looks[3, 1:-1] = moves[:-1] * moves[1:] > 0
     return looks
 
 
 def _filled_weekends(closes: _Series) -> np.ndarray:
     weekday = (closes.days + 3) % 7
-    looks = _looks(closes)
+    looks = _looks(closes, _distance(closes))
     midweek = looks[:, (weekday > 0) & (weekday < FRIDAY)]
     chance = (midweek.sum(axis=1) + 1) / (midweek.shape[1] + 2)
     needed = chance + (1 - chance) * WEEKEND_EXCESS
@@ -168,14 +180,13 @@ def _filled_dates(days: np.ndarray, looks_filled: np.ndarray, kept: np.ndarray, 
     return filled
 
 
-def _interpolated(series: _Series) -> np.ndarray:
-    """The series that have interpolated days.
+def _interpolated(series: _Series, near: np.ndarray) -> np.ndarray:
+    """The series that have interpolated days, given the days whose closes are on or beside a line.
 
     Chance is the count of two like coincidences: a move exactly undone, and a price just beside the line.
     """
-    near = np.flatnonzero((np.abs(_off_line(series.closes())) < _BESIDE + _ROUNDING).any(axis=(0, 1)))
     # Each such day with its neighbours, as a series of its own.
-    threes = series.take((near[:, None] + np.arange(3)).ravel())
+    threes = series.take((near[:, None] + np.arange(-1, 2)).ravel())
     owners, threes = threes.owners[::3], threes._replace(owners=np.arange(len(near)).repeat(3))
     moving = (np.abs(threes.bars[:, 2::3] - threes.bars[:, ::3]) > 2 * CLEAR_MOVE * threes.ticks[1::3]).any(axis=0)
     clear = moving & _stepping(threes)[::3]

@@ -1,4 +1,4 @@
-"""Sentences that both tasks derive from their score tables."""
+"""Sentences that the tasks derive from their score tables."""
 
 from typing import Any
 
@@ -105,5 +105,7 @@ def set_aside_findings(quality: pd.DataFrame) -> list[str]:
 
 
 def quality_summary(quality: pd.DataFrame) -> pd.DataFrame:
-    groups = quality.groupby(["check", "action", "class"], dropna=False)
-    return groups.agg(tickers=("ticker", "nunique"), cases=("cases", "sum")).reset_index()
+    groups = quality.replace({"ticker": {"": None}}).groupby(["check", "action", "class"], dropna=False)
+    table = groups.agg(tickers=("ticker", "nunique"), cases=("cases", "sum")).reset_index()
+    # Some cases are counted for the study as a whole.
+    return table.assign(tickers=table["tickers"].astype("Int64").replace(0, pd.NA))

@@ -30,11 +30,7 @@ class Table(NamedTuple):
 # name: (section, title, how to read it). Tables that only feed a figure are not here.
 CATALOGUE = {
     "classes": ("data", "Class balance", "How the samples divide between the two classes."),
-    "quality": (
-        "data",
-        "What was dropped or flagged",
-        "data_quality.csv has each case by ticker and date. A ticker in neither class counts under n/a.",
-    ),
+    "quality": ("data", "What was dropped or flagged", "A run's data_quality.csv has their tickers and dates."),
     "return_statistics": (
         "exploration",
         "Return statistics",
@@ -203,4 +199,6 @@ def comparison_table(study: StudyTables) -> Table:
     )
     forms = {"auc": "{:.2f}", "spread": "{:.2%}", metric.name: metric.form}
     ready = {name: with_interval(name, form) for name, form in forms.items() if name in frame}
+    if "%" not in metric.form and "detectable_edge" in frame:
+        ready["detectable_edge"] = _cells(metric.name, frame["detectable_edge"])
     return _table("All variants", note, "scores.csv", _without_constants(frame, study), **ready)

@@ -48,7 +48,8 @@ def by_protocol(study: StudyTables) -> Iterator[Picture]:
     for row in range(0, len(names), 2):
         ax.axhspan(row - 0.5, row + 0.5, color=PALE, alpha=0.5, linewidth=0)
     # With no in-period protocol to compare with, the training rows stand in.
-    if f"train_{metric.name}" in scores and all(PROTOCOLS[name].out_of_time for name in protocols):
+    all_later = all(PROTOCOLS[name].out_of_time for name in protocols)
+    if shows_training := all_later and scores.filter([f"train_{metric.name}"]).notna().any(axis=None):
         first = scores.drop_duplicates("name")
         position = names.get_indexer(first["name"])
         ax.plot(first[f"train_{metric.name}"], position, "s", color=ORANGE, label="training rows (in-period)")
@@ -67,11 +68,11 @@ def by_protocol(study: StudyTables) -> Iterator[Picture]:
         as_percent(ax.xaxis)
     ax.set_xlabel(metric.title[0].upper() + metric.title[1:])
     legend_above(figure, [ax], 3)
-    caption = (
-        f"Bars are {study.facts.confidence:.0%} intervals. Only blue and green marks test on later dates; "
-        f"a bar that crosses the dotted line cannot be told from chance.{note}"
-    )
-    yield Picture("variants_by_protocol", "headline", "In-period and out-of-time scores", caption, figure)
+    title = "The scores"
+    if shows_training or not all_later:
+        title, note = "In-period and out-of-time scores", f" Only blue and green marks test on later dates.{note}"
+    caption = f"Bars are {study.facts.confidence:.0%} intervals; one across the dotted line could be chance.{note}"
+    yield Picture("variants_by_protocol", "headline", title, caption, figure)
 
 
 def _intervals(ax: Axes, rows: pd.DataFrame, position: np.ndarray, protocol: str, column: str) -> None:

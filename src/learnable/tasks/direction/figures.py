@@ -137,6 +137,6 @@ def equity_curves(study: StudyTables) -> Iterator[Picture]:
     legend_above(figure, [ax], 3)
     caption = (
         f"Long or flat under {protocol}, filled at the {study.facts.own.fill.replace('_', ' ')}, at "
-        f"{study.facts.own.cost_bps:g} basis points a trade. The top grey line is hindsight."
-    )
+        f"{study.facts.own.cost_bps:g} basis points a trade."
+    ) + " The top grey line is hindsight." * (equity.groupby(VARIANT).ngroups > 2)
     yield Picture("equity_curves", "trading", "Trading the predictions", caption, figure)

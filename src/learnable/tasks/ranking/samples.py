@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.data.calendar import on_calendar
+from learnable.data.calendar import numbered, on_calendar
 from learnable.data.cleaning import clean_prices
 from learnable.data.extra import read_extra
 from learnable.data.frames import DELISTING_RETURN, Loaded, Note, Samples
@@ -50,7 +50,8 @@ def calendar_prices(receipt: Receipt | None, study: Ranking) -> Loaded:
 
 
 def to_panel(prices: pd.DataFrame, study: Ranking) -> Panel:
-    day, calendar = pd.factorize(prices["date"], sort=True)
+    day, dates = numbered(prices["date"])
+    calendar = pd.DatetimeIndex(dates, name="date")
     place, tickers = prices["ticker"].cat.codes.to_numpy(), pd.Index(prices["ticker"].cat.categories.astype(str))
     if len(calendar) * len(tickers) > MAX_CELLS:
         raise UserError(
@@ -61,7 +62,6 @@ def to_panel(prices: pd.DataFrame, study: Ranking) -> Panel:
     for name in prices.columns.drop(["date", "ticker"]):
         fields[name] = np.full((len(calendar), len(tickers)), np.nan)
         fields[name][day, place] = prices[name].to_numpy()
-    calendar = calendar.rename("date")
     del day
     for table in read_extra(study, prices):
         fields |= table.as_of(calendar, tickers)

@@ -52,7 +52,36 @@ def test_a_later_days_return_is_suspect(closes, bars, horizon, ahead):
     for prices, close in ((closes, closes), (bars, bars["close"].rename("mine"))):
         result = audit(close.pct_change().shift(-ahead) + 0.002 * noise(close), prices, horizon)
         assert result.verdict == "suspect"
-        assert f"return of {ahead} day" in result.findings
+        assert f"return of day {ahead} " in result.findings
+
+
+@pytest.mark.parametrize("days", [10, 21])
+def test_a_leaked_target_of_a_longer_horizon_is_suspect(closes, bars, days):
+    for prices, close in ((closes, closes), (bars, bars["close"].rename("mine"))):
+        for leak in (close.shift(-days) / close - 1, close.shift(-days)):
+            assert audit(leak, prices).verdict == "suspect"
+
+
+def test_a_month_dated_by_its_first_day_is_suspect_until_vouched_for():
+    closes = market(60, 1500)[0].pivot(index="date", columns="ticker", values="close")
+    scores = closes.resample("MS").last().pct_change(24)
+    result = audit(scores, closes)
+    assert (result.verdict, "first of a month" in result.findings) == ("suspect", True)
+    assert audit(scores, closes, dated="known").verdict == "learnable"
+
+
+def test_each_series_has_its_own_calendar(bars):
+    coin = bars["close"].set_axis(pd.date_range(end=bars.index[-1], periods=900))
+    prices = {"ACME": bars["close"].iloc[-600:], "COIN": coin}
+    scores = pd.DataFrame(RNG(0).random((100, 2)), pd.date_range("2018-01-07", periods=100, freq="W"), list(prices))
+    result = audit(scores, prices)
+    assert result.scores["n_test"].tolist() == [100, 100]
+    assert "the horizon is 5 trading days" in result.findings
+
+
+def test_scores_of_other_tickers_are_not_judged_on_the_one_series(closes):
+    with pytest.raises(UserError, match="SIM0001"):
+        audit(noise(closes), closes[["SIM0000"]])
 
 
 def test_the_best_of_fifty_noise_columns_is_not_shown(bars):
@@ -76,7 +105,7 @@ def test_a_copy_of_the_last_price_is_named(closes, bars, wobble, late):
     for prices, close in ((closes, closes), (bars, bars["close"].rename("forecast"))):
         result = audit(close.shift(late) * (1 + wobble * noise(close)), prices)
         assert "copy of the last price" in result.findings
-        assert "--dated predicted" in result.findings
+        assert ("--dated predicted" in result.findings) == bool(late)
         assert result.verdict == "not shown"
 
 
@@ -110,6 +139,7 @@ def test_dates_that_name_the_day_predicted_are_named_and_the_option_mends_them(c
 def test_the_horizon_is_the_spacing_of_the_dates(closes, bars):
     monthly = noise(closes).resample("ME").last()
     assert "the horizon is 22 trading days" in audit(monthly, closes).findings
+    assert "the horizon is 1 trading day" in audit(noise(closes).where(noise(closes, 2) > 0.5), closes).findings
     weekly = audit(noise(bars["close"]).rename("mine").iloc[::5], bars)
     assert "the next 5 days" in weekly.findings
     assert weekly.scores["reason"].item() == ""

@@ -35,6 +35,8 @@ class Case(NamedTuple):
     assumed: list[str]
     # How many scores' horizons overlap.
     overlap: int
+    # Whether every date is the first of a month, as a figure for that whole month often is.
+    on_firsts: bool
 
 
 @contextmanager
@@ -72,21 +74,23 @@ def _read(asked: Options) -> tuple[Scores, Loaded, str, pd.Series]:
 
 def make_case(asked: Options) -> tuple[Case, pipeline.Sampled]:
     scores, (prices, notes), task, unscored = _read(asked)
-    assumed, is_known = scores.assumed, asked.dated == "known"
+    assumed, is_known = scores.assumed, asked.dated != "predicted"
     with _blaming("scores"):
-        matched = match(scores, prices)
-        horizon = asked.horizon or matched.spacing()
-        matched = matched if is_known else match(scores, prices, horizon)
-    dates, overlap = matched.dates(), math.ceil(horizon / matched.spacing())
+        matched = match(scores, prices, task == "ranking")
+        horizon = asked.horizon or matched.spacing
+        matched = matched if is_known else match(scores, prices, task == "ranking", horizon)
+    dates, overlap = matched.dates(), math.ceil(horizon / matched.spacing)
     in_span = prices["date"].between(dates[0], dates[-1]).sum() + unscored.loc[dates[0] : dates[-1]].sum()
     counts = {"scored": len(scores.table), "no_price": len(scores.table) - len(matched.rows)}
     counts |= {"no_score": in_span - len(matched.rows), "on_another_scale": 0}
+    on_firsts = len(dates) > 2 and matched.spacing > 1 and bool((scores.table["date"].dt.day == 1).all())
     del scores
 
     spaced = ", as the dates are spaced" * (not asked.horizon)
     assumed.append(f"the horizon is {counted(horizon, 'trading day')}{spaced}")
     assumed.append("a score is known at the close " + ("of its date" if is_known else "a horizon before its date"))
     assumed.append("higher means up" + ", and above its own mean so far calls a rise" * (task == "direction"))
+    assumed += ["only members count"] * (asked.members is not None)
     forecasts = {}
     for name in matched.values if asked.values != "scores" else []:
         if made := as_forecast(matched.values[name].to_numpy(), prices, matched.rows, horizon, bool(asked.values)):
@@ -104,5 +108,5 @@ def make_case(asked: Options) -> tuple[Case, pipeline.Sampled]:
     recipes = Audit(asked.seed, study_of(asked, task, horizon, dates, table))
     data = pipeline.samples(recipes.samples, Loaded(prices, notes), None)
     return Case(
-        study_of(asked, task, horizon, dates, table[:0].copy()), lags, forecasts, counts, assumed, overlap
+        study_of(asked, task, horizon, dates, table[:0].copy()), lags, forecasts, counts, assumed, overlap, on_firsts
     ), data

@@ -8,12 +8,18 @@ import pandas as pd
 from learnable.auditing.lead_lag import LeadLag
 from learnable.auditing.levels import Forecast
 from learnable.errors import listing
+from learnable.stats.metrics import Metric
 from learnable.stats.verdicts import LABEL_ONLY, LEARNABLE, SUSPECT
+from learnable.tables import rows_where
 from learnable.wording import counted
 
 CANNOT_KNOW = (
     "An audit cannot know whether the model saw these dates in training, or was chosen by them. If it did or was, the "
     "verdict means nothing."
+)
+ON_FIRSTS = (
+    "Every date is the first of a month, as pandas dates a figure made from that whole month. If these were, move them "
+    "to the month's end. If they were known on the first, say so with `--dated known`."
 )
 _MOST_TRIES = 1_000_000
 _IF_MISDATED = "If each date names the day predicted, use `--dated predicted`"
@@ -38,17 +44,17 @@ def survival(scores: pd.DataFrame) -> str:
 
 def timing(lags: LeadLag, overlap: int, may_be_misdated: pd.Index, steps_over_next_day: bool) -> list[str]:
     findings = [
-        f"The column {name} goes with the return of {counted(day, 'day')} after its date better than any forecast "
-        f"does (rank correlation {lags.daily.loc[name, day]:.2f}), so it was probably made from later prices."
-        for name, day in lags.knows_the_future().head(3).items()
+        f"`{name}` goes with the return {which} after its date better than any forecast does (rank correlation "
+        f"{correlation:.2f}), so it was probably made from later prices."
+        for name, (which, correlation) in list(lags.knows_the_future().items())[:3]
     ]
     if len(names := lags.seems_misdated(overlap).intersection(may_be_misdated)):
         findings.append(
-            f"The scores in {listing(names, 3)} go with the return that ends on their own date (rank correlation "
+            f"The values of {listing(names, 3)} go with the return that ends on their own date (rank correlation "
             f"{lags.spans.loc[names[0], 'last']:.2f}), and hardly with the one before or after. {_IF_MISDATED}. If "
             "they are made from that return, the dates are right, and that option would leak it."
         )
-    names = lags.has_its_edge_on_the_next_day().difference(lags.knows_the_future().index)
+    names = lags.has_its_edge_on_the_next_day().difference(list(lags.knows_the_future()))
     if steps_over_next_day and len(names):
         findings.append(
             f"The edge of {listing(names, 3)} lies in the very next day (rank correlation "
@@ -58,20 +64,39 @@ def timing(lags: LeadLag, overlap: int, may_be_misdated: pd.Index, steps_over_ne
     return findings
 
 
-def copies(forecasts: dict[str, Forecast], scores: pd.DataFrame, may_be_misdated: bool) -> list[str]:
+def of_forecasts(forecasts: dict[str, Forecast], scores: pd.DataFrame, may_be_misdated: bool) -> list[str]:
     """An honest forecast is near the last price too, so one that is shown to know more is no copy."""
     findings = []
     for name, forecast in forecasts.items():
-        is_late = bool(forecast.to_earlier < forecast.to_last)
-        knows_more = scores.loc[scores["features"] == name, "verdict"].isin([LEARNABLE, SUSPECT]).any()
-        if forecast.copies() and (is_late or not knows_more):
-            advice = f" {_IF_MISDATED}; it is judged by the return that it implies either way." * may_be_misdated
+        is_late, verdicts = (
+            bool(forecast.to_earlier < forecast.to_last),
+            set(rows_where(scores, features=name)["verdict"]),
+        )
+        if forecast.is_astray():
             findings.append(
-                f"The column {name} is little more than a copy of the last price{' before its date' * is_late}: it "
-                f"lies {min(forecast.to_earlier, forecast.to_last):.2%} from that, and {forecast.to_target:.2%} from "
-                f"the price to come, where no change at all misses by {forecast.no_change:.2%}.{advice}"
+                f"`{name}` lies {forecast.to_last:.2%} from the last price, where a usual move is "
+                f"{forecast.no_change:.2%}. That gap swamps the return that it implies. If only one of the two is "
+                "adjusted for dividends, give the prices that the forecast was made from."
+            )
+        elif forecast.copies() and SUSPECT not in verdicts and (is_late or LEARNABLE not in verdicts):
+            advice = (
+                _IF_MISDATED
+                if is_late and may_be_misdated
+                else "It counts by the return that it implies, as with `--values prices`"
+            )
+            findings.append(
+                f"`{name}` is little more than a copy of the last price{' before its date' * is_late}: it lies "
+                f"{min(forecast.to_earlier, forecast.to_last):.2%} from that, and {forecast.to_target:.2%} from the "
+                f"price to come, where no change at all misses by {forecast.no_change:.2%}. {advice}."
             )
     return findings[:3]
+
+
+def upside_down(scores: pd.DataFrame, metric: Metric) -> str:
+    below = scores.loc[scores[f"{metric.name}_high"] < metric.chance, "features"].unique()
+    return (
+        f"Below chance: {listing(below, 3)}. If a low value was meant to mean up, as a rank of 1 does, negate it."
+    ) * (0 < len(below) == scores["features"].nunique())
 
 
 def matching(counts: dict[str, int]) -> str:

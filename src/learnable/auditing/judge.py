@@ -1,5 +1,7 @@
 """`learnable.audit`."""
 
+import re
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,7 +16,8 @@ from learnable.config.load import explained
 from learnable.errors import UserError
 from learnable.recipes import source_name
 from learnable.result import Result
-from learnable.tables import StudyTables
+from learnable.stats.verdicts import LEARNABLE, SUSPECT
+from learnable.tables import StudyTables, rows_where
 
 
 def audit(scores: Any, prices: Any, horizon: int | None = None, **options: Any) -> Result:
@@ -38,29 +41,32 @@ def audit(scores: Any, prices: Any, horizon: int | None = None, **options: Any) 
         with threadpool_limits(1):
             return _audit(asked)
     except UserError as error:
-        raise UserError(str(error).replace(f"studies.{NAME}.", "")) from None
+        # A study's advice names settings that an audit chooses itself.
+        too_few = r"^(?:start, end|label\.k): (.*?)(?: Change the label.*| Widen start.*)?$"
+        message = re.sub(too_few, r"scores: \1 Give more of them, or a shorter horizon.", str(error))
+        raise UserError(message.replace(f"studies.{NAME}.", "")) from None
 
 
 def _audit(asked: Options) -> Result:
     case, data = make_case(asked)
-    names, is_known = case.lags.daily.index, asked.dated == "known"
-    recipes = Audit(
-        asked.seed,
-        case.study,
-        glossary=dict.fromkeys(names, "a column of your scores"),
-        elsewhere=asked.tries or 0,
-        suspects=tuple(case.lags.knows_the_future().index),
-        source=source_name(asked.prices),
-    )
-    samples, fits, (facts, tables) = pipeline.run_samples(recipes, data, list)
+    names, is_known = case.lags.daily.index, asked.dated != "predicted"
+    glossary, source = dict.fromkeys(names, "a column of your scores"), source_name(asked.prices)
+    judged = partial(Audit, asked.seed, case.study, glossary=glossary, elsewhere=asked.tries or 0, source=source)
+    suspects = tuple(case.lags.knows_the_future())
+    samples, fits, (facts, tables) = pipeline.run_samples(recipes := judged(suspects=suspects), data, list)
+    if may_hold_their_month := case.on_firsts and not asked.dated and facts.conclusion.verdict in (LEARNABLE, SUSPECT):
+        suspects += tuple(rows_where(tables["scores"], verdict=LEARNABLE)["features"])
+        samples, fits, (facts, tables) = pipeline.run_samples(judged(suspects=suspects), data, list)
 
     tables["scores"]["tries_survived"] = findings.tries_survived(tables["scores"], facts.alpha)
     del tables["timings"]
     tables |= {"lead_lag": case.lags.table(), "matching": pd.DataFrame([case.counts])}
     may_be_misdated = names.difference(list(case.forecasts)) if is_known else names[:0]
     steps_over_next_day = case.study["task"] == "ranking" and asked.delay > 0
-    faults = findings.timing(case.lags, case.overlap, may_be_misdated, steps_over_next_day)
-    faults += findings.copies(case.forecasts, tables["scores"], is_known)
+    faults = [findings.ON_FIRSTS] * may_hold_their_month
+    faults += findings.timing(case.lags, case.overlap, may_be_misdated, steps_over_next_day)
+    faults += findings.of_forecasts(case.forecasts, tables["scores"], is_known)
+    faults += filter(None, [findings.upside_down(tables["scores"], facts.metric)])
     said = [findings.survival(tables["scores"]), findings.matching(case.counts), f"Assumed: {'; '.join(case.assumed)}."]
     facts = facts._replace(
         conclusion=facts.conclusion._replace(answer=" ".join([facts.conclusion.answer, *faults])),

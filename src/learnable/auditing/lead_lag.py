@@ -12,6 +12,7 @@ from learnable.stats.cross_sections import rank_within
 
 # Day 0 is the return up to the close of the score's date.
 DAYS = range(-5, 22)
+SPANS = (5, 10, 21, 63, 126, 252)
 BEYOND_BELIEF = 0.25
 _DATES, _ROWS = 400, 60_000
 
@@ -21,6 +22,9 @@ class LeadLag(NamedTuple):
     daily: pd.DataFrame
     # With the return over the horizon: the one `before` the last, the `last`, which ends on the date, and the `next`.
     spans: pd.DataFrame
+    # (columns, SPANS): with the return over that many days after the date, which shows a leaked target of any horizon.
+    ahead: pd.DataFrame
+    spacing: int
     # Of each column, what luck gives: the standard error of a correlation with one day's return.
     noise: pd.Series
 
@@ -28,10 +32,14 @@ class LeadLag(NamedTuple):
         table = self.daily.rename_axis(index="features", columns="day").stack()
         return table.rename("rank_correlation").reset_index()
 
-    def knows_the_future(self) -> pd.Series:
-        """For the columns that go too well with some later day's return, that day."""
-        later = self.daily.loc[:, 1:].abs().fillna(0)
-        return later.idxmax(axis=1)[later.max(axis=1) > BEYOND_BELIEF + 3 * self.noise]
+    def knows_the_future(self) -> dict[str, tuple[str, float]]:
+        """For the columns that go too well with some later return: which one, and how well."""
+        days = self.daily.loc[:, 1:].rename(columns=lambda day: f"of day {day}")
+        later = days.join(self.ahead.rename(columns=lambda span: f"over the {span} days"))
+        # Returns over many days overlap, which leaves luck more room.
+        errors = [3] * days.shape[1] + [max(3, 2 * math.sqrt(span / self.spacing)) for span in SPANS]
+        beyond = later.abs().where(later.abs() > BEYOND_BELIEF + np.outer(self.noise, errors)).dropna(how="all")
+        return {name: (which, later.loc[name, which]) for name, which in beyond.idxmax(axis=1).items()}
 
     def seems_misdated(self, overlap: int) -> pd.Index:
         """The columns that go with the return that ends on their date, and with neither of its neighbours."""
@@ -55,7 +63,7 @@ def lead_lag(matched: Matched, prices: pd.DataFrame, horizon: int, across_ticker
     order = np.argsort(groups, kind="stable")
     some, groups = some[order], groups[order]
     spans = {"before": (-2 * horizon, -horizon), "last": (-horizon, 0), "next": (0, horizon)}
-    ends = [*((day - 1, day) for day in DAYS), *spans.values()]
+    ends = [*((day - 1, day) for day in DAYS), *spans.values(), *((0, span) for span in SPANS)]
     closes = {day: shifted(prices, "adj_close", matched.rows[some], day) for day in set(np.ravel(ends).tolist())}
     returns = rank_within(groups, np.column_stack([closes[end] / closes[start] for start, end in ends]))
     scores = rank_within(groups, matched.values.to_numpy()[some])
@@ -65,6 +73,8 @@ def lead_lag(matched: Matched, prices: pd.DataFrame, horizon: int, across_ticker
     table, names = scores.T @ returns / np.where(scale > 0, scale, np.nan), matched.values.columns
     return LeadLag(
         pd.DataFrame(table[:, : len(DAYS)], names, DAYS),
-        pd.DataFrame(table[:, len(DAYS) :], names, list(spans)),
+        pd.DataFrame(table[:, len(DAYS) : -len(SPANS)], names, list(spans)),
+        pd.DataFrame(table[:, -len(SPANS) :], names, SPANS),
+        matched.spacing,
         pd.Series(1 / np.sqrt(has_score.sum(axis=0).clip(1)), names),
     )

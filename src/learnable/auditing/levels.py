@@ -20,6 +20,9 @@ class Forecast(NamedTuple):
     # That of the last close to the one a horizon after it.
     no_change: float
 
+    def is_astray(self) -> bool:
+        return min(self.to_earlier, self.to_last, self.to_target) > 3 * self.no_change
+
     def copies(self) -> bool:
         return min(self.to_earlier, self.to_last) < self.to_target and self.to_target > 0.98 * self.no_change
 

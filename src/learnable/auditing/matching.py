@@ -18,8 +18,12 @@ from learnable.errors import UserError, listing
 _NO_SCORES = re.compile(
     r"(label|actual|target|truth|realized|realised|fold|sample|ytrue|ytest|y)s?\d*|(actual|true|realized|realised).+"
 )
-_BARS = {"open", "high", "low", "close", "adjclose", "volume"}
+_BARS = {"open", "high", "low", "close", "adjclose", "price", "volume"}
 _ANY_SERIES = re.compile(rf"(?i){UNNAMED}|prices?|data|history|closes?|bars|quotes|ohlcv?|.")
+_HINTS = {
+    "conflicting duplicate": "Several models go side by side, a column for each.",
+    "no column holds numbers": "Write calls such as buy and sell as 1 and -1.",
+}
 # A weekend and two holidays.
 _DAYS_TO_NEXT_CLOSE = 4
 
@@ -49,26 +53,30 @@ class Scores(NamedTuple):
 
 
 class Matched(NamedTuple):
-    # Positions in the prices, rising.
+    # Positions in the prices.
     rows: np.ndarray
     # Positions in `calendar`.
     days: np.ndarray
     calendar: np.ndarray
     values: pd.DataFrame
+    # The usual number of trading days between the scores' dates.
+    spacing: int
 
     def dates(self) -> pd.DatetimeIndex:
         return pd.DatetimeIndex(self.calendar[np.bincount(self.days, minlength=len(self.calendar)) > 0])
 
-    def spacing(self) -> int:
-        """The usual number of trading days between a ticker's scores."""
-        return max(round(np.median(np.diff(self.rows))), 1) if len(self.rows) > 1 else 1
-
 
 def read_scores(source: Any, habits: Habits, tickers: pd.Index) -> Scores:
     """`tickers` are those of the prices, which tell a wide table from one with several models."""
-    table, assumed = read_dated_table(_one_column_a_variant(source), **habits.habits()).frame, []
+    try:
+        table, assumed = read_dated_table(_one_column_a_variant(source), **habits.habits()).frame, []
+    except UserError as error:
+        raise UserError(
+            " ".join([str(error), *(hint for fault, hint in _HINTS.items() if fault in str(error))])
+        ) from None
     if "ticker" not in table:
         table = _with_tickers(table, tickers)
+        assumed += [f"each column is a forecast of {tickers[0]}"] * (table.shape[1] > 3 and tickers[0] != UNNAMED)
     held = table["ticker"].cat.categories
     if len(held) == len(tickers) == 1 and held[0] != tickers[0] and _may_be(tickers[0], held[0]):
         table["ticker"] = table["ticker"].cat.rename_categories(tickers)
@@ -81,7 +89,9 @@ def read_scores(source: Any, habits: Habits, tickers: pd.Index) -> Scores:
     scored = np.isfinite(table.iloc[:, 2:])
     if not scored.any(axis=None):
         raise UserError("no row has a number.")
-    table = table[["date", "ticker", *scored.columns[scored.any()]]]
+    if len(empty := scored.columns[~scored.any()]):
+        table = table.drop(columns=empty)
+        assumed.append(f"what has no number ({listing(empty)}) is no try")
     return Scores(table if (kept := scored.any(axis=1)).all() else table[kept], assumed)
 
 
@@ -104,7 +114,7 @@ def _may_be(name: str, ticker: str) -> bool:
 
 def _with_tickers(table: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
     headers = pd.Index([ticker_of_cell(name) for name in table.columns[1:]])
-    if headers.isin(tickers).mean() >= 0.5 and headers.is_unique:
+    if headers.isin(tickers).any() and headers.is_unique:
         order = headers.argsort()
         codes = np.arange(len(headers), dtype=np.int32).repeat(len(table))
         dates, scores = np.tile(table["date"], len(headers)), table.iloc[:, 1:].to_numpy().T[order].ravel()
@@ -112,39 +122,45 @@ def _with_tickers(table: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(long, copy=False)
     if len(tickers) > 1:
         raise UserError(
-            f"it has no ticker column, and most of its headers ({listing(headers, 5)}) are not among the tickers of "
+            f"it has no ticker column, and its headers ({listing(headers, 5)}) are not among the tickers of "
             f"the prices ({listing(tickers, 5)}). Spell them alike, add a ticker column, or give one series of prices."
         )
     table.insert(1, "ticker", pd.Categorical.from_codes(np.zeros(len(table), np.int8), tickers))
     return table
 
 
-def match(scores: Scores, prices: pd.DataFrame, days_early: int = 0) -> Matched:
+def match(scores: Scores, prices: pd.DataFrame, one_calendar: bool, days_early: int = 0) -> Matched:
     """A score dated on a holiday waits for the next close. Each was known `days_early` before its date."""
-    price_days, calendar = numbered(prices["date"])
-    date_of, dates = numbered(scores.table["date"])
-    day = calendar.searchsorted(dates)
-    is_held = (day < len(calendar)) & (
-        calendar[day.clip(max=len(calendar) - 1)] - dates <= np.timedelta64(_DAYS_TO_NEXT_CLOSE, "D")
-    )
-    day[~is_held] = -1
-    if days_early and is_held.any():
-        day[is_held] = _earlier(day[is_held], days_early)
+    (price_days, calendar), (date_of, dates) = numbered(prices["date"]), numbered(scores.table["date"])
     # One spare ticker and day stand for those that the prices lack.
     tickers, own = prices["ticker"].cat, scores.table["ticker"].cat
     row_of = np.full((len(tickers.categories) + 1, len(calendar) + 1), -1, np.int32)
     row_of[tickers.codes.to_numpy(), price_days] = np.arange(len(prices), dtype=np.int32)
-    days = day.astype(np.int32)[date_of]
-    rows = row_of[tickers.categories.get_indexer(own.categories)[own.codes.to_numpy()], days]
+    calendars = [np.arange(len(calendar))] if one_calendar else [np.flatnonzero(rows >= 0) for rows in row_of[:-1]]
+    places = [_on_calendar(dates, calendar[days], days_early) for days in calendars]
+    spacing = min((np.median(gaps) for at in places if len(gaps := np.diff(np.unique(at[at >= 0])))), default=1)
+    day_of = np.array([np.append(days, -1)[at] for days, at in zip(calendars, places, strict=True)], np.int32)
+    ticker = tickers.categories.get_indexer(own.categories).astype(np.int32)[own.codes.to_numpy()]
+    days = day_of[0 if one_calendar else ticker, date_of]
+    rows = row_of[ticker, days]
     found = np.flatnonzero(rows >= 0)
     if 2 * len(found) < len(rows):
         raise scores.mismatch(len(found), prices)
-    if (np.diff(rows[found]) < 0).any():
-        found = found[np.argsort(rows[found], kind="stable")]
     # Of several scores that wait for one close, the newest counts.
     found = found[np.diff(rows[found], append=-1) != 0]
-    kept = slice(None) if len(found) == len(rows) and (np.diff(found) == 1).all() else found
-    return Matched(rows[kept], days[kept], calendar, scores.table[scores.names].iloc[kept].reset_index(drop=True))
+    kept = slice(None) if len(found) == len(rows) else found
+    values = scores.table[scores.names].iloc[kept].reset_index(drop=True)
+    return Matched(rows[kept], days[kept], calendar, values, round(spacing))
+
+
+def _on_calendar(dates: np.ndarray, calendar: np.ndarray, days_early: int) -> np.ndarray:
+    """The position of the close at which each date's score is known, or -1."""
+    day = calendar.searchsorted(dates)
+    is_held = np.append(calendar, np.datetime64("NaT"))[day] - dates <= np.timedelta64(_DAYS_TO_NEXT_CLOSE, "D")
+    day[~is_held] = -1
+    if days_early and is_held.any():
+        day[is_held] = _earlier(day[is_held], days_early)
+    return day
 
 
 def _earlier(days: np.ndarray, horizon: int) -> np.ndarray:

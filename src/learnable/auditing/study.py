@@ -24,7 +24,7 @@ class Options(Section):
     members: Source | None = None
     tries: Annotated[int, Field(ge=0, le=10**9)] | None = 0
     task: Literal["ranking", "direction"] | None = None
-    dated: Literal["known", "predicted"] = "known"
+    dated: Literal["known", "predicted"] | None = None
     values: Literal["prices", "scores"] | None = None
     cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = 5.0
     seed: Annotated[int, Field(ge=0)] = 0

@@ -114,3 +114,11 @@ def test_real_tables():
         assert len(frame) > 3000 and "ticker" not in frame and not notes
     for name in ("members.csv", "members_by_date.csv"):
         assert "BRK-B" in set(read_members(data / "sp500" / name)["ticker"])
+
+
+def test_typographic_minus_signs_do_not_change_the_encoding(tmp_path):
+    values = np.random.default_rng(0).normal(size=(20, 3)).round(4)
+    table = pd.DataFrame(-abs(values), pd.bdate_range("2020-01-06", periods=20, name="date"), ["AAA", "BBB", "CCC"])
+    text = table.map(lambda value: str(value).replace("-", "\u2212")).to_csv()
+    (tmp_path / "scores.csv").write_text(text, encoding="utf-8")
+    assert read_dated_table(tmp_path / "scores.csv").frame["bbb"].tolist() == table["BBB"].tolist()

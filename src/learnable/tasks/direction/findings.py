@@ -1,6 +1,5 @@
 """A direction study's findings in plain words, derived from its tables by rule."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -66,7 +65,7 @@ def direction_findings(
     first.append(tries_finding(best))
     findings = [
         *first,
-        _spread(best, lambda: likely_causes(outcome.rows, days[best["ticker"]]), confidence),
+        _spread(best, outcome.rows, days[best["ticker"]], confidence),
         WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
         *other_verdicts(scores.drop(best.name)),
         *_screened_out(tables),
@@ -97,13 +96,14 @@ def overview(scores: pd.DataFrame, protocol: str) -> tuple[pd.DataFrame, str]:
     return pd.DataFrame(table), f"Under {protocol}. Balanced is the mean of the two classes' hit rates."
 
 
-def _spread(best: Any, causes: Callable[[], list[str]], confidence: float) -> str:
+def _spread(best: Any, rows: pd.DataFrame, bars: pd.DataFrame, confidence: float) -> str:
     if best["verdict"] not in _IS or "spread" not in best:
         return ""
-    text = f"From the next open, a 1 earns more than a 0 by {with_interval(best, SPREAD, confidence)}"
-    if best["verdict"] == LEARNABLE:
+    fill = "open" if bars["open"].notna().any() else "close"
+    text = f"From the next {fill}, a 1 earns more than a 0 by {with_interval(best, SPREAD, confidence)}"
+    if best["verdict"] == LEARNABLE or (best["verdict"] == SUSPECT and best["spread_low"] > 0):
         return f"{text}."
-    if found := causes():
+    if found := likely_causes(rows, bars):
         return f"{text}. The likely cause of its score is {found[0]}."
     weak = ", which luck could explain. The edge may be too small for these days' returns to bear out"
     return f"{text}{weak * (best['verdict'] == LABEL_ONLY)}."

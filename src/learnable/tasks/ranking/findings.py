@@ -81,10 +81,11 @@ def ranking_findings(
 def _traded(best: Any, study: Ranking) -> str:
     if pd.isna(best["spread_net"]):
         return ""
-    even = f"; it breaks even at {best['break_even_bps']:.0f} basis points a trade" * bool(best["break_even_bps"] > 0)
+    even = f"; it breaks even at {best['break_even_bps']:.1f} basis points a trade" * bool(best["break_even_bps"] > 0)
+    held = counted(study.label.horizon, "day").removeprefix("1 ")
     return (
         f"Long and short, it {'made' if best['spread_net'] > 0 else 'lost'} {SPREAD.show(abs(best['spread_net']))} "
-        f"each {counted(study.label.horizon, 'day')} after costs, replacing {best['turnover']:.0%} of its stocks{even}."
+        f"each {held} after costs, replacing {best['turnover']:.0%} of its stocks{even}."
     )
 
 

@@ -72,16 +72,16 @@ def ranking_tables(evidence: Evidence, study: Ranking, statistics: Statistics) -
             )
     verdicts = verdict_table(outcomes, Criteria(RANK_IC, SPREAD, BEYOND_BELIEF), statistics, evidence.absent)
     table, decays = pd.DataFrame(rows).assign(**verdicts), pd.DataFrame(decay)
-    # A delay can step over a leak of the very next day.
-    knows_next_day = decays.loc[decays["by"] == "next day", "rank_ic"].to_numpy() > BEYOND_BELIEF
-    too_good = (table["verdict"] == LEARNABLE) & (table["rank_ic"] > BEYOND_BELIEF)
     all_tied = [not row["n_test"] and row["all_tied"] > 0 for row in left_out]
     table.loc[all_tied, "reason"] = "no date on which its values differ"
-    table.loc[too_good | knows_next_day | table["features"].isin(evidence.suspects), "verdict"] = SUSPECT
     for row in table.index[table["verdict"] == LEARNABLE]:
         own = tested[fits[row][0].protocol]
         if own.rests_on_later_splits(outcomes[row].key, own.scores(fits[row][1].predictions)):
             table.loc[row, ["verdict", "reason"]] = SUSPECT, LATER_SPLITS
+    too_good = (table["verdict"] == LEARNABLE) & (table["rank_ic"] > BEYOND_BELIEF)
+    # A delay can step over a leak of the very next day.
+    knows_next_day = decays.loc[decays["by"] == "next day", "rank_ic"].to_numpy() > BEYOND_BELIEF
+    table.loc[too_good | knows_next_day | table["features"].isin(evidence.suspects), "verdict"] = SUSPECT
     table = table[[*table.columns.drop("role"), "role"]]
     by_date = pd.concat(dated, ignore_index=True)
     years = by_date.groupby([*VARIANT, "protocol", by_date["date"].dt.year.astype(str).rename("year")], sort=False)

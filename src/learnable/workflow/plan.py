@@ -130,6 +130,8 @@ class Plan:
                 warm.start()
             _write_keys(ticket, changed, paths[name])
         _SETTINGS.write_bytes(pickle.dumps(self.settings))
+        # Looked up once here, or else by every job of a first run.
+        fingerprints.versions()
         fingerprints.memo.save()
         if will_run:
             remove_drafts()

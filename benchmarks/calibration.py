@@ -84,7 +84,7 @@ STUDIES = {
     **{kind: partial(charts, kind) for kind in CHART_KINDS},
     "random_walk": series("random_walk", SVMS),
     **{kind: series(kind) for kind in DEFECTS},
-    "stochastic_volatility": series("random_walk", label={"k": 1}),
+    "stochastic_volatility": series("stochastic_volatility", label={"k": 1}),
     "currency_bars": series("currency_bars", features=[place_in_range]),
     "price_level": series("random_walk", features=[level], screening={"adf_level": None}),
     "twenty_deleted_tries": series("random_walk"),

@@ -76,6 +76,8 @@ def series_market(kind: str, seed: int) -> pd.DataFrame:
         return fund_in_cents(rng)
     if kind == "reversal":
         return reversal(rng)
+    if kind == "stochastic_volatility":
+        return stochastic_volatility(rng)
     returns = factor_returns(rng, SERIES_DAYS, 0.01)[:, None]
     if kind == "autocorrelated":
         returns = autocorrelated(returns, SERIES_AUTOCORRELATION)
@@ -110,6 +112,12 @@ def reversal(rng: np.random.Generator) -> pd.DataFrame:
     open_ = close - returns + noise[0]
     high, low = np.maximum(open_, close) + np.abs(2 * noise[1]), np.minimum(open_, close) - np.abs(2 * noise[2])
     return bars_of_paths(np.column_stack([open_, high, low, close]))
+
+
+def stochastic_volatility(rng: np.random.Generator) -> pd.DataFrame:
+    """Spells so sharp that a 21-day sigma lags them, which makes a rise of over one sigma easy to predict."""
+    scale = 0.002 * np.exp(0.7 * autocorrelated(rng.normal(size=(SERIES_DAYS, 1)), 0.92))
+    return bars_of_paths(8 + (scale * rng.normal(size=(SERIES_DAYS, 16))).cumsum().reshape(-1, 16))
 
 
 def penny_stock(rng: np.random.Generator) -> pd.DataFrame:

@@ -58,6 +58,17 @@ def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:
     return [Note(check, str(ticker), n, action, first, last) for ticker, n, first, last in spans.itertuples()]
 
 
+def in_order(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """By date within any categorical `ticker`; and the rows that repeat the one before in both."""
+    place = table["date"].to_numpy().astype("datetime64[D]").view(np.int64)
+    if "ticker" in table:
+        place += np.left_shift(table["ticker"].cat.codes.to_numpy(), 32, dtype=np.int64)
+    if (place[1:] < place[:-1]).any():
+        order = np.argsort(place, kind="stable")
+        table, place = table.take(order), place[order]
+    return table.reset_index(drop=True), np.flatnonzero(place[1:] == place[:-1]) + 1
+
+
 def continues(prices: pd.DataFrame) -> pd.Series:
     """Whether each row has the same ticker as the row before."""
     return pd.Series(np.diff(prices["ticker"].cat.codes.to_numpy(), prepend=np.int8(-1)) == 0, prices.index)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.data.frames import COLUMNS, PRICE_FIELDS, Loaded, Note, blank, continues, count_by_ticker
+from learnable.data.frames import COLUMNS, PRICE_FIELDS, Loaded, Note, blank, continues, count_by_ticker, in_order
 from learnable.errors import UserError
 
 # No exchange holiday leaves a longer break than this, bar a few national weeks off.
@@ -28,12 +28,7 @@ def collapse_duplicates(prices: pd.DataFrame) -> Loaded:
     tickers = prices["ticker"].astype("category").cat
     held = tickers.categories[np.bincount(tickers.codes, minlength=len(tickers.categories)) > 0]
     prices = prices.assign(ticker=tickers.set_categories(held.sort_values()))
-    place = prices["date"].to_numpy().astype("datetime64[D]").view(np.int64)
-    place += np.left_shift(prices["ticker"].cat.codes.to_numpy(), 32, dtype=np.int64)
-    if (place[1:] < place[:-1]).any():
-        order = np.argsort(place, kind="stable")
-        prices, place = prices.take(order), place[order]
-    prices, repeats = prices.reset_index(drop=True), np.flatnonzero(place[1:] == place[:-1]) + 1
+    prices, repeats = in_order(prices)
     if not len(repeats):
         return Loaded(prices, [])
     further = [name for name in prices if name not in COLUMNS]

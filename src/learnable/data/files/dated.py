@@ -31,7 +31,7 @@ from learnable.data.files.vocabulary import (
     ticker_of_cell,
     unread_notes,
 )
-from learnable.data.frames import Loaded, Note, count_by_ticker, stack
+from learnable.data.frames import Loaded, Note, count_by_ticker, in_order, stack
 from learnable.errors import UserError
 
 _MONTH = r"^\d{4}-(0[1-9]|1[0-2])$"
@@ -172,19 +172,12 @@ def _sorted_once(table: pd.DataFrame, name: str) -> Loaded:
     """By ticker and date, with each day once."""
     keys = [key for key in ("date", "ticker") if key in table]
     table = table[[*keys, *table.columns.drop(keys)]]
-    place = table["date"].to_numpy().view(np.int64)
     if "ticker" in table:
         table["ticker"] = table["ticker"].cat.reorder_categories(table["ticker"].cat.categories.sort_values())
         # Rows are mostly in order of date already, and small integers sort in one pass.
         table = table.take(np.argsort(table["ticker"].cat.codes.to_numpy(), kind="stable"))
-        place = table["date"].to_numpy().view(np.int64) // DAY
-        place += np.left_shift(table["ticker"].cat.codes.to_numpy(), 32, dtype=np.int64)
-    if (place[1:] < place[:-1]).any():
-        order = np.argsort(place, kind="stable")
-        table, place = table.take(order), place[order]
     # A copy only where nothing above has made one, since the cells may be the caller's and read-only.
-    table = table.reset_index(drop=True) if "ticker" in table else table.copy().reset_index(drop=True)
-    repeats = np.flatnonzero(place[1:] == place[:-1]) + 1
+    table, repeats = in_order(table if "ticker" in table else table.copy())
     if not len(repeats):
         return Loaded(table, [])
     rows = table.iloc[np.union1d(repeats - 1, repeats)]

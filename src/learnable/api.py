@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from learnable import pipeline
 from learnable.config.fields import as_list
 from learnable.config.load import load_settings
-from learnable.errors import UserError
+from learnable.errors import Option, UserError, Wording, worded_by
 from learnable.ledger import FILE, record_tries
 from learnable.models import MODELS, SELECTORS
 from learnable.recipes import Recipes
@@ -32,6 +32,20 @@ _CODE = {
 _BUILT_IN = {*MODELS, *SELECTORS, *(name for task in TASKS.values() for name in task.feature_sets)}
 
 
+class _Wording(Wording):
+    def setting(self, error: UserError) -> str:
+        return error.setting.removeprefix(f"studies.{_NAME}.")
+
+    def option(self, option: Option, error: UserError) -> str:
+        return f"{option.key}={_as_python(option.value)}"
+
+
+def _as_python(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_as_python(inner)}" for key, inner in value.items()) + "}"
+    return "..." if value is ... else repr(value)
+
+
 def evaluate(
     prices: Any, task: str = "direction", *, seed: int = 0, tries: str | Path | None = FILE, **keys: Any
 ) -> Result:
@@ -47,14 +61,12 @@ def evaluate(
         section, key = _CODE[keyword]
         keys[keyword] = _names(keys[keyword], key, config.setdefault(section, {}))
     config |= {"run": [_NAME], "seed": seed, "studies": {_NAME: {"task": task, "prices": prices, **keys}}}
-    try:
+    with worded_by(_Wording()):
         recipes = Recipes(_NAME, load_settings(config))
         record = partial(record_tries, Path(tries).expanduser()) if tries else list
         # As in a job, so that the last digits are the same too.
         with threadpool_limits(1):
             return Result(recipes, *pipeline.run_study(recipes, record))
-    except UserError as error:
-        raise UserError(str(error).replace(f"studies.{_NAME}.", "")) from error.__cause__
 
 
 def _names(given: Any, key: str, section: dict[str, Any]) -> list[str]:

@@ -1,15 +1,10 @@
 """The one exception that reaches users as a message, with no traceback."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import NamedTuple
-
-# YAML reads such text as text, bar the words below, so it needs no quotes.
-_PLAIN_YAML = re.compile(r"[A-Za-z][\w/]*")
-_YAML_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null", "none"}
 
 
 class Option(NamedTuple):
@@ -76,6 +71,21 @@ def blaming(setting: str = "", file: str = "") -> Iterator[None]:
 
 
 @contextmanager
+def options_under(section: str, name: str, file: object) -> Iterator[None]:
+    """For a table with settings of its own, as under `extra`: blames it, and moves its advice's options there."""
+    try:
+        yield
+    except UserError as error:
+        error.setting = ".".join(filter(None, [section, name, error.setting]))
+        named = {"file": file if isinstance(file, str) else ...}
+        error.advice = tuple(
+            part if isinstance(part, str) else Option(section, {name: named | {part.key: part.value}})
+            for part in error.advice
+        )
+        raise
+
+
+@contextmanager
 def worded_by(wording: Wording) -> Iterator[None]:
     """Has an error speak in one interface's terms."""
     try:
@@ -85,13 +95,22 @@ def worded_by(wording: Wording) -> Iterator[None]:
         raise
 
 
-def as_yaml(value: object) -> str:
+def either(options: Iterable[Option]) -> list[str | Option]:
+    """Returns pieces of advice that offer the options as alternatives."""
+    pieces: list[str | Option] = []
+    for option in options:
+        pieces += [" or ", option]
+    return pieces[1:]
+
+
+def as_yaml(value: object, is_nested: bool = False) -> str:
     """Returns the value on one line, as a config takes it."""
     if value is ...:
         return "..."
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {as_yaml(inner)}" for key, inner in value.items()) + "}"
-    if isinstance(value, str) and _PLAIN_YAML.fullmatch(value) and value.lower() not in _YAML_WORDS:
+        return "{" + ", ".join(f"{key}: {as_yaml(inner, True)}" for key, inner in value.items()) + "}"
+    # Nested text is the user's own, such as a header, which YAML might take for something else.
+    if isinstance(value, str) and not is_nested and value[:1].isalpha():
         return value
     return json.dumps(value, ensure_ascii=not str(value).isprintable())
 

@@ -57,7 +57,7 @@ def _reachable(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"{path}: the record of tries cannot be kept here ({error.strerror}).") from None
+        raise UserError(f"the record of tries cannot be kept here ({error.strerror}).", file=str(path)) from None
 
 
 def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
@@ -71,13 +71,14 @@ def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
         for row in rows:
             if any(row.values()):
                 if int(row["format"]) > FORMAT:
-                    raise UserError(f"{path} has format {row['format']}, from a later release. Upgrade learnable.")
+                    raise UserError(f"{path} has format {row['format']}, from a later release.", "Upgrade learnable.")
                 fields = {name: row[name].removeprefix("'") for name in Try._fields}
                 tries.append(Try._make((fields | {"first_week": int(row["first_week"])}).values()))
     except (KeyError, ValueError, TypeError, AttributeError, csv.Error):
         raise UserError(
-            f"{path}, line {rows.line_num}: this is not learnable's record of tries, or it is damaged. "
-            "It is left as it is. Restore it, or move it away."
+            f"{path}, line {rows.line_num}: this is not learnable's record of tries, or it is damaged. It is left as "
+            "it is.",
+            "Restore it, or move it away.",
         ) from None
     return rows, tries
 

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,20 +110,32 @@ def score(
     record: Callable[[list[Try]], list[Try]],
 ) -> StudyTables:
     """`folds` and `fits` are in the order of the spec's variants. `record` takes their tries and returns all tries."""
-    from learnable.report.findings import quality_summary, set_aside_findings
+    from learnable.data.coverage import coverage_table, require_coverage
+    from learnable.report.findings import quality_summary
+    from learnable.report.reading import coverage_findings, reading_findings, set_aside_findings
 
     own, quality = tries(spec.trials, data.table, data.moves, (fit.predictions for fit in fits)), data.quality
     protocols = dict(zip(dict.fromkeys(variant.protocol for variant in spec.variants), folds, strict=True))
+    coverage = coverage_table(data.table, list(chain.from_iterable(protocols.values())))
+    require_coverage(coverage, spec.variants)
     pairs = zip(spec.variants, map(first_path, fits), strict=True)
     absent = count_absent(record(own), own) + spec.elsewhere
-    study: StudyTables = spec.tables(Evidence(data.table, data.history, protocols, pairs, absent, spec.suspects))
+    evidence = Evidence(data.table, data.history, protocols, pairs, absent, spec.suspects, spec.leading)
+    study: StudyTables = spec.tables(evidence)
+    if len(coverage):
+        study.tables["coverage"] = coverage
     if len(paths := path_table(zip(spec.variants, fits, strict=True), data.table, study.facts.metric)):
         study.tables["paths"] = paths
         study.facts.findings.append(paths_finding(paths, study.facts.metric))
     facts = study.facts._replace(
         source=spec.source,
         marks=["SIMULATED"] * (spec.source == SIMULATED) + list(study.facts.marks),
-        findings=[*filter(None, study.facts.findings), *set_aside_findings(quality)],
+        findings=[
+            *filter(None, study.facts.findings),
+            *coverage_findings(coverage),
+            *set_aside_findings(quality),
+            *reading_findings(quality),
+        ],
         glossary=spec.glossary,
         figures=spec.figures,
     )

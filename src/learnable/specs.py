@@ -63,3 +63,5 @@ class Scoring(NamedTuple):
     elsewhere: int = 0
     # Feature sets that were found to know the future.
     suspects: tuple[str, ...] = ()
+    # The feature sets that may take the headline. If none is listed, any may.
+    leading: tuple[str, ...] = ()

@@ -25,6 +25,8 @@ class Evidence(NamedTuple):
     absent: int
     # Feature sets that were found to know the future.
     suspects: Sequence[str] = ()
+    # The feature sets that may take the headline. If none is listed, any may.
+    leading: Sequence[str] = ()
 
 
 class Conclusion(NamedTuple):

@@ -1,13 +1,17 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-from harness import SHARED, needs_shared, quick, series
+from harness import SHARED, market, needs_shared, quick, series
 
+from learnable import evaluate
 from learnable.data.extra import read_extra
 from learnable.errors import UserError
 from learnable.tasks.direction.settings import Direction
 
 PRICES = series(900)
+PANEL = market(12, 300)[0]
 RETURNS = pd.DataFrame({"date": PRICES["date"], "move": np.log(PRICES["adj_close"]).diff()}).dropna()
 # Monday the 20th is a holiday.
 DAYS = pd.bdate_range("2020-01-01", "2020-12-31").drop("2020-01-20")
@@ -119,3 +123,54 @@ def test_a_dated_table_under_reads_is_refused():
 
     with pytest.raises(UserError, match=r"moves\.csv, under `reads`, is a dated table.*`extra"):
         quick(series(), features={"idea": {"function": idea, "reads": ["moves.csv"]}})
+
+
+@pytest.mark.parametrize("dating", ["blank between", "repeated", "first trading day"])
+def test_each_column_is_checked_for_firsts_of_the_month(dating):
+    days = pd.date_range("2020-01-01", "2020-12-31") if dating == "blank between" else DAYS
+    table = pd.DataFrame({"date": days, "daily": np.arange(len(days)), "average": days.month + 0.5})
+    if dating != "repeated":
+        table["average"] = table["average"].mask(table["average"].duplicated())
+    with pytest.raises(UserError, match="every new value of average is dated the first of a month"):
+        joined(table)
+    assert list(joined(table, lag=35)) == ["x_daily", "x_average"]
+    assert list(joined(table.assign(date=table["date"] + pd.Timedelta(days=14)))) == ["x_daily", "x_average"]
+
+
+def ranked(table, **keys):
+    """A ranking whose test is the last 100 of its 300 days."""
+    splits = {"test_start": PANEL["date"].unique()[200].date(), "refit": 500}
+    keys = {"features": ["reversal+x"], "models": ["ridge"], "signals": []} | keys
+    return evaluate(PANEL, "ranking", extra={"x": table}, splits=splits, label={"horizon": 1}, every=1, **keys)
+
+
+def table_for(days):
+    rows = PANEL[PANEL["date"].isin(PANEL["date"].unique()[days])]
+    return rows[["date", "ticker"]].assign(size=np.random.default_rng(0).normal(size=len(rows)))
+
+
+@pytest.mark.parametrize(("days", "lacking"), [(slice(150), "test"), (slice(220, None), "training")])
+def test_a_table_that_covers_no_training_or_no_test_sample_is_refused(days, lacking):
+    with pytest.raises(UserError, match=f"extra.x: it covers no {lacking} sample"):
+        ranked(table_for(days))
+    assert not Path("tries.csv").exists()
+
+
+def test_a_table_of_other_years_is_refused_before_any_fit():
+    with pytest.raises(UserError, match=r"extra\.own: it covers no sample\. Its rows run from 1990"):
+        with_table(RETURNS.assign(date=pd.bdate_range("1990-01-01", periods=len(RETURNS))), 1)
+
+
+def test_a_signal_needs_no_training_samples():
+    result = ranked(table_for(slice(220, None)), features=["reversal"], signals=["x_size"])
+    assert "The table x covers 0% of the training samples and 79% of the test samples." in result.findings
+
+
+def test_coverage_is_reported_for_each_column_that_has_less():
+    table = table_for(slice(None))
+    table["old"] = table["size"].where(table["date"] < PANEL["date"].unique()[150])
+    result = ranked(table)
+    assert result.tables["coverage"][["column", "test_share"]].to_numpy().tolist() == [["", 1], ["x_old", 0]]
+    assert "cover less: x_old (79% of the training samples and 0% of the test samples)" in result.findings
+    with pytest.raises(UserError, match="its column x_old covers no test sample"):
+        ranked(table, features=["reversal+x_old"])

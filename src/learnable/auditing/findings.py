@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from learnable.auditing.columns import NOT_ASKED_FOR, Choice
 from learnable.auditing.lead_lag import LeadLag
 from learnable.auditing.levels import Forecast
 from learnable.errors import listing
@@ -99,11 +100,29 @@ def upside_down(scores: pd.DataFrame, metric: Metric) -> str:
     ) * (0 < len(below) == scores["features"].nunique())
 
 
-def matching(counts: dict[str, int]) -> str:
+def of_columns(choice: Choice, may_be_misdated: bool) -> list[str]:
+    """Returns the findings that say which columns were left out, and why."""
+    if not choice.left_out:
+        return []
+    unasked = [name for name, what in choice.left_out.items() if what == NOT_ASKED_FOR]
+    if unasked:
+        findings = [f"Not judged, as you asked: {listing(unasked, 30)}."]
+    else:
+        reasons = listing((f"{name} is {what}" for name, what in choice.left_out.items()), 30)
+        findings = [f"Not judged: {reasons}. To choose the columns yourself, name them with `--use`."]
+    on_its_date = [name for name, known in choice.outcomes.items() if known.end == 0]
+    if on_its_date and may_be_misdated:
+        findings.append(f"`{on_its_date[0]}` is known on its own date. {_IF_MISDATED}.")
+    return findings
+
+
+def matching(counts: dict[str, int], unpriced: list[str]) -> str:
     text = (
         f"Of {counts['scored']:,} rows of scores, {counts['no_price']:,} match no price. Between the first and the "
         f"last of them, {counts['no_score']:,} prices have no score."
     )
+    if unpriced:
+        text += f" The prices lack {counted(len(unpriced), 'ticker')}: {listing(unpriced, 30)}."
     if counts["on_another_scale"]:
         text += (
             f" Left out: {counted(counts['on_another_scale'], 'forecast')} too far from the price to be on its scale, "

@@ -1,6 +1,5 @@
 """`learnable.audit`."""
 
-import re
 from functools import partial
 from typing import Any
 
@@ -11,9 +10,10 @@ from threadpoolctl import threadpool_limits
 from learnable import pipeline
 from learnable.auditing import findings
 from learnable.auditing.case import make_case
-from learnable.auditing.study import NAME, Audit, Options
+from learnable.auditing.study import Audit, Options
+from learnable.auditing.wording import AuditWording
 from learnable.config.load import explained
-from learnable.errors import UserError
+from learnable.errors import worded_by
 from learnable.recipes import source_name
 from learnable.result import Result
 from learnable.stats.verdicts import LEARNABLE, SUSPECT
@@ -23,7 +23,8 @@ from learnable.tables import StudyTables, rows_where
 def audit(scores: Any, prices: Any, horizon: int | None = None, **options: Any) -> Result:
     """Judges predictions made elsewhere. Both tables are files or frames; docs/audit.md has the layouts.
 
-    horizon: the trading days predicted; by default, the spacing of the scores' dates.
+    horizon: the trading days predicted; by default, as the table's outcomes, second date or spacing show.
+    use: the columns to judge; by default, all but outcomes, errors, prices and returns.
     delay: the trading days from a score's date to the trade, 1 by default.
     members: a table of who is in the universe when, for a ranking.
     tries: how many other tries were made elsewhere.
@@ -31,27 +32,29 @@ def audit(scores: Any, prices: Any, horizon: int | None = None, **options: Any) 
     dated: "predicted" if each date names the day predicted, and not the day on which the score was known.
     values: "prices" or "scores", to settle whether they forecast the price itself.
     cost_bps, seed: as in a study.
-    score_settings, price_settings: `columns`, `date_order`, `decimal`, `timezone` or `encoding`, for that table.
+    score_settings, price_settings, member_settings: dicts of `columns`, `date_order` and so on, for that table.
     """
-    try:
-        asked = Options(scores=scores, prices=prices, horizon=horizon, **options)
-    except ValidationError as error:
-        raise explained(error) from None
-    try:
+    with worded_by(AuditWording()):
+        try:
+            asked = Options(scores=scores, prices=prices, horizon=horizon, **options)
+        except ValidationError as error:
+            raise explained(error) from None
         with threadpool_limits(1):
             return _audit(asked)
-    except UserError as error:
-        # A study's advice names settings that an audit chooses itself.
-        too_few = r"^(?:start, end|label\.k): (.*?)(?: Change the label.*| Widen start.*)?$"
-        message = re.sub(too_few, r"scores: \1 Give more of them, or a shorter horizon.", str(error))
-        raise UserError(message.replace(f"studies.{NAME}.", "")) from None
 
 
 def _audit(asked: Options) -> Result:
     case, data = make_case(asked)
-    names, is_known = case.lags.daily.index, asked.dated != "predicted"
-    glossary, source = dict.fromkeys(names, "a column of your scores"), source_name(asked.prices)
-    judged = partial(Audit, asked.seed, case.study, glossary=glossary, elsewhere=asked.tries or 0, source=source)
+    names = case.lags.daily.index
+    judged = partial(
+        Audit,
+        asked.seed,
+        case.study,
+        glossary=dict.fromkeys(names, "a column of your scores"),
+        elsewhere=asked.tries or 0,
+        source=source_name(asked.prices),
+        leading=tuple(name for name in case.choice.leading if name in names),
+    )
     suspects = tuple(case.lags.knows_the_future())
     samples, fits, (facts, tables) = pipeline.run_samples(recipes := judged(suspects=suspects), data, list)
     if may_hold_their_month := case.on_firsts and not asked.dated and facts.conclusion.verdict in (LEARNABLE, SUSPECT):
@@ -61,13 +64,19 @@ def _audit(asked: Options) -> Result:
     tables["scores"]["tries_survived"] = findings.tries_survived(tables["scores"], facts.alpha)
     del tables["timings"]
     tables |= {"lead_lag": case.lags.table(), "matching": pd.DataFrame([case.counts])}
-    may_be_misdated = names.difference(list(case.forecasts)) if is_known else names[:0]
+    dates_are_in_doubt = case.is_known and not case.has_two_dates
+    may_be_misdated = names.difference(list(case.forecasts)) if dates_are_in_doubt else names[:0]
     steps_over_next_day = case.study["task"] == "ranking" and asked.delay > 0
     faults = [findings.ON_FIRSTS] * may_hold_their_month
     faults += findings.timing(case.lags, case.overlap, may_be_misdated, steps_over_next_day)
-    faults += findings.of_forecasts(case.forecasts, tables["scores"], is_known)
+    faults += findings.of_forecasts(case.forecasts, tables["scores"], dates_are_in_doubt)
     faults += filter(None, [findings.upside_down(tables["scores"], facts.metric)])
-    said = [findings.survival(tables["scores"]), findings.matching(case.counts), f"Assumed: {'; '.join(case.assumed)}."]
+    said = [
+        *findings.of_columns(case.choice, dates_are_in_doubt and not asked.dated),
+        findings.survival(tables["scores"]),
+        findings.matching(case.counts, case.unpriced),
+        f"Assumed: {'; '.join(case.assumed)}.",
+    ]
     facts = facts._replace(
         conclusion=facts.conclusion._replace(answer=" ".join([facts.conclusion.answer, *faults])),
         findings=[facts.findings[0], *faults, *facts.findings[1:], *said, findings.CANNOT_KNOW],

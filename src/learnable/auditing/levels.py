@@ -8,6 +8,9 @@ import pandas as pd
 # In log price. Further off than this, a forecast is on another scale, as after a split that only one side allows for.
 FAR = 0.35
 _FOLLOWS = 0.5
+_RECENT_DAYS = 21
+# In forecasts, one after the other.
+_SHORTEST_SCALE, _LONGEST_LAG = 5, 63
 _ROWS_JUDGED = 20_000
 
 
@@ -33,6 +36,32 @@ def shifted(prices: pd.DataFrame, field: str, rows: np.ndarray, days: int) -> np
     return np.where((codes[at] == codes[rows]) & (at == rows + days), prices[field].to_numpy()[at], np.nan)
 
 
+def _on_another_scale(
+    is_far: np.ndarray, values: np.ndarray, prices: pd.DataFrame, field: str, rows: np.ndarray
+) -> np.ndarray:
+    """Returns which of the far forecasts are on another scale. The others are misses, and count.
+
+    Another scale lasts for many forecasts. So does the lag behind a crash, but that begins near a recent price.
+    """
+    forecast = np.flatnonzero(np.isfinite(values))
+    far, codes = is_far[forecast], prices["ticker"].cat.codes.to_numpy()[rows[forecast]]
+    if not far.any():
+        return is_far
+    is_first = np.diff(codes, prepend=-1) != 0
+    begins = is_first | np.append(True, far[1:] != far[:-1])
+    starts, run = np.flatnonzero(begins), begins.cumsum() - 1
+    lengths = np.bincount(run)
+    is_whole_series = is_first[starts] & np.append(is_first[starts][1:], True)
+    first = forecast[starts]
+    recent = np.array([shifted(prices, field, rows[first], -day) for day in range(1, _RECENT_DAYS + 1)])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        lags_a_move = (np.abs(np.log(values[first] / recent)) <= FAR / 2).any(axis=0) & (lengths <= _LONGEST_LAG)
+    is_a_scale = far[starts] & ((lengths >= _SHORTEST_SCALE) | is_whole_series) & ~lags_a_move
+    found = np.zeros(len(values), bool)
+    found[forecast] = is_a_scale[run]
+    return found
+
+
 def as_forecast(
     values: np.ndarray, prices: pd.DataFrame, rows: np.ndarray, horizon: int, is_known: bool
 ) -> tuple[np.ndarray, Forecast] | None:
@@ -56,6 +85,7 @@ def as_forecast(
             return None
         returns = values / prices[field].to_numpy()[rows] - 1
         far = np.isfinite(returns) & ~(np.abs(np.log1p(returns)) <= FAR * max(np.sqrt(horizon / 21), 1))
+    far = _on_another_scale(far, values, prices, field, rows)
     # What is left of an exact copy is the rounding of a float32.
     returns = np.where(far, np.nan, np.where(np.abs(returns) < 1e-6, 0, returns))
     earlier, today, target = (distance(field, days) for days in (-horizon, 0, horizon))

@@ -1,55 +1,16 @@
 """Finds the row of prices that each score belongs to."""
 
-import re
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from learnable.config.study import Habits
+from learnable.auditing.scores import Scores
 from learnable.data.calendar import numbered
-from learnable.data.files.dated import read_dated_table
-from learnable.data.files.sheets import UNNAMED
-from learnable.data.files.vocabulary import plain, ticker_of_cell
 from learnable.errors import UserError, listing
 
-# Columns that are saved beside predictions, and are none.
-_NO_SCORES = re.compile(
-    r"(label|actual|target|truth|realized|realised|fold|sample|ytrue|ytest|y)s?\d*|(actual|true|realized|realised).+"
-)
-_BARS = {"open", "high", "low", "close", "adjclose", "price", "volume"}
-_ANY_SERIES = re.compile(rf"(?i){UNNAMED}|prices?|data|history|closes?|bars|quotes|ohlcv?|.")
-_HINTS = {
-    "conflicting duplicate": "Several models go side by side, a column for each.",
-    "no column holds numbers": "Write calls such as buy and sell as 1 and -1.",
-}
 # A weekend and two holidays.
 _DAYS_TO_NEXT_CLOSE = 4
-
-
-class Scores(NamedTuple):
-    # date, ticker and the columns to judge, by ticker and date
-    table: pd.DataFrame
-    assumed: list[str]
-
-    @property
-    def names(self) -> pd.Index:
-        return self.table.columns.drop(["date", "ticker"])
-
-    def mismatch(self, found: int, prices: pd.DataFrame) -> UserError:
-        def described(table: pd.DataFrame, other: pd.DataFrame) -> str:
-            tickers = pd.Index(table["ticker"].unique().astype(str))
-            unmatched_first = tickers[tickers.isin(other["ticker"].unique()).argsort(kind="stable")]
-            return (
-                f"{listing(unmatched_first, 5)}, from {table['date'].min():%Y-%m-%d} to {table['date'].max():%Y-%m-%d}"
-            )
-
-        return UserError(
-            f"only {found:,} of {len(self.table):,} match a price. The scores are of {described(self.table, prices)}. "
-            f"The prices are of {described(prices, self.table)}. Spell the tickers alike, and give prices for the "
-            "dates that are scored."
-        )
 
 
 class Matched(NamedTuple):
@@ -66,67 +27,37 @@ class Matched(NamedTuple):
         return pd.DatetimeIndex(self.calendar[np.bincount(self.days, minlength=len(self.calendar)) > 0])
 
 
-def read_scores(source: Any, habits: Habits, tickers: pd.Index) -> Scores:
-    """`tickers` are those of the prices, which tell a wide table from one with several models."""
-    try:
-        table, assumed = read_dated_table(_one_column_a_variant(source), **habits.habits()).frame, []
-    except UserError as error:
-        raise UserError(
-            " ".join([str(error), *(hint for fault, hint in _HINTS.items() if fault in str(error))])
-        ) from None
-    if "ticker" not in table:
-        table = _with_tickers(table, tickers)
-        assumed += [f"each column is a forecast of {tickers[0]}"] * (table.shape[1] > 3 and tickers[0] != UNNAMED)
-    held = table["ticker"].cat.categories
-    if len(held) == len(tickers) == 1 and held[0] != tickers[0] and _may_be(tickers[0], held[0]):
-        table["ticker"] = table["ticker"].cat.rename_categories(tickers)
-        assumed.append(f"the prices are those of {held[0]}")
-    names = table.columns.drop(["date", "ticker"])
-    others = [name for name in names if _NO_SCORES.fullmatch(plain(name)) or plain(name) in _BARS]
-    if 0 < len(others) < len(names):
-        table = table.drop(columns=others)
-        assumed.append(f"{listing(others)} {'is no prediction' if len(others) == 1 else 'are no predictions'}")
-    scored = np.isfinite(table.iloc[:, 2:])
-    if not scored.any(axis=None):
-        raise UserError("no row has a number.")
-    if len(empty := scored.columns[~scored.any()]):
-        table = table.drop(columns=empty)
-        assumed.append(f"what has no number ({listing(empty)}) is no try")
-    return Scores(table if (kept := scored.any(axis=1)).all() else table[kept], assumed)
+def unpriced_tickers(scores: Scores, prices: pd.DataFrame) -> list[str]:
+    """Returns the scores' tickers that the prices lack."""
+    return sorted(set(scores.table["ticker"].unique()) - set(prices["ticker"].unique()))
 
 
-def _one_column_a_variant(source: Any) -> Any:
-    """`Result.predictions` holds its variants one below the other."""
-    keys = ["features", "selector", "model", "protocol"]
-    if not isinstance(source, pd.DataFrame) or not {*keys, "ticker", "end", "score"} <= set(source):
-        return source
-    table = source.pivot_table("score", ["end", "ticker"], keys, observed=True).rename_axis(["date", "ticker"])
-    several = source["protocol"].nunique() > 1
-    names = [[part for part in key[: 3 + several] if part not in ("all", "none")] for key in table.columns]
-    return table.set_axis([" / ".join(name) for name in names], axis=1)
-
-
-def _may_be(name: str, ticker: str) -> bool:
-    """Prices with no ticker column are named after their file."""
-    words = re.split(r"[_ ]", Path(name).name.upper())
-    return ticker in words or all(map(_ANY_SERIES.fullmatch, words))
-
-
-def _with_tickers(table: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
-    headers = pd.Index([ticker_of_cell(name) for name in table.columns[1:]])
-    if headers.isin(tickers).any() and headers.is_unique:
-        order = headers.argsort()
-        codes = np.arange(len(headers), dtype=np.int32).repeat(len(table))
-        dates, scores = np.tile(table["date"], len(headers)), table.iloc[:, 1:].to_numpy().T[order].ravel()
-        long = {"date": dates, "ticker": pd.Categorical.from_codes(codes, headers[order]), "score": scores}
-        return pd.DataFrame(long, copy=False)
-    if len(tickers) > 1:
-        raise UserError(
-            f"it has no ticker column, and its headers ({listing(headers, 5)}) are not among the tickers of "
-            f"the prices ({listing(tickers, 5)}). Spell them alike, add a ticker column, or give one series of prices."
+def mismatch(scores: Scores, prices: pd.DataFrame, found: int) -> UserError:
+    """Returns the error for scores of which only `found` have a price, with the cause that explains most of them."""
+    table = scores.table
+    unpriced = unpriced_tickers(scores, prices)
+    has_prices = ~table["ticker"].isin(unpriced)
+    first, last = prices["date"].min(), prices["date"].max()
+    late, early = (has_prices & (table["date"] > last)).sum(), (has_prices & (table["date"] < first)).sum()
+    problem = (
+        f"only {found:,} of {len(table):,} match a price. The scores run from {table['date'].min():%Y-%m-%d} to "
+        f"{table['date'].max():%Y-%m-%d}, and the prices from {first:%Y-%m-%d} to {last:%Y-%m-%d}."
+    )
+    unmatched = len(table) - found
+    if 2 * (~has_prices).sum() >= unmatched:
+        unscored_first = sorted(prices["ticker"].unique(), key=set(table["ticker"].unique()).__contains__)
+        return UserError(
+            f"{problem} The prices lack the tickers {listing(unpriced, 5)}, and have {listing(unscored_first, 5)}.",
+            "Spell the tickers alike.",
         )
-    table.insert(1, "ticker", pd.Categorical.from_codes(np.zeros(len(table), np.int8), tickers))
-    return table
+    if 2 * late >= unmatched:
+        return UserError(
+            f"{problem} {late:,} of the forecasts lie after the last price, so their outcome is not known yet.",
+            "Give later prices, or forecasts that were made for dates now past.",
+        )
+    if 2 * early >= unmatched:
+        return UserError(f"{problem} {early:,} of them lie before the first price.", "Give earlier prices.")
+    return UserError(problem, "Give each ticker's prices for the dates on which it is scored.")
 
 
 def match(scores: Scores, prices: pd.DataFrame, one_calendar: bool, days_early: int = 0) -> Matched:
@@ -145,7 +76,7 @@ def match(scores: Scores, prices: pd.DataFrame, one_calendar: bool, days_early: 
     rows = row_of[ticker, days]
     found = np.flatnonzero(rows >= 0)
     if 2 * len(found) < len(rows):
-        raise scores.mismatch(len(found), prices)
+        raise mismatch(scores, prices, len(found))
     # Of several scores that wait for one close, the newest counts.
     found = found[np.diff(rows[found], append=-1) != 0]
     kept = slice(None) if len(found) == len(rows) else found

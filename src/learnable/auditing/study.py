@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import Field
 
-from learnable.config.fields import Section, Source, defaults
+from learnable.config.fields import Many, Section, Source, Text, defaults
 from learnable.config.load import load_settings
-from learnable.config.study import Habits
+from learnable.config.study import Habits, MemberHabits
 from learnable.data.frames import Loaded
-from learnable.errors import UserError
+from learnable.errors import Option, UserError
 from learnable.recipes import Recipes
 from learnable.specs import Scoring
 
@@ -22,6 +22,7 @@ class Options(Section):
     horizon: Annotated[int, Field(ge=1, le=1000)] | None = None
     delay: Annotated[int, Field(ge=0, le=1000)] = 1
     members: Source | None = None
+    use: Many[Text] = Field(default=[])
     tries: Annotated[int, Field(ge=0, le=10**9)] | None = 0
     task: Literal["ranking", "direction"] | None = None
     dated: Literal["known", "predicted"] | None = None
@@ -30,18 +31,23 @@ class Options(Section):
     seed: Annotated[int, Field(ge=0)] = 0
     score_settings: Habits = defaults()
     price_settings: Habits = defaults()
+    member_settings: MemberHabits = defaults()
 
 
-def study_of(asked: Options, task: str, horizon: int, dates: pd.DatetimeIndex, scores: pd.DataFrame) -> dict[str, Any]:
-    """Less its prices. The columns of scores are numbered from 0, since headers may hold any text."""
+def study_of(
+    asked: Options, task: str, horizon: int, dates: pd.DatetimeIndex, scores: pd.DataFrame, members: Loaded | None
+) -> dict[str, Any]:
+    """Returns the study's settings, bar its prices. The scores' columns are numbered: a header may be any text."""
     extra, backtest = {"file": Loaded(scores, []), "lag": 0, "carry": False}, {"cost_bps": asked.cost_bps}
     signals = [f"audited_{number}" for number in scores.columns.drop(["date", "ticker"])]
     study: dict[str, Any] = {"task": task, "features": [], "extra": {"audited": extra}, "signals": signals}
     if task == "ranking":
-        label, universe = {"horizon": horizon, "delay": asked.delay}, {"members": asked.members}
+        label, universe = {"horizon": horizon, "delay": asked.delay}, {"members": members}
         return study | {"label": label, "backtest": backtest, "dates": dates.date.tolist(), "universe": universe}
-    if asked.members is not None:
-        raise UserError("members: only a ranking has members.")
+    if members is not None:
+        raise UserError(
+            "only a ranking has members.", "Leave them out, or set ", Option("task", "ranking"), ".", setting="members"
+        )
     # A series trades at the next open, which is a delay of one day.
     extra["lag"] = max(asked.delay - 1, 0)
     study |= {"start": dates[0].date(), "end": None if extra["lag"] else dates[-1].date()}

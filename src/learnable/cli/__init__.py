@@ -9,9 +9,9 @@ from learnable.errors import UserError
 from learnable.loading import load
 
 
-def _add_habits(parser: Any, prefix: str = "--") -> None:
+def _add_habits(parser: Any, prefix: str = "--", example: str = "close='Last Price'") -> None:
     add = parser.add_argument
-    add(f"{prefix}columns", nargs="+", default=[], metavar="FIELD=HEADER", help="as in close='Last Price'")
+    add(f"{prefix}columns", nargs="+", action="extend", default=[], metavar="FIELD=HEADER", help=f"as in {example}")
     add(f"{prefix}date-order", choices=["day_first", "month_first"])
     add(f"{prefix}decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     add(f"{prefix}timezone", metavar="ZONE", help="the exchange's, for stamps in UTC, as in Asia/Tokyo")
@@ -22,7 +22,8 @@ def _add_audit(audit: argparse.ArgumentParser) -> None:
     add = audit.add_argument
     add("scores", metavar="SCORES", help="a table of date, optional ticker, and one or more columns of predictions")
     add("--prices", required=True, metavar="P", help="a file, folder or glob")
-    add("--horizon", type=int, metavar="N", help="trading days predicted; default: the spacing of the dates")
+    add("--use", nargs="+", action="extend", metavar="COLUMN", help="judge only these columns")
+    add("--horizon", type=int, metavar="N", help="trading days predicted; default: what the table shows")
     add("--delay", type=int, metavar="N", help="trading days from a score's date to the trade; default: 1")
     add("--members", metavar="F", help="who is in the universe when")
     add("--tries", type=int, metavar="N", help="how many other tries were made elsewhere")
@@ -33,8 +34,9 @@ def _add_audit(audit: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N")
     add("--out", default="audit", metavar="DIR", help="for scores.csv and report.html; default: audit")
     add("--fail-unless", choices=["learnable"], help="exit with status 1 on any other verdict")
-    _add_habits(audit.add_argument_group("if the scores' file cannot settle it"))
+    _add_habits(audit.add_argument_group("if the scores' file cannot settle it"), example="date=as_of")
     _add_habits(audit.add_argument_group("if the prices' file cannot settle it"), "--prices-")
+    _add_habits(audit.add_argument_group("if the members' file cannot settle it"), "--members-", "start=Joined")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -7,28 +7,47 @@ from pathlib import Path
 from typing import Any
 
 from learnable.auditing import judge
-from learnable.cli.habits import column_mapping, with_options
-from learnable.config.study import Habits
-from learnable.errors import UserError
+from learnable.auditing.study import Options
+from learnable.auditing.wording import AuditWording
+from learnable.cli.habits import as_flag, column_mapping
+from learnable.config.study import Columns, Habits, MemberColumns
+from learnable.errors import Option, UserError, worded_by
 from learnable.report.terminal import printable
 from learnable.spreadsheet import write_csv
 
 FILES = ("scores.csv", "report.html")
 # The digests of what audits wrote in a folder, which alone they may replace.
 RECORD = ".written.json"
+# The tables that have settings of their own, and how the options for those begin.
+_TABLES = {"score_settings": "scores", "price_settings": "prices", "member_settings": "members"}
+_PREFIXES = {"scores": "", "prices": "prices-", "members": "members-"}
+
+
+class _Wording(AuditWording):
+    def option(self, option: Option, error: UserError) -> str:
+        is_of_a_file = option.key in Habits.model_fields
+        return as_flag(option, _PREFIXES[error.setting] if is_of_a_file else "")
+
+    def setting(self, error: UserError) -> str:
+        setting = super().setting(error)
+        table, _, key = setting.partition(".")
+        if table in _TABLES:
+            return f"--{_PREFIXES[_TABLES[table]]}{key.replace('_', '-')}"
+        is_an_option = table in Options.model_fields and table not in _PREFIXES
+        return f"--{table.replace('_', '-')}" if is_an_option else setting
 
 
 def audit(scores: str, prices: str, out: str, fail_unless: str | None, **options: Any) -> None:
     folder = Path(out).expanduser()
-    for key, prefix in (("score_settings", ""), ("price_settings", "prices_")):
-        given = {name: options.pop(prefix + name) for name in Habits.model_fields}
-        options[key] = given | {"columns": column_mapping(given["columns"])}
+    for key, table in _TABLES.items():
+        prefix = _PREFIXES[table]
+        given = {name: options.pop(prefix.replace("-", "_") + name) for name in Habits.model_fields}
+        fields = MemberColumns if table == "members" else Columns
+        options[key] = given | {"columns": column_mapping(given["columns"], f"--{prefix}columns", fields)}
     try:
         _require_ours(folder)
-        try:
+        with worded_by(_Wording()):
             result = judge.audit(scores, prices, **{key: value for key, value in options.items() if value is not None})
-        except UserError as error:
-            raise with_options(error, "prices-" * str(error).startswith("prices:")) from None
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".draft", dir=folder) as draft:
             write_csv(result.scores, Path(draft, FILES[0]))
@@ -39,7 +58,7 @@ def audit(scores: str, prices: str, out: str, fail_unless: str | None, **options
             for name in (RECORD, *FILES):
                 os.replace(Path(draft, name), folder / name)
     except OSError as error:
-        raise UserError(f"--out: {folder} cannot be written ({error.strerror}).") from None
+        raise UserError(f"{folder} cannot be written ({error.strerror}).", setting="--out") from None
     print(f"{result!r}\nResults: {printable(', '.join(str(folder / name) for name in FILES))}")
     if fail_unless and result.verdict != fail_unless:
         sys.exit(f"learnable: the verdict is `{result.verdict}`, not `{fail_unless}`.")
@@ -55,5 +74,7 @@ def _require_ours(folder: Path) -> list[str]:
     paths = [folder / name for name in FILES if os.path.lexists(folder / name)]
     for path in paths:
         if not path.is_file() or _digest(path) not in record:
-            raise UserError(f"{path} is not as an audit wrote it, and is left as it is. Move it, or use another --out.")
+            raise UserError(
+                f"{path} is not as an audit wrote it, and is left as it is.", "Move it, or use another --out."
+            )
     return [_digest(path) for path in paths]

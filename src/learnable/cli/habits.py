@@ -1,29 +1,39 @@
-"""The options for what a file cannot settle itself."""
+"""The options for what a file cannot settle itself, and how the commands word an error."""
 
-import re
 import shlex
+from typing import Any
 
-import yaml
+from pydantic import BaseModel
 
 from learnable.config.study import Columns
-from learnable.errors import UserError
-
-_SETTING = r'`((?:date_order|decimal|timezone|encoding): [^`]+|columns: \{.*?"\})`'
+from learnable.errors import Option, UserError, Wording
 
 
-def column_mapping(pairs: list[str]) -> dict[str, str]:
-    mapping = {field: header for field, _, header in (pair.partition("=") for pair in pairs)}
-    if not all(mapping.values()) or mapping.keys() - Columns.model_fields.keys():
-        raise UserError(f"--columns takes FIELD=HEADER, with FIELD one of {', '.join(Columns.model_fields)}.")
+def column_mapping(pairs: list[str], flag: str = "--columns", fields: type[BaseModel] = Columns) -> dict[str, Any]:
+    """Returns the setting `columns` that pairs of FIELD=HEADER amount to."""
+    mapping: dict[str, Any] = {}
+    for pair in pairs:
+        field, _, header = pair.partition("=")
+        if not header or field not in fields.model_fields:
+            raise UserError(f"{flag} takes FIELD=HEADER, with FIELD one of {', '.join(fields.model_fields)}.")
+        mapping[field] = [*mapping.get(field, []), header] if field == "ignore" else header
     return mapping
 
 
-def with_options(error: UserError, prefix: str = "") -> UserError:
-    """Beside each of a study's settings that the advice names, the command's option for the same."""
+def as_flag(option: Option, prefix: str = "") -> str:
+    """Returns the option as it is typed in a shell."""
+    if isinstance(option.value, dict):
+        pairs = [(field, name) for field, names in option.value.items() for name in _as_list(names)]
+        words = [f"{field}={name}" for field, name in pairs]
+    else:
+        words = [str(value) for value in _as_list(option.value)]
+    return f"--{prefix}{option.key.replace('_', '-')} {shlex.join(words)}"
 
-    def with_option(setting: re.Match[str]) -> str:
-        ((key, value),) = yaml.safe_load(setting[1]).items()
-        values = [f"{field}={header}" for field, header in value.items()] if key == "columns" else [value]
-        return f"{setting[0]} (here, `--{prefix}{key.replace('_', '-')} {shlex.join(values)}`)"
 
-    return UserError(re.sub(_SETTING, with_option, str(error)))
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+class CommandWording(Wording):
+    def option(self, option: Option, error: UserError) -> str:
+        return as_flag(option)

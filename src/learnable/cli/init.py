@@ -9,7 +9,7 @@ _PUBLISHED = ("charts", "direction")
 
 def init(folder: str, task: str | None) -> None:
     if task and task not in TASKS:
-        raise UserError(f"--task: unknown task '{task}'. {suggest(task, TASKS)}")
+        raise UserError(f"unknown task '{task}'.", suggest(task, TASKS), setting="--task")
     path = Path(folder, "config.yaml")
     if path.exists():
         raise UserError(f"{path} already exists, and is left as it is.")

@@ -1,13 +1,13 @@
 import sys
 
-from learnable.cli.habits import column_mapping, with_options
+from learnable.cli.habits import CommandWording, column_mapping
 from learnable.data.cleaning import clean_prices
 from learnable.data.files.labels import read_label_files
 from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import all_columns, notes_table
 from learnable.data.quality import collapse_duplicates
-from learnable.errors import UserError
+from learnable.errors import UserError, worded_by
 from learnable.spreadsheet import write_csv
 
 
@@ -26,13 +26,11 @@ def read(
         timezone, encoding = timezone and known_timezone(timezone), encoding and known_encoding(encoding)
     except ValueError as error:
         raise UserError(f"{error}.") from None
-    try:
+    with worded_by(CommandWording()):
         if labels:
             table, notes = read_label_files(source, mapping, decimal, None, encoding, date_order, timezone)
         else:
             prices, notes = read_price_files(source, mapping, date_order, decimal, timezone, encoding)
-    except UserError as error:
-        raise with_options(error) from None
     if not labels:
         table = (
             collapse_duplicates(prices).frame.sort_values("date", kind="stable").reindex(columns=all_columns(prices))

@@ -118,13 +118,22 @@ def _target(name: Any) -> Any:
     return as_target(name)
 
 
+def is_frame(value: object) -> bool:
+    """Returns whether it is a table or Series of pandas, or has the interface of those of Arrow and Polars."""
+    return hasattr(type(value), "iloc") or hasattr(type(value), "__arrow_c_stream__")
+
+
 def _source(value: Any) -> Any:
     """A built-in name, a path or, from Python, a frame, a dict of frames by ticker, or a table already read."""
     frames = list(value.values()) if isinstance(value, dict) else [value[0] if hasattr(value, "_fields") else value]
-    if frames and all(hasattr(frame, "iloc") for frame in frames):
+    if frames and all(map(is_frame, frames)):
         return value
+    if any(hasattr(type(frame), "collect") for frame in frames):
+        raise ValueError("a lazy frame holds no rows yet. Call its .collect().")
     if not isinstance(value, str | PathLike) or not str(value):
-        raise ValueError(f"name a file, folder or glob, or from Python give a pandas frame; not {value!r:.60}.")
+        raise ValueError(
+            f"name a file, folder or glob, or from Python give a pandas, Polars or Arrow table; not {value!r:.60}."
+        )
     return fspath(value)
 
 

@@ -42,8 +42,10 @@ def refuse_repeated_keys(path: Path) -> None:
                 name, line = str(key.value), key.start_mark.line + 1
                 if name in lines and name != "<<":
                     raise UserError(
-                        f"{path}: the key '{name}' is on line {lines[name]} and again on line {line}, "
-                        "where it would replace the first. Merge the two."
+                        f"the key '{name}' is on line {lines[name]} and again on line {line}, where it would replace "
+                        "the first.",
+                        "Merge the two.",
+                        file=str(path),
                     )
                 lines[name] = line
                 pending.append(value)
@@ -74,18 +76,23 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
 
 
 def explained(error: ValidationError) -> UserError:
-    return UserError("\n".join(_explain(problem) for problem in error.errors()))
+    """Returns the first fault, which carries the others."""
+    first, *others = map(_explain, error.errors())
+    first.others = others
+    return first
 
 
-def _explain(problem: ErrorDetails) -> str:
+def _explain(problem: ErrorDetails) -> UserError:
     path = [str(part) for part in problem["loc"] if part != "[key]"]
     cause = problem.get("ctx", {}).get("error")
     if isinstance(cause, BadKey):
         path.append(str(cause.key))
     if isinstance(cause, ValueError):
-        return f"{'.'.join(path)}: {cause}"
-    if problem["type"] == "missing":
-        return f"{'.'.join(path)}: this key is required."
-    if problem["type"].startswith("date"):
-        return f"{'.'.join(path)}: write the date as YYYY-MM-DD, not {problem['input']!r}."
-    return f"{'.'.join(path)}: {problem['msg']}, not {problem['input']!r}."
+        fault = str(cause)
+    elif problem["type"] == "missing":
+        fault = "this key is required."
+    elif problem["type"].startswith("date"):
+        fault = f"write the date as YYYY-MM-DD, not {problem['input']!r}."
+    else:
+        fault = f"{problem['msg']}, not {problem['input']!r}."
+    return UserError(fault, setting=".".join(path))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from learnable.config.fields import Day, FeatureSets, Many, Name, Section, Source, Text, as_list, defaults
+from learnable.config.fields import Day, FeatureSets, Many, Name, Section, Source, Text, as_list, defaults, is_frame
 from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.tickers import normal_ticker
 from learnable.errors import UserError
@@ -50,6 +50,16 @@ class Columns(Section):
     adj_close: Text | None = None
     volume: Text | None = None
     market_cap: Text | None = None
+    label_date: Text | None = None
+
+
+class MemberColumns(Section):
+    ticker: Text | None = None
+    date: Text | None = None
+    start: Text | None = None
+    end: Text | None = None
+    member: Text | None = None
+    ignore: Many[Text] | None = None
 
 
 class Habits(Section):
@@ -87,7 +97,7 @@ class Study(Habits):
     seed: int = Field(default=0, exclude=True)
 
     def check(self) -> None:
-        """Raises a UserError, which starts with the key, for settings that cannot go together."""
+        """Raises a UserError, which names the key, for settings that cannot go together."""
 
     def sources(self) -> list[tuple[str, Any]]:
         """Each source of data, after the key that names it."""
@@ -135,9 +145,24 @@ class Extra(Habits):
     carry: bool = True
 
 
-def _with_file_key(given: Any) -> Any:
+class MemberHabits(Habits):
+    columns: MemberColumns = defaults()  # type: ignore[assignment]
+
+    def falling_back_on(self, other: Habits) -> dict[str, Any]:
+        """Returns the habits, with another table's spelling of dates and text wherever these set none."""
+        habits = self.habits()
+        for key in ("date_order", "timezone", "encoding"):
+            habits[key] = habits[key] or getattr(other, key)
+        return habits
+
+
+class Members(MemberHabits):
+    file: Source
+
+
+def with_file_key(given: Any) -> Any:
     """A file, a frame or a dict of frames may stand alone."""
-    has_keys = isinstance(given, dict) and ("file" in given or not any(hasattr(v, "iloc") for v in given.values()))
+    has_keys = isinstance(given, dict) and ("file" in given or not any(map(is_frame, given.values())))
     return given if has_keys else {"file": given}
 
 
@@ -145,7 +170,7 @@ class Forecasting(Study):
     """A study of dated samples, to which other tables can be joined."""
 
     start: Day | None = None
-    extra: dict[Name, Annotated[Extra, BeforeValidator(_with_file_key)]] = Field(default={})
+    extra: dict[Name, Annotated[Extra, BeforeValidator(with_file_key)]] = Field(default={})
     signals: Many[Name] = Field(default=[])
 
     def sources(self) -> list[tuple[str, Any]]:
@@ -159,9 +184,11 @@ class Forecasting(Study):
 
     def check(self) -> None:
         if self.start and self.end and self.start > self.end:
-            raise UserError(f"start: {self.start} is after end, {self.end}. Swap them.")
+            raise UserError(f"{self.start} is after end, {self.end}.", "Swap them.", setting="start")
         for name, extra in self.extra.items():
             if isinstance(extra.file, str) and extra.file in BUILT_IN_SOURCES:
-                raise UserError(f"extra.{name}.file: name a file, such as ./{extra.file}.csv.")
+                raise UserError(f"name a file, such as ./{extra.file}.csv.", setting=f"extra.{name}.file")
             if any(name.startswith(f"{other}_") for other in self.extra):
-                raise UserError(f"extra.{name}: its name starts with another table's, so their columns would mix.")
+                raise UserError(
+                    "its name starts with another table's, so their columns would mix.", setting=f"extra.{name}"
+                )

@@ -8,17 +8,28 @@ import pandas as pd
 
 from learnable.config.study import Extra, Forecasting
 from learnable.data.files.dated import read_dated_table
-from learnable.errors import UserError, listing
+from learnable.data.frames import Note, of_table, settled
+from learnable.errors import Option, UserError, listing, options_under
 
 # A value is carried for this many of its table's recent spacings, and a week more.
 SPACINGS_CARRIED = 1.5
-_MONTH = 25
+# After a weekend and a holiday, a month's first trading day may be as late as this.
+_FIRST_TRADING_DAY = 4
+# These change on firsts, and are known then. `rf` is the bill rate of French's daily files.
+_KNOWN_ON_FIRSTS = ("year", "quarter", "month", "rf")
+_FEWEST_MONTHS, _FEWEST_CHANGES = 3, 6
 
 
 class Table(NamedTuple):
     rows: pd.DataFrame
     settings: Extra
     name: str
+    notes: list[Note]
+
+    @property
+    def columns(self) -> list[str]:
+        """The names by which features know its columns."""
+        return [f"{self.name}_{column}" for column in self.rows.columns.drop(["date", "ticker"], errors="ignore")]
 
     def as_of(self, calendar: pd.DatetimeIndex, tickers: pd.Index) -> Iterator[tuple[str, np.ndarray]]:
         """Each column's name and its (days, tickers) values."""
@@ -37,31 +48,63 @@ class Table(NamedTuple):
 
 
 def read_extra(study: Forecasting, prices: pd.DataFrame) -> list[Table]:
-    tables, tickers = [], prices["ticker"].unique()
+    tables = []
     for name, extra in study.extra.items():
-        try:
-            rows = read_dated_table(extra.file, **extra.habits()).frame
-        except UserError as error:
-            raise UserError(f"extra.{name}: {error}") from None
-        if taken := [column for column in prices if column.startswith(f"{name}_")]:
-            raise UserError(
-                f"extra.{name}: the prices have the column {taken[0]} already. Give the table another name."
-            )
-        if "ticker" in rows and not (held := rows["ticker"].cat.categories).isin(tickers).any():
-            if len(held) > 1:
-                raise UserError(
-                    f"extra.{name}: none of its tickers ({listing(held, 5)}) is in the prices ({listing(tickers, 5)})."
-                )
-            # The prices of something else hold for every ticker.
-            rows = rows.drop(columns="ticker")
-        dates = pd.DatetimeIndex(rows["date"].unique()).sort_values()
-        if extra.lag is None and len(dates) > 2 and (dates.day == 1).all() and np.diff(_days(dates)).min() >= _MONTH:
-            raise UserError(
-                f"extra.{name}.lag: every row is dated the first of a month, as figures for a whole month or quarter "
-                "often are. Set `lag` to the trading days until a row is published, such as 35 for a monthly average."
-            )
-        tables.append(Table(rows, extra, name))
+        with options_under("extra", name, extra.file):
+            tables.append(_read_table(name, extra, prices))
     return tables
+
+
+def _read_table(name: str, extra: Extra, prices: pd.DataFrame) -> Table:
+    tickers = [str(ticker) for ticker in prices["ticker"].unique()]
+    rows, notes = read_dated_table(extra.file, **extra.habits(), tickers=tickers)
+    if taken := [column for column in prices if column.startswith(f"{name}_")]:
+        raise UserError(f"the prices have the column {taken[0]} already.", "Give the table another name.")
+    if "ticker" in rows and not (held := rows["ticker"].cat.categories).isin(tickers).any():
+        if len(held) > 1:
+            raise UserError(f"none of its tickers ({listing(held, 5)}) is in the prices ({listing(tickers, 5)}).")
+        rows = rows.drop(columns="ticker")
+        notes = [*notes, settled(f"it is of {held[0]}, which is not studied, so its values hold for every ticker")]
+    if extra.lag is None:
+        _require_no_firsts(rows)
+    return Table(rows, extra, name, of_table(f"extra.{name}", notes))
+
+
+def _require_no_firsts(rows: pd.DataFrame) -> None:
+    """A figure for a whole month is often dated on its first day, weeks before it is known."""
+    columns = rows.columns.drop(["date", "ticker"], errors="ignore")
+    early = [column for column in columns if _comes_on_firsts(rows, column)]
+    if not early:
+        return
+    if (rows["date"].dt.day == 1).all():
+        problem = "every row is dated the first of a month"
+    else:
+        problem = f"every new value of {listing(early, 5)} is dated the first of a month, or its first trading day"
+    raise UserError(
+        f"{problem}, as figures for a whole month or quarter often are.",
+        "Set the trading days until a row is published, such as ",
+        Option("lag", 35),
+        " for a monthly average, or ",
+        Option("lag", 1),
+        " if it was known on its date.",
+        setting="lag",
+    )
+
+
+def _comes_on_firsts(rows: pd.DataFrame, column: str) -> bool:
+    """The column may be blank on the other days, or repeat its value on them."""
+    values = rows[column].to_numpy()
+    held = np.flatnonzero(np.isfinite(values))
+    dates = pd.DatetimeIndex(rows["date"].iloc[held].unique())
+    if (dates.day == 1).all():
+        return len(dates) >= _FEWEST_MONTHS
+    if column in _KNOWN_ON_FIRSTS:
+        return False
+    is_new = np.diff(values[held]) != 0
+    if "ticker" in rows:
+        is_new &= np.diff(rows["ticker"].cat.codes.to_numpy()[held]) == 0
+    changes = pd.DatetimeIndex(rows["date"].iloc[held[1:][is_new]].unique())
+    return len(changes) >= _FEWEST_CHANGES and bool((changes.day <= _FIRST_TRADING_DAY).all())
 
 
 def _days(dates: pd.Series | pd.DatetimeIndex) -> np.ndarray:

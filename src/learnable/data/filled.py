@@ -83,9 +83,10 @@ def drop_filled_days(prices: pd.DataFrame) -> Loaded:
         interpolated[rows] = np.isin(owners[rows], _interpolated(left, np.flatnonzero(days_near)))
     if len(prices) and interpolated.all():
         raise UserError(
-            f"prices: some days of {listing(prices['ticker'].unique())} were filled in by interpolation: far more "
-            "lie on the line between their neighbours than chance gives. Such a day gives away the next price. "
-            "Export the prices again with trading days only, and nothing filled in."
+            f"some days of {listing(prices['ticker'].unique())} were filled in by interpolation: far more lie on the "
+            "line between their neighbours than chance gives. Such a day gives away the next price.",
+            "Export the prices again with trading days only, and nothing filled in.",
+            setting="prices",
         )
     notes = []
     for check, dropped, action in (

@@ -17,6 +17,10 @@ DELISTING_RETURN = "delisting_return"
 _ROWS_A_GROUP = 500_000
 # The action of a note whose series the findings must name.
 SET_ASIDE = "series set aside"
+# The actions of notes about a table's columns and rows, which the findings repeat.
+NOT_READ = "column left out"
+FURTHER = "seen by your own features only"
+SETTLED = "settled by the values"
 
 
 class Note(NamedTuple):
@@ -28,6 +32,9 @@ class Note(NamedTuple):
     action: str
     first: pd.Timestamp | None = None
     last: pd.Timestamp | None = None
+    # Of a note about how a file was read: the setting that names it, and the header.
+    table: str = ""
+    column: str = ""
 
 
 class Loaded(NamedTuple):
@@ -50,6 +57,16 @@ class Samples(NamedTuple):
 def notes_table(notes: list[Note]) -> pd.DataFrame:
     types = {"cases": "int64", "first": "datetime64[ms]", "last": "datetime64[ms]"}
     return pd.DataFrame(notes, columns=Note._fields).astype(dict.fromkeys(Note._fields, "str") | types)
+
+
+def settled(reading: str, cases: int = 1) -> Note:
+    """Returns a note of something that a reader concluded from a table's values."""
+    return Note(reading, "", cases, SETTLED)
+
+
+def of_table(table: str, notes: list[Note]) -> list[Note]:
+    """Returns a reader's notes with the setting that names their table."""
+    return [note._replace(table=table) for note in notes]
 
 
 def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:

@@ -41,8 +41,8 @@ def collapse_duplicates(prices: pd.DataFrame) -> Loaded:
         raise UserError(
             f"{ticker} has conflicting duplicate rows for {day:%Y-%m-%d}: {values.columns[column]} is "
             f"{earlier[row, column]:.10g} and {later[row, column]:.10g} ({differs.any(axis=1).sum():,} such "
-            "rows in all). Keep one row for each ticker and date. If the file holds several tickers, name "
-            "their column with `columns: {ticker: ...}`."
+            "rows in all).",
+            "Keep one row for each ticker and date. If the file holds several tickers, call their column `ticker`.",
         )
     notes = count_by_ticker(prices.iloc[repeats], "duplicate date", "identical rows collapsed")
     if further:

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from learnable.config.study import Study
+from learnable.config.study import Habits, Study
 from learnable.data.cleaning import clean_prices
 from learnable.data.files.prices import read_price_files
-from learnable.data.frames import Loaded
+from learnable.data.files.vocabulary import key_vocabulary, plain
+from learnable.data.frames import COLUMNS, DELISTING_RETURN, FURTHER, NOT_READ, Loaded, Note, of_table
 from learnable.data.simulated import simulated_listings, simulated_prices
 from learnable.data.yahoo.stored import Receipt, snapshot_prices
-from learnable.errors import UserError, listing
+from learnable.errors import UserError, blaming, listing
+
+_TICKER_HEADERS = ("ticker", "symbol", "tic")
 
 
 def read_source(study: Study, receipt: Receipt | None, all_required: bool = True) -> Loaded:
@@ -18,13 +21,25 @@ def read_source(study: Study, receipt: Receipt | None, all_required: bool = True
         return Loaded(prices, notes)
     held = set(prices["ticker"].unique())
     missing = sorted(set(study.tickers) - held)
+    if len(missing) == len(study.tickers):
+        refuse_for_other_tickers(notes, study, f"they have none of the study's tickers ({listing(missing, 5)}).")
     if missing and (all_required or len(missing) == len(study.tickers)):
         raise UserError(
-            f"tickers: no prices for {listing(missing)}. The source holds {listing(sorted(held)) or 'none'}. "
-            "Correct the list, or leave it empty to take all."
+            f"no prices for {listing(missing)}. The source holds {listing(sorted(held)) or 'none'}.",
+            "Correct the list, or leave it empty to take all.",
+            setting="tickers",
         )
     wanted = {"", *study.tickers}
     return Loaded(prices[prices["ticker"].isin(study.tickers)], [note for note in notes if note.ticker in wanted])
+
+
+def refuse_for_other_tickers(notes: list[Note], habits: Habits, problem: str) -> None:
+    """Offers the prices' unread column of tickers, if they have one, as CRSP's files do beside PERMNO."""
+    keys = key_vocabulary(habits.habits()["columns"])
+    unread = [note.column for note in notes if note.action == NOT_READ and plain(note.column) in _TICKER_HEADERS]
+    if unread:
+        advice = f"If those are in the column '{unread[0]}', and none is reused, set "
+        raise UserError(problem, advice, keys.option(ticker=unread[0]), ".", setting="prices")
 
 
 def _read(study: Study, receipt: Receipt | None) -> Loaded:
@@ -40,7 +55,11 @@ def _read(study: Study, receipt: Receipt | None) -> Loaded:
         case str("yahoo"):
             assert receipt
             return snapshot_prices(receipt)
-    return read_price_files(study.prices, **study.habits())
+    with blaming("prices"):
+        prices, notes = read_price_files(study.prices, **study.habits())
+    further = [name for name in prices if name not in (*COLUMNS, DELISTING_RETURN)]
+    notes += [Note(f"column '{name}' is no standard one", "", 1, FURTHER, column=name) for name in further]
+    return Loaded(prices, of_table("prices", notes))
 
 
 def clean_source(receipt: Receipt | None, study: Study) -> Loaded:

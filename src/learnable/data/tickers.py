@@ -1,6 +1,7 @@
 """One spelling for each ticker, so that prices and labels join."""
 
 import re
+from collections.abc import Iterable
 
 # A to E and K name share classes; other suffixes, such as .L and .TO, name exchanges.
 _SHARE_CLASS = re.compile(r"([A-Z]+)(?:[/ ]([A-Z])|\.([A-EK]))")
@@ -21,6 +22,22 @@ def normal_ticker(text: str) -> str:
         return match.expand(r"\1-\2\3\4")
     match = _SHARE_CLASS.fullmatch(text)
     return f"{match[1]}-{match[2] or match[3]}" if match else text
+
+
+def spelled_like(tickers: Iterable[str], known: Iterable[str]) -> list[str]:
+    """Returns the tickers, with numbers spelled as among the known ones: a spreadsheet turns 000001 into 1."""
+    tickers = list(tickers)
+    known = set(known)
+    by_number: dict[str, list[str]] = {}
+    for name in known.difference(tickers):
+        if name.isdecimal():
+            by_number.setdefault(name.lstrip("0"), []).append(name)
+    spellings = []
+    for ticker in tickers:
+        # Each is given out once, so that two tickers never become one.
+        same = by_number.pop(ticker.lstrip("0"), []) if ticker.isdecimal() and ticker not in known else []
+        spellings.append(same[0] if len(same) == 1 else ticker)
+    return spellings
 
 
 def ticker_of_file(stem: str) -> str:

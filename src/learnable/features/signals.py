@@ -55,6 +55,7 @@ def from_extra(bars: Bars, name: str) -> dict[str, pd.DataFrame]:
     columns = [name] if name in held else [column for column in held if column.startswith(f"{name}_")]
     if not columns:
         raise UserError(
-            f"features: no table under `extra` gives the column '{name}'. The columns are {listing(held, 30)}."
+            f"no table under `extra` gives the column '{name}'. The columns are {listing(held, 30)}.",
+            setting="features",
         )
     return {column: bars[column] for column in columns}

@@ -15,7 +15,9 @@ def cpcv(samples: pd.DataFrame, groups: int, test_groups: int, embargo: int) -> 
     A training day is purged if its label's days meet a test label's, and so are the `embargo` days after those.
     """
     if test_groups >= groups:
-        raise UserError(f"splits.test_groups: testing {test_groups} of {groups} groups leaves none to train on.")
+        raise UserError(
+            f"testing {test_groups} of {groups} groups leaves none to train on.", setting="splits.test_groups"
+        )
     folds = []
     for rows in samples.groupby("ticker").indices.values():
         end, label_end = (samples[column].to_numpy()[rows] for column in ("end", "label_end"))

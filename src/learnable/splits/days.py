@@ -17,8 +17,9 @@ def holdout(samples: pd.DataFrame, test_share: float, gap: int) -> list[Fold]:
         train = _known_before(samples, rows, first, gap)
         if not has_both_classes(labels[train]):
             raise UserError(
-                f"splits.test_share: the {len(rows)} days of {ticker} leave {len(train)} to train on, without "
-                "both classes. Widen start and end, or lower splits.test_share."
+                f"the {len(rows)} days of {ticker} leave {len(train)} to train on, without both classes.",
+                "Widen start and end, or lower splits.test_share.",
+                setting="splits.test_share",
             )
         folds.append(Fold(train, rows[first:]))
     return folds

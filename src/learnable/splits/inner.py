@@ -32,8 +32,10 @@ def tuning_splits(days: pd.DataFrame, splits: int, gap: int) -> list[Fold]:
     folds = forward_chaining(days, splits, gap) if len(days) >= needed else []
     if not folds:
         raise UserError(
-            f"splits.cv_splits: {len(days)} training days are too few for {splits} forward-chaining splits, "
-            f"which need at least {needed} days and both classes. Widen start and end, or lower splits.cv_splits."
+            f"{len(days)} training days are too few for {splits} forward-chaining splits, which need at least "
+            f"{needed} days and both classes.",
+            "Widen start and end, or lower splits.cv_splits.",
+            setting="splits.cv_splits",
         )
     return folds
 

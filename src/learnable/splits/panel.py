@@ -22,8 +22,8 @@ def walk_forward(samples: pd.DataFrame, test_start: date | None, test_share: flo
     if not folds or not len(folds[0].train):
         span = " to ".join(np.datetime_as_string(end[[0, -1]], "D"))
         raise UserError(
-            f"splits.{'test_start' if test_start else 'test_share'}: the dates run from {span}, which leaves none to "
-            f"{'train' if folds else 'test'} on."
+            f"the dates run from {span}, which leaves none to {'train' if folds else 'test'} on.",
+            setting=f"splits.{'test_start' if test_start else 'test_share'}",
         )
     return folds
 

@@ -38,9 +38,10 @@ def unseen(samples: pd.DataFrame, ticker_folds: int, later_share: float, date_fo
     later = starts[starts >= first_test_day(samples, later_share)]
     if not (samples["label_end"] < later[0]).any():
         raise UserError(
-            f"windows: of the {len(starts)} window dates, none ends before the test dates begin, so `unseen` "
-            "and `matched` have nothing to train on. Raise windows.history, or lower windows.length or "
-            "splits.later_share."
+            f"of the {len(starts)} window dates, none ends before the test dates begin, so `unseen` and `matched` "
+            "have nothing to train on.",
+            "Raise windows.history, or lower windows.length or splits.later_share.",
+            setting="windows",
         )
     folds = []
     for dates in np.array_split(later, min(date_folds, len(later))):
@@ -65,8 +66,9 @@ def ticker_groups(samples: pd.DataFrame, count: int, seed: int) -> np.ndarray:
         tickers = sorted(rows["ticker"].unique())
         if len(tickers) < count:
             raise UserError(
-                f"splits.ticker_folds: {count} folds need {count} tickers of each class, and class {label} "
-                f"has {len(tickers)}. Add tickers, or lower splits.ticker_folds or universe.groups."
+                f"{count} folds need {count} tickers of each class, and class {label} has {len(tickers)}.",
+                "Add tickers, or lower splits.ticker_folds or universe.groups.",
+                setting="splits.ticker_folds",
             )
         group.update(zip(tickers, rng.permutation(len(tickers)) % count, strict=True))
     return samples["ticker"].map(group).to_numpy()
@@ -76,7 +78,8 @@ def _checked(folds: list[Fold], samples: pd.DataFrame, key: str) -> list[Fold]:
     labels = samples["label"].to_numpy()
     if not all(has_both_classes(labels[fold.train]) for fold in folds):
         raise UserError(
-            f"splits.{key}: {len(samples):,} windows leave a training set with only one class. "
-            f"Add tickers or history, or change splits.{key}."
+            f"{len(samples):,} windows leave a training set with only one class.",
+            f"Add tickers or history, or change splits.{key}.",
+            setting=f"splits.{key}",
         )
     return folds

@@ -56,7 +56,7 @@ def test_a_series_by_date_and_ticker(names, swap):
         (read_dated_table, "date,a\n2020-01-01,x\n", "no column holds numbers"),
         (read_members, "date,ticker\n2020-01-01,A\n2020-02-01,B\n", "call the column start"),
         (read_members, "ticker,start,end\nA,2020-02-01,2020-01-01\n", "before it starts"),
-        (read_members, "ticker,joined\nA,2020-02-01\n", "holds dates"),
+        (read_members, "ticker,when\nA,2020-02-01\nB,2020-03-01\n", "holds dates"),
         (read_label_files, "date,ticker,cap\n2020-01-01,A,1\n2020-01-01,A,2\n2021-01-01,A,2\n", "twice for 2020"),
     ],
 )
@@ -98,7 +98,7 @@ def test_further_columns_and_delisting_returns(saved, tmp_path):
             "1,20200107,A,11,,,2\n1,20200108,A,,-0.3,3,x\n"
         )
     )
-    assert [note.check.split("'")[1] for note in notes if "not read" in note.check] == ["PERMNO", "Mixed"]
+    assert [note.check.split("'")[1] for note in notes if "not read" in note.check] == ["TICKER", "Mixed"]
     write_prices(clean_prices(prices).frame, tmp_path / "p.parquet")
     np.testing.assert_equal(
         read_prices(str(tmp_path / "p.parquet")).iloc[:, -3:].to_dict("list"),

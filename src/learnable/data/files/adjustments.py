@@ -23,7 +23,29 @@ def read_adjustment(cells: Cells, field: str, mark: str, header: str) -> np.ndar
     plain = pa.table({"cells": text.mask(parts[0].notna() | text.str.fullmatch("[A-Z]?"))})[0]
     values = to_numbers(plain, decimal_mark([plain], mark, None), header)
     values = np.where(parts[0].notna(), parts[0] / parts[1], values) + (field == "total_return")
-    return np.where((values > 0) & np.isfinite(values), values, np.nan)
+    # Only a delisting can leave nothing.
+    is_possible = values >= 0 if field == "total_return" else values > 0
+    return np.where(is_possible & np.isfinite(values), values, np.nan)
+
+
+def _by_factor(factor: pd.Series, move: pd.Series, tickers: pd.Series) -> pd.Series:
+    """Returns what each day's log return lacks, by the log of a column of factors.
+
+    Tushare's factor runs on from day to day. JPX's is 1 but on the day of a split or on the day before.
+    """
+    before = factor.groupby(tickers, observed=True).shift()
+    after = factor.groupby(tickers, observed=True).shift(-1)
+    next_move = move.groupby(tickers, observed=True).shift(-1)
+    is_event = (factor != 0) & (before == 0) & (after == 0)
+    event = -factor.where(is_event, 0)
+    today = event.where((move + event).abs() < move.abs(), 0)
+    tomorrow = event.where((today == 0) & ((next_move + event).abs() < next_move.abs()), 0)
+    step = factor.mask(is_event, 0).groupby(tickers, observed=True).diff()
+    # Vendors differ on whether a factor multiplies or divides, so the close must bear a large step out.
+    is_large = step.abs() >= _PLAIN_SPLIT
+    step = step.mask(is_large & ((move - step).abs() < (move + step).abs()), -step)
+    step = step.mask(is_large & ((move + step).abs() >= move.abs()), 0)
+    return step + today + tomorrow.groupby(tickers, observed=True).shift(fill_value=0)
 
 
 def with_adjustments(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
@@ -33,13 +55,14 @@ def with_adjustments(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
         return prices, []
     keys = ["ticker", "date"]
     days = prices.loc[prices["close"] > 0, [*keys, "close", *fields]].drop_duplicates(keys).sort_values(keys)
-    logs = np.log(days[["close", *fields]]).reindex(columns=["close", *ADJUSTMENTS])
+    logs = np.log(days[["close", *fields]].replace(0, np.nan)).reindex(columns=["close", *ADJUSTMENTS])
     levels = logs[["close", "factor", "divisor"]].groupby(days["ticker"], observed=True).ffill()
     changes = levels.groupby(days["ticker"], observed=True).diff()
     move = changes["close"]
     split = logs["split"].fillna(logs["past_split"].where(logs["past_split"].abs() >= _PLAIN_SPLIT))
     # What each day's return lacks, by the best column that has a value.
-    lacking = (logs["total_return"] - move).fillna(changes["factor"]).fillna(-changes["divisor"])
+    by_factor = _by_factor(levels["factor"], move, days["ticker"])
+    lacking = (logs["total_return"] - move).fillna(by_factor).fillna(-changes["divisor"])
     lacking = lacking.fillna(split.where((move + split).abs() < move.abs()))
     lacking = lacking.where(lacking.abs() > _ROUNDING, 0)
     so_far = lacking.groupby(days["ticker"], observed=True).cumsum()

@@ -9,7 +9,7 @@ import pyarrow as pa
 from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.dates import is_date
 from learnable.data.files.numbers import decimal_mark, to_numbers
-from learnable.data.files.vocabulary import Vocabulary, as_setting, plain, price_vocabulary, quoted
+from learnable.data.files.vocabulary import Vocabulary, plain, price_vocabulary, quoted
 from learnable.errors import UserError
 
 _ROWS_JUDGED = 200
@@ -19,6 +19,8 @@ _OTHER_QUANTITY = (
 )
 _SIZE = r"(?i)cap|kap|size|value|wert|市值|時価"
 _LEAST_UNNAMED_SIZE = 1e6
+_SAME_LEVEL = 1.15
+_PRICES_IN_A_BAR = 3
 
 
 def missing_columns(
@@ -31,24 +33,48 @@ def missing_columns(
         if name and n != date and not vocabulary.field(name) and header.count(name) == 1
     }
     problem = f"no {' or '.join(lacking)} column is among the headers {quoted(header)}."
-    offers, others = [], []
+    offers: dict[str, str] = {}
+    others = ""
     for field in lacking:
-        fitting = [name for name, cells in spare.items() if _could_be(field, name, cells)]
+        fitting = [name for name, cells in spare.items() if _could_be(field, name, cells, "date" in lacking)]
+        if field == "close":
+            fitting = _likeliest_closes({name: _numbers(spare[name]) for name in fitting})
         if not fitting:
-            return UserError(f"{problem} None looks like a {field} either: export the file with such a column.")
+            return UserError(f"{problem} None looks like a {field} either.", "Export the file with such a column.")
         del spare[fitting[0]]
-        offers.append(f"{field}: {as_setting(fitting[0])}")
-        others += [f" The {field} could also be {quoted(fitting[1:])}."] * (len(fitting) > 1)
-    return UserError(f"{problem} Say which it is, as in `columns: {{{', '.join(offers)}}}`.{''.join(others)}")
+        offers[field] = fitting[0]
+        if len(fitting) > 1:
+            others += f" The {field} could also be {quoted(fitting[1:])}."
+    return UserError(problem, "Say which it is, as in ", vocabulary.option(**offers), f".{others}")
 
 
-def _could_be(field: str, name: str, cells: Cells) -> bool:
+def _likeliest_closes(columns: dict[str, np.ndarray]) -> list[str]:
+    """Returns the headers, likeliest first. A bar's prices lie together, and a volume lies apart from them."""
+    levels = {name: np.median(numbers) for name, numbers in columns.items()}
+    for level in levels.values():
+        bar = [name for name in columns if level / _SAME_LEVEL <= levels[name] <= level * _SAME_LEVEL]
+        if len(bar) < _PRICES_IN_A_BAR or len({len(columns[name]) for name in bar}) > 1:
+            continue
+        prices = np.array([columns[name] for name in bar])
+        extremes = (prices == prices.max(axis=0)).all(axis=1) | (prices == prices.min(axis=0)).all(axis=1)
+        # Nearly every vendor puts the open before the close.
+        return [name for name, is_extreme in zip(bar, extremes, strict=True) if not is_extreme][::-1] or bar
+    return sorted(columns, key=lambda name: _roughness(columns[name]) > np.log(_SAME_LEVEL))
+
+
+def _roughness(numbers: np.ndarray) -> float:
+    """Returns the usual change from row to row, which is far larger for a volume than for a price."""
+    steps = np.abs(np.diff(np.log(numbers[numbers > 0])))
+    return float(np.median(steps)) if len(steps) else 0.0
+
+
+def _could_be(field: str, name: str, cells: Cells, lacks_a_date: bool) -> bool:
     texts = [text for text in cells.to_pylist() if text]
     numbers = _numbers(cells)
     # Prices and volumes may pass for serial dates, but only dates run in order, a day or more apart.
     steps = np.diff(numbers)
     ordered = bool(((steps >= 1).all() or (steps <= -1).all()) and (numbers % 1 == 0).all())
-    dated = ordered and sum(map(is_date, texts)) > len(texts) / 2
+    dated = lacks_a_date and ordered and sum(map(is_date, texts)) > len(texts) / 2
     if field == "date":
         return dated
     if field == "ticker":

@@ -15,6 +15,10 @@ def is_typed(cells: Cells) -> bool:
     return pa.types.is_primitive(cells.type) or pa.types.is_decimal(cells.type)
 
 
+def is_text(kind: pa.DataType) -> bool:
+    return pa.types.is_string(kind) or pa.types.is_large_string(kind)
+
+
 def as_text(cells: Cells) -> Cells:
     text = cells.cast(pa.large_string())
     return text.fill_null("") if text.null_count else text
@@ -30,6 +34,14 @@ def encoded(cells: Cells) -> tuple[np.ndarray, list[str]]:
     if not used.all():
         codes, texts = (used.cumsum() - 1)[codes], texts.filter(used)
     return codes, as_text(texts).to_pylist()
+
+
+def distinct(cells: Cells, most: int | None = None) -> list[str]:
+    """Returns the texts that occur, in order of first appearance and without the empty one."""
+    if pa.types.is_nested(cells.type):
+        return []
+    values = pc.unique(cells)[: most and most + 1]
+    return [text.strip() for text in as_text(values).to_pylist() if text.strip()][:most]
 
 
 def matches(cells: Cells, pattern: str) -> np.ndarray:

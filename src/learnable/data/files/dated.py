@@ -2,40 +2,59 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from learnable.data.files.advice import missing_columns
-from learnable.data.files.cells import Cells, as_text, is_typed, matches
-from learnable.data.files.dates import is_date, to_timestamps
-from learnable.data.files.days import DAY, trading_days
+from learnable.data.files.date_columns import (
+    UnclearDate,
+    choose_date,
+    date_columns,
+    first_texts,
+    holds_days,
+    loose_days,
+)
+from learnable.data.files.dates import to_timestamps
+from learnable.data.files.days import trading_days
 from learnable.data.files.further import crsp_returns
-from learnable.data.files.layouts import Layout, two_level_layout, with_header
+from learnable.data.files.layouts import Layout, is_row_number, two_level_layout, with_header
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
+from learnable.data.files.periods import last_days
+from learnable.data.files.repeats import ABOUT, ConflictingRows, one_row_a_day
 from learnable.data.files.rows import Habits, data_rows, ticker_codes
-from learnable.data.files.sheets import Sheet, name_of, open_sheet, parts_of, require_size
-from learnable.data.files.spacing import gaps_in_days
+from learnable.data.files.sheets import UNNAMED, Frame, Sheet, name_of, open_sheet, parts_of, require_size
+from learnable.data.files.spacing import gaps_in_days, live_quotes
+from learnable.data.files.ticker_columns import (
+    IDENTIFIER,
+    choose_ticker,
+    has_repeats,
+    holds_numbers_only,
+    holds_symbols,
+    separating,
+    ticker_advice,
+)
+from learnable.data.files.tidying import first_table
+from learnable.data.files.values import numbers_of_words, without_percent_signs
 from learnable.data.files.vocabulary import (
     CRSP_PRICES,
-    ROW_NUMBERS,
     Vocabulary,
     key_vocabulary,
     plain,
     price_vocabulary,
     quoted,
+    same_name,
     ticker_of_cell,
     unread_notes,
 )
-from learnable.data.frames import Loaded, Note, count_by_ticker, in_order, stack
-from learnable.errors import UserError
+from learnable.data.frames import Loaded, Note, settled, stack
+from learnable.data.tickers import spelled_like
+from learnable.errors import UserError, blaming
 
-_MONTH = r"^\d{4}-(0[1-9]|1[0-2])$"
-_ROWS_JUDGED = 50
+_CRSP_RETURNS = ("ret", "retx", "dlret", "dlretx")
 
 
 def read_dated_table(
@@ -45,153 +64,223 @@ def read_dated_table(
     decimal: str | None = None,
     timezone: str | None = None,
     encoding: str | None = None,
+    tickers: Collection[str] = (),
 ) -> Loaded:
-    """`date`, `ticker` if the table has one, and each numeric column under its header in lower case."""
+    """Returns `date`, `ticker` if the table has one, and each numeric column under its header in lower case.
+
+    `tickers` are those of the prices, by which the table's own are recognised and spelled.
+    """
     if isinstance(source, Loaded):
         return source
-    if isinstance(source, pd.Series) and source.name is None:
-        source = source.to_frame("score")
-    keys, habits = key_vocabulary(columns or {}), Habits(date_order, decimal, timezone)
-    vocabulary = price_vocabulary(keys.mapping)
-    frames: list[pd.DataFrame] = []
-    notes: list[Note] = []
-    unread: Counter[str] = Counter()
-    rows = 0
-    for path in parts_of(source):
-        with open_sheet(path, vocabulary.score, encoding) as sheet:
-            sheet = with_header(sheet)
-            layout = two_level_layout(sheet, vocabulary) or _layout(sheet, keys)
-            for frame in _read(layout, sheet, habits, notes, unread):
-                require_size(rows := rows + len(frame))
-                frames.append(frame)
-    # A file of one ticker names it only beside others.
-    named = {frame["ticker"].cat.categories[0] for frame in frames if "ticker" in frame}
-    if None not in layout.series and len(named) == 1:
-        frames = [frame.drop(columns="ticker", errors="ignore") for frame in frames]
-    if len({"ticker" in frame for frame in frames}) > 1:
-        raise UserError(f"{name_of(source)}: only some of the files have a ticker column. Give it to all or none.")
-    table = stack(frames) if "ticker" in frames[0] else pd.concat(frames, ignore_index=True)
-    table, collapsed = _sorted_once(table, name_of(source))
-    return Loaded(table, notes + collapsed + unread_notes(unread))
+    reader = DatedReader(columns or {}, Habits(date_order, decimal, timezone), tickers, of_forecasts=False)
+    rows = reader.read(source, encoding)
+    with blaming(file=name_of(source)):
+        table, collapsed = one_row_a_day(rows)
+    return Loaded(table, reader.notes() + collapsed)
 
 
-def _sample(cells: Cells) -> list[str]:
-    return [text for text in as_text(cells[:_ROWS_JUDGED]).to_pylist() if text]
+def is_dated_table(path: str) -> bool:
+    """Returns whether the file holds numbers for several dates, even if it would need settings to be read."""
+    try:
+        return read_dated_table(path, date_order="day_first", decimal=".", timezone="UTC").frame["date"].nunique() > 1
+    except (UnclearDate, ConflictingRows):
+        return True
+    except UserError:
+        return False
 
 
-def _holds_dates(cells: Cells, is_named: bool) -> bool:
-    """Only a header can say that plain numbers are dates."""
-    texts = [text for text in _sample(cells) if re.search(r"\d", text)]
-    usable = [text for text in texts if is_named or not re.fullmatch(r"(?!\d{8}$)-?[\d.]+(?<!\.\d\d\.\d{4})", text)]
-    return sum(bool(is_date(text) or re.match(_MONTH, text)) for text in usable) > len(texts) / 2
+class DatedReader:
+    """Reads the rows of one source, and keeps what there is to say of its columns."""
 
+    def __init__(
+        self, columns: Mapping[str, str], habits: Habits, tickers: Collection[str], of_forecasts: bool
+    ) -> None:
+        self._keys = key_vocabulary(columns)
+        self._habits = habits
+        self._tickers = set(tickers)
+        self._of_forecasts = of_forecasts
+        self._notes: list[Note] = []
+        self._unread: Counter[str] = Counter()
+        # The header of the column that `ABOUT` comes from.
+        self.about_header = ""
 
-def _layout(sheet: Sheet, keys: Vocabulary) -> Layout:
-    """Headers are checked against their cells, since DAY, TIME and RIC are tickers in a wide table."""
-    header, body = sheet.header, sheet.body
+    def notes(self) -> list[Note]:
+        return list(dict.fromkeys(self._notes)) + unread_notes(self._unread)
 
-    def fits(n: int) -> bool:
-        field = keys.field(header[n])
-        if field is None or field in keys.mapping or header[n].lower() == "date":
-            return field is not None
-        if field == "ticker":
-            numbers = all(re.fullmatch(r"-?\d|-?\d*[.,]\d+(e.*)?", text) for text in _sample(body[n]))
-            return (header[n].lower() == "ticker" or not numbers) and not _holds_dates(body[n], False)
-        is_clock = field == "time" and any(re.fullmatch(r"\d\d?:\d\d.*|\d{6}", text) for text in _sample(body[n]))
-        return is_clock or _holds_dates(body[n], True)
+    def read(self, source: Any, encoding: str | None) -> pd.DataFrame:
+        """Returns the rows as they stand, with `ABOUT` if a second date says which day each is about."""
+        vocabulary = price_vocabulary(self._keys.mapping)
+        frames: list[pd.DataFrame] = []
+        headers: dict[str, None] = {}
+        rows = 0
+        for part in parts_of(source):
+            if isinstance(part, Frame) and isinstance(part.table, pd.Series):
+                part = _as_column(part, source)
+            with open_sheet(part, vocabulary.score, encoding) as sheet:
+                sheet = first_table(with_header(sheet), self._notes)
+                layout = two_level_layout(sheet, vocabulary) or self._layout(sheet)
+                for frame in self._frames(layout, sheet):
+                    if "ticker" not in frame and isinstance(source, dict):
+                        frame.insert(1, "ticker", _one_ticker(ticker_of_cell(part.stem), len(frame)))
+                    rows += len(frame)
+                    require_size(rows)
+                    frames.append(frame)
+            headers |= dict.fromkeys(layout.header)
+        with blaming(file=name_of(source)):
+            self._keys.require_mapped(list(headers))
+            return self._joined(frames, names_tickers_in_header=None not in layout.series)
 
-    fields = keys.positions([name if fits(n) else "" for n, name in enumerate(header)])
-    date = fields["date"] if "date" in fields else fields.pop("time", None)
-    if date is None:
-        date = next((n for n in range(min(len(header), 2)) if _holds_dates(body[n], False)), None)
-    if date is None:
-        raise missing_columns(header, body, keys, ["date"])
-    values: dict[str, int] = {}
-    for n, name in enumerate(header):
-        is_index = not name or (n == 0 and ROW_NUMBERS.fullmatch(name))
-        if n != date and n not in fields.values() and not is_index:
-            lower = name.strip().lower()
-            if lower in values or lower in ("date", "ticker"):
-                raise UserError(f"two columns are called '{lower}'. Rename or delete one.")
-            values[lower] = n
-    return Layout(header, body, date, {None: values}, fields.get("ticker"), fields.get("time"))
+    def _joined(self, frames: list[pd.DataFrame], names_tickers_in_header: bool) -> pd.DataFrame:
+        # A file of one ticker names it only beside others.
+        named = {frame["ticker"].cat.categories[0] for frame in frames if "ticker" in frame}
+        if names_tickers_in_header and len(named) == 1:
+            frames = [frame.drop(columns="ticker", errors="ignore") for frame in frames]
+        if len({"ticker" in frame for frame in frames}) > 1:
+            raise UserError("only some of the files have a ticker column.", "Give it to all or none.")
+        if "ticker" not in frames[0]:
+            return pd.concat(frames, ignore_index=True)
+        table = stack(frames)
+        tickers = table["ticker"].cat
+        return table.assign(ticker=tickers.rename_categories(spelled_like(tickers.categories, self._tickers)))
 
+    def _layout(self, sheet: Sheet) -> Layout:
+        header, body, keys = sheet.header, sheet.body, self._keys
+        dating = choose_date(header, body, keys, self._habits, self._of_forecasts, lambda name: keys.option(date=name))
+        if dating is None:
+            raise missing_columns(header, body, keys, ["date"])
+        if dating.reading:
+            self._notes.append(settled(dating.reading))
+        dates = {dating.known, *date_columns(header, body, keys)}
+        spare = [n for n in range(len(header)) if n not in dates and not is_row_number(header, body, n)]
+        clock = next((n for n in spare if _is_clock(header[n], body[n], keys)), None)
+        ticker = self._ticker(sheet, dating.known, [n for n in spare if n != clock])
+        values: dict[str, int] = {}
+        for n in spare:
+            is_identifier = ticker is not None and _is_identifier(header[n], body[n], keys)
+            if n in (ticker, clock) or is_identifier or not header[n]:
+                continue
+            name = header[n].strip().lower()
+            if name in values or name in ("date", "ticker"):
+                raise same_name(name)
+            values[name] = n
+        if dating.about is not None:
+            self.about_header = header[dating.about]
+        return Layout(header, body, dating.known, {None: values}, ticker, clock, dating.about)
 
-def _read(
-    layout: Layout, sheet: Sheet, habits: Habits, notes: list[Note], unread: Counter[str]
-) -> Iterator[pd.DataFrame]:
-    positions = [n for fields in layout.series.values() for n in fields.values()]
-    body = data_rows(layout.body, layout.date, positions, "", notes)
-    cells = {n: _without_booleans(body[n]) for n in positions}
-    numeric = {n: column for n, column in cells.items() if looks_numeric(column) or pa.types.is_floating(column.type)}
-    if not numeric or not len(body):
-        raise UserError(f"no column holds numbers beside a date. The headers are: {quoted(layout.header)}.")
-    unread.update(layout.header[n] for n in positions if n not in numeric)
-    mark = decimal_mark(list(numeric.values()), habits.decimal, sheet.delimiter)
-    declared = " ".join(re.findall(r"(?i)missing.*", sheet.preamble))
-    missing = [float(number) for number in re.findall(r"(?<!\w)-\d+(?:\.\d+)?", declared)]
-
-    is_crsp = not CRSP_PRICES.isdisjoint(map(plain, layout.header))
-
-    def numbers(n: int) -> np.ndarray:
-        if is_crsp and plain(layout.header[n]) in ("ret", "retx", "dlret", "dlretx"):
-            return crsp_returns(numeric[n], mark, layout.header[n])
-        values = to_numbers(numeric[n], mark, layout.header[n])
-        return np.where(np.isin(values, missing), np.nan, values) if missing else values
-
-    codes, tickers = np.zeros(len(body), np.int32), ["the table"]
-    if layout.ticker is not None:
-        codes, tickers = ticker_codes(body[layout.ticker], [])
-    stamps, in_utc = _stamps(body[layout.date], habits)
-    gaps_in_days(stamps, codes, None if layout.time is None else body[layout.time])
-    days = trading_days(stamps, in_utc, codes, tickers, habits.timezone)
-    for ticker, fields in layout.series.items():
-        table: dict[str, Any] = {"date": days}
-        if ticker or layout.ticker is not None:
-            table["ticker"] = pd.Categorical.from_codes(codes, [ticker_of_cell(ticker)] if ticker else tickers)
-        table |= {name.replace("_", " ") if ticker else name: numbers(n) for name, n in fields.items() if n in numeric}
-        yield pd.DataFrame(table, copy=False)
-
-
-def _without_booleans(cells: Cells) -> Cells:
-    if is_typed(cells) or any(text.lower() not in ("true", "false") for text in _sample(cells)):
-        return cells
-    text = pc.utf8_lower(as_text(cells))
-    return pc.replace_substring(pc.replace_substring(text, "true", "1"), "false", "0")
-
-
-def _stamps(cells: Cells, habits: Habits) -> tuple[np.ndarray, bool]:
-    """A month's value is not known before its last day."""
-    if not is_typed(cells) and matches(cells[:1], _MONTH).all() and matches(cells, _MONTH).all():
-        months = np.array(as_text(cells).to_pylist(), "datetime64[M]")
-        return (months + 1).astype("datetime64[ms]").view(np.int64) - DAY, False
-    return to_timestamps(cells, habits.date_order)
-
-
-def _sorted_once(table: pd.DataFrame, name: str) -> Loaded:
-    """By ticker and date, with each day once."""
-    keys = [key for key in ("date", "ticker") if key in table]
-    table = table[[*keys, *table.columns.drop(keys)]]
-    if "ticker" in table:
-        table["ticker"] = table["ticker"].cat.reorder_categories(table["ticker"].cat.categories.sort_values())
-        # Rows are mostly in order of date already, and small integers sort in one pass.
-        table = table.take(np.argsort(table["ticker"].cat.codes.to_numpy(), kind="stable"))
-    # A copy only where nothing above has made one, since the cells may be the caller's and read-only.
-    table, repeats = in_order(table if "ticker" in table else table.copy())
-    if not len(repeats):
-        return Loaded(table, [])
-    rows = table.iloc[np.union1d(repeats - 1, repeats)]
-    days = rows.groupby(keys, observed=True)
-    low, high = days.transform("min"), days.transform("max")
-    if len(clashes := np.argwhere(~np.isclose(low, high, rtol=1e-9, atol=0, equal_nan=True))):
-        row, column = clashes[0]
-        first = rows.iloc[row]
-        raise UserError(
-            f"{name}: {first.get('ticker', 'the table')} has conflicting duplicate rows for {first['date']:%Y-%m-%d}: "
-            f"{low.columns[column]} is {low.iat[row, column]:.10g} and {high.iat[row, column]:.10g}. Keep one row "
-            "for each ticker and date. If it holds several tickers, name their column with `columns: {ticker: ...}`."
+    def _ticker(self, sheet: Sheet, date: int, spare: list[int]) -> int | None:
+        header, body, keys = sheet.header, sheet.body, self._keys
+        named = sorted(
+            (n for n in spare if _is_named_ticker(header[n], body[n], keys)), key=lambda n: keys.rank(header[n])
         )
-    table.loc[rows.index, low.columns] = low
-    repeated = table.iloc[repeats].reindex(columns=["date", "ticker"], fill_value="")
-    notes = count_by_ticker(repeated, "duplicate date", "identical rows collapsed")
-    return Loaded(table.drop(index=repeats).reset_index(drop=True), notes)
+        is_long = has_repeats(body[date])
+        # With one row a date, columns of numbers are values, and a wide table has thousands.
+        others = [n for n in spare if n not in named and (is_long or not _starts_with_a_number(body[n]))]
+        ticker = choose_ticker(header, body, named, others, self._tickers, keys)
+        if ticker is None and is_long and (found := separating(body, date, others)):
+            raise ConflictingRows(
+                "several rows share a date, and no column is known to be their ticker.",
+                *ticker_advice([header[n] for n in found], keys),
+                " If they are models or series of one ticker, put them side by side, a column for each.",
+            )
+        if ticker is not None and ticker not in named[:1]:
+            self._notes.append(settled(f"'{header[ticker]}' holds the tickers"))
+        return ticker
+
+    def _frames(self, layout: Layout, sheet: Sheet) -> Iterator[pd.DataFrame]:
+        positions = [n for fields in layout.series.values() for n in fields.values()]
+        body = data_rows(layout.body, layout.date, positions, "", self._notes)
+        values = self._values(layout, sheet, body, positions)
+        if not values or not len(body):
+            raise UserError(
+                f"no column holds numbers beside a date. The headers are: {quoted(layout.header)}.",
+                "Write any words, bar calls such as buy and sell, as numbers.",
+            )
+        self._unread.update(layout.unread)
+        self._unread.update(layout.header[n] for n in positions if n not in values)
+        codes, tickers = np.zeros(len(body), np.int32), ["the table"]
+        if layout.ticker is not None:
+            codes, tickers = ticker_codes(body[layout.ticker])
+        days, is_live = self._days(layout, body, codes, tickers)
+        for ticker, fields in layout.series.items():
+            table: dict[str, Any] = {"date": days}
+            if ticker:
+                table["ticker"] = _one_ticker(ticker_of_cell(ticker), len(days))
+            elif layout.ticker is not None:
+                table["ticker"] = pd.Categorical.from_codes(codes, tickers)
+            if layout.about is not None:
+                table[ABOUT] = loose_days(body[layout.about], self._habits)
+            for name, n in fields.items():
+                if n in values:
+                    table[name.replace("_", " ") if ticker else name] = values[n]
+            frame = pd.DataFrame(table, copy=False)
+            yield frame[~is_live] if is_live.any() else frame
+
+    def _days(
+        self, layout: Layout, body: pa.Table, codes: np.ndarray, tickers: list[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Returns each row's day, and whether it is a live quote."""
+        if (days := last_days(body[layout.date])) is not None:
+            return days, np.zeros(len(days), bool)
+        stamps, in_utc = to_timestamps(body[layout.date], self._habits.date_order)
+        gaps_in_days(stamps, codes, None if layout.time is None else body[layout.time])
+        is_live = live_quotes(stamps, codes)
+        if is_live.any():
+            self._notes.append(settled("its last row is a live quote, and is left out", int(is_live.sum())))
+        return trading_days(stamps, in_utc, codes, tickers, self._habits.timezone), is_live
+
+    def _values(self, layout: Layout, sheet: Sheet, body: pa.Table, positions: list[int]) -> dict[int, np.ndarray]:
+        """Returns the numbers of each column that has them."""
+        values, numeric, percentages = {}, {}, {}
+        for n in positions:
+            if (numbers := numbers_of_words(body[n])) is not None:
+                values[n] = numbers
+                continue
+            cells, percentages[n] = without_percent_signs(body[n])
+            if pa.types.is_floating(cells.type) or looks_numeric(cells):
+                numeric[n] = cells
+        mark = decimal_mark(list(numeric.values()), self._habits.decimal, sheet.delimiter)
+        declared = " ".join(re.findall(r"(?i)missing.*", sheet.preamble))
+        missing = [float(number) for number in re.findall(r"(?<!\w)-\d+(?:\.\d+)?", declared)]
+        is_crsp = not CRSP_PRICES.isdisjoint(map(plain, layout.header))
+        for n, cells in numeric.items():
+            read = crsp_returns if is_crsp and plain(layout.header[n]) in _CRSP_RETURNS else to_numbers
+            values[n] = read(cells, mark, layout.header[n])
+            if missing:
+                values[n] = np.where(np.isin(values[n], missing), np.nan, values[n])
+            if (is_percentage := percentages[n]) is not None:
+                values[n] = np.where(is_percentage, values[n] / 100, values[n])
+        return values
+
+
+def _as_column(part: Frame, source: Any) -> Frame:
+    """A Series is one column. Those of a dict by ticker are the same column, whatever each is called."""
+    names = {getattr(table, "name", None) for table in source.values()} if part.stem != UNNAMED else {part.table.name}
+    name = names.pop() if len(names) == 1 else None
+    is_ticker = part.stem != UNNAMED and str(name) == part.stem
+    return part._replace(table=part.table.to_frame("score" if name is None or is_ticker else name))
+
+
+def _one_ticker(ticker: str, rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.zeros(rows, np.int8), [ticker])
+
+
+def _starts_with_a_number(cells: pa.ChunkedArray) -> bool:
+    return pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type) or holds_numbers_only(cells[:3])
+
+
+def _is_named_ticker(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:
+    """Headers are checked against their cells, since RIC and CODE are tickers in a wide table."""
+    if keys.field(name) != "ticker":
+        return False
+    if keys.is_mapped(name, "ticker") or name.lower() == "ticker":
+        return True
+    holds_values = all(re.fullmatch(r"-?\d|-?\d*[.,]\d+(?<!\d{4}\.0)(e.*)?", text) for text in first_texts(cells))
+    return not holds_values and not holds_days(cells, False)
+
+
+def _is_clock(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:
+    return keys.field(name) == "time" and any(re.fullmatch(r"\d\d?:\d\d.*|\d{6}", text) for text in first_texts(cells))
+
+
+def _is_identifier(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:
+    return bool(keys.field(name) == "ticker" or IDENTIFIER.fullmatch(name)) and holds_symbols(cells)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from learnable.data.files.cells import Cells, as_text, encoded
 from learnable.data.files.vocabulary import plain
-from learnable.errors import UserError
+from learnable.errors import Option, UserError
 
 _LOCALES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl")
 _TIME = re.compile(r"(?:[T,\s]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([AP]M)?.*$", re.IGNORECASE)
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 
 
 @cache
-def _months() -> dict[str, int]:
+def month_numbers() -> dict[str, int]:
     from babel.dates import get_month_names
 
     names = {"sept": 9, "mrz": 3}
@@ -85,7 +85,9 @@ def read_date(text: str) -> Reading:
         text, time = text[: clock.start()], timedelta(hours=hour, minutes=int(clock[2]), seconds=int(clock[3] or 0))
     numbers = re.findall(r"\d+", text)
     # The last month name, since a weekday such as the Spanish "mar" may stand before it.
-    months = [_months()[plain(word)] for word in re.findall(r"[^\W\d_]{3,}", text) if plain(word) in _months()]
+    months = [
+        month_numbers()[plain(word)] for word in re.findall(r"[^\W\d_]{3,}", text) if plain(word) in month_numbers()
+    ]
     day = None
     if months and len(numbers) == 2:
         year, number = numbers if len(numbers[0]) == 4 else numbers[::-1]
@@ -110,7 +112,7 @@ def to_timestamps(cells: Cells, fallback: str | None) -> tuple[np.ndarray, bool]
     """Milliseconds since 1970, and whether in UTC. `fallback` is the order to take where the file cannot settle it."""
     if pa.types.is_temporal(cells.type):
         if cells.null_count:
-            raise UserError("a row has prices but no date. Correct or delete it.")
+            raise UserError("a row has prices but no date.", "Correct or delete it.")
         if not getattr(cells.type, "tz", None):
             return _milliseconds(cells), False
         local = _milliseconds(pc.local_timestamp(cells))
@@ -141,11 +143,11 @@ def _order(readings: dict[str, Reading], fallback: str | None) -> str:
         return "year_first"
     for text, reading in readings.items():
         if not any(reading[:2]):
-            raise UserError(f"a row has prices, but its date '{text[:40]}' is not a date. Correct or delete it.")
+            raise UserError(f"a row has prices, but its date '{text[:40]}' is not a date.", "Correct or delete it.")
     day_only = next((text for text, reading in readings.items() if not reading.month_first), None)
     month_only = next((text for text, reading in readings.items() if not reading.day_first), None)
     if day_only and month_only:
-        raise UserError(f"the dates mix day-first ('{day_only}') and month-first ('{month_only}'). Export it again.")
+        raise UserError(f"the dates mix day-first ('{day_only}') and month-first ('{month_only}').", "Export it again.")
     doubtful = [text for text, reading in readings.items() if reading.day_first != reading.month_first]
     _refuse_half_converted(readings)
     if day_only or not doubtful:
@@ -155,8 +157,12 @@ def _order(readings: dict[str, Reading], fallback: str | None) -> str:
     if order := fallback or _order_of_monthly_bars(list(readings.values())):
         return order
     raise UserError(
-        f"the dates, such as '{doubtful[0]}', read both day-first and month-first. "
-        "Set `date_order: day_first` or `date_order: month_first`."
+        f"the dates, such as '{doubtful[0]}', read both day-first and month-first.",
+        "Set ",
+        Option("date_order", "day_first"),
+        " or ",
+        Option("date_order", "month_first"),
+        ".",
     )
 
 
@@ -177,8 +183,8 @@ def _refuse_half_converted(readings: dict[str, Reading]) -> None:
     left = [reading for reading in readings.values() if reading.has_order]
     if converted and left and all(d and d.day <= 12 for d in converted) and not any(all(r[:2]) for r in left):
         raise UserError(
-            "some dates are text and the rest were converted, so a spreadsheet may have swapped their day "
-            "and month. Use the vendor's original file."
+            "some dates are text and the rest were converted, so a spreadsheet may have swapped their day and month.",
+            "Use the vendor's original file.",
         )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.errors import Option, UserError
 
 DAY = 86_400_000
 _HOUR = DAY // 24
@@ -46,8 +46,12 @@ def _days_of(ticker: str, stamps: np.ndarray, in_utc: bool, timezone: str | None
     if shift is None and in_utc:
         raise UserError(
             f"{ticker} is stamped in UTC, as in {pd.Timestamp(stamps[0], unit='ms')}, and its weekdays do not show "
-            "whether that is the trading day or the one before. Set its exchange's zone, such as "
-            "`timezone: Asia/Tokyo`, or `timezone: UTC` to keep the dates as they stand."
+            "whether that is the trading day or the one before.",
+            "Set its exchange's zone, such as ",
+            Option("timezone", "Asia/Tokyo"),
+            ", or ",
+            Option("timezone", "UTC"),
+            " to keep the dates as they stand.",
         )
     return days + (shift or 0) * regular
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from learnable.data.files.cells import table_of_rows
-from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row, heads_unnamed_dates
+from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row, unnamed_keys
 from learnable.errors import UserError
 
 _BLOCK_BYTES = 2**24
@@ -29,7 +29,7 @@ def split_text(data: bytes, score: Score) -> tuple[list[str], list[str], pa.Tabl
             ends.append(reader.line_num)
         top = header_row(rows, score)
         width = len(rows[top])
-        several = filled(rows[top]) > 1 or heads_unnamed_dates(rows, top)
+        several = filled(rows[top]) > 1 or unnamed_keys(rows, top) > 0
         fit = (several, score(rows[top]), sum(len(row) == width for row in rows), width)
         readings.append((fit, delimiter, rows, top, ends[top]))
     (several_columns, *_), delimiter, rows, top, header_lines = max(readings, key=lambda reading: reading[0])
@@ -65,7 +65,7 @@ def _body(data: bytes, start: int, delimiter: str, width: int) -> pa.Table:
     )
     last_cells = [cell for row in ragged[-1:] for cell in row[-1:]] + body[width - 1][-1:].drop_null().to_pylist()
     if any(re.search("[\r\n]", cell.strip()) and data.endswith(cell[-200:].encode()) for cell in last_cells):
-        raise UserError("a quotation mark is never closed. Delete it, or export the file again.")
+        raise UserError("a quotation mark is never closed.", "Delete it, or export the file again.")
     if ragged:
         padded = table_of_rows(ragged, max(width, *map(len, ragged)))
         body = pa.concat_tables([body, padded], promote_options="default")
@@ -84,6 +84,7 @@ def _without_overflow(body: pa.Table, width: int, delimiter: str) -> pa.Table:
             cause = ": decimal commas in a comma-separated file, or unquoted thousands" if delimiter == "," else ""
             raise UserError(
                 f"rows have more fields than the header{cause}. The header has {width}, and one row is "
-                f"'{example[:120]}'. Export it again, with another separator or with quotes."
+                f"'{example[:120]}'.",
+                "Export it again, with another separator or with quotes.",
             )
     return body.select(range(width))

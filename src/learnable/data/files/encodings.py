@@ -2,10 +2,18 @@
 
 from charset_normalizer import from_bytes
 
-from learnable.errors import UserError
+from learnable.errors import Option, UserError
 
 WESTERN = "cp1252"
-ADVICE = "Set `encoding: gbk` (Chinese), `encoding: shift_jis` (Japanese) or the one that it has, or save it as UTF-8."
+ADVICE = (
+    "Set ",
+    Option("encoding", "gbk"),
+    " (Chinese), ",
+    Option("encoding", "shift_jis"),
+    " (Japanese), ",
+    Option("encoding", "cp949"),
+    " (Korean) or the one that it has, or save it as UTF-8.",
+)
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -16,5 +24,5 @@ def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     match = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)
     if match is None:
         tried = encoding or "Windows-1252"
-        raise UserError(f"its encoding is not UTF-8, UTF-16 or {tried}, or it is not a text file. {ADVICE}")
+        raise UserError(f"its encoding is not UTF-8, UTF-16 or {tried}, or it is not a text file.", *ADVICE)
     return str(match).lstrip("\ufeff").encode(), match.encoding

@@ -1,6 +1,5 @@
 """A price file's numeric columns beyond the standard ones."""
 
-import re
 from contextlib import suppress
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from learnable.data.files.cells import Cells, as_text, matches
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
+from learnable.data.files.ticker_columns import IDENTIFIER
 from learnable.data.files.vocabulary import ROW_NUMBERS, key_vocabulary, plain
 from learnable.data.frames import COLUMNS, DELISTING_RETURN
 from learnable.errors import UserError
@@ -17,9 +17,6 @@ from learnable.errors import UserError
 # Keeps a header such as `factor` apart from the reader's own fields, until those are gone.
 PREFIX = "+"
 DELISTING = PREFIX + DELISTING_RETURN
-_IDENTIFIER = re.compile(
-    r"(?i)permco|gvkey|iid|n?cusip|cik|sedol|isin|wkn|(h?sic|shr|h?exch|dlst|dist)cd|sic|naics|(.*[ _])?id|.*date"
-)
 _KEYS = key_vocabulary({})
 # CRSP's codes for a missing return start here.
 _HIGHEST_CODE = -55
@@ -29,8 +26,13 @@ def further_columns(header: list[str], body: pa.Table, unread: list[str], mark: 
     """Those of `unread` that hold numbers throughout. It takes them off that list."""
     columns = {}
     for name in list(unread):
-        is_key = _KEYS.field(name) or _IDENTIFIER.fullmatch(name) or ROW_NUMBERS.fullmatch(name)
-        if is_key or name in COLUMNS or header.count(name) > 1:
+        is_key = (
+            _KEYS.field(name)
+            or IDENTIFIER.fullmatch(name)
+            or name.lower().endswith("date")
+            or ROW_NUMBERS.fullmatch(name)
+        )
+        if is_key or name in COLUMNS or header.count(name) != 1:
             continue
         cells = body[header.index(name)]
         with suppress(UserError):
@@ -48,6 +50,17 @@ def crsp_returns(cells: Cells, mark: str, header: str) -> np.ndarray:
     cells = pc.if_else(matches(cells, r"^\.?[A-Za-z]?$"), None, as_text(cells))
     values = to_numbers(cells, decimal_mark([cells], mark, None), header)
     return np.where(values > _HIGHEST_CODE, values, np.nan)
+
+
+def take_delisting_rows(columns: dict[str, np.ndarray]) -> None:
+    """In CRSP's current format, a flagged row is no trading day, and its return is the delisting return."""
+    is_delisting = columns.pop("delisted")
+    returns = columns["total_return"] - 1
+    columns[DELISTING] = np.where(is_delisting & ~np.isnan(returns), returns, columns.get(DELISTING, np.nan))
+    for field in columns.keys() & {"close", "adj_close"}:
+        columns[field] = np.where(is_delisting, np.nan, columns[field])
+    if "adj_close" in columns:
+        del columns["total_return"]
 
 
 def with_further(prices: pd.DataFrame, unpriced: list[pd.DataFrame]) -> pd.DataFrame:

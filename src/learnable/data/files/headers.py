@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 from learnable.data.files.dates import is_date
+from learnable.data.files.periods import is_year, read_period
 from learnable.errors import UserError
 
 HEAD_ROWS = 60
@@ -16,15 +17,22 @@ def filled(row: Sequence[str]) -> int:
     return len(row) - row.count("")
 
 
-def heads_unnamed_dates(rows: list[list[str]], n: int) -> bool:
-    """Whether the row names every column but a first one of dates, as in Kenneth French's files."""
-    row, below = rows[n], rows[n + 1] if n + 1 < len(rows) else []
-    return len(row) == len(below) > 1 and not row[0] and all(row[1:]) and is_date(below[0])
+def unnamed_keys(rows: list[list[str]], n: int) -> int:
+    """Returns how many first columns the row leaves unnamed, if they hold dates, as an index does; else 0."""
+    row = rows[n]
+    below = rows[n + 1] if n + 1 < len(rows) else []
+    blanks = 2 if row[:2] == ["", ""] else 1
+    if len(row) != len(below) or len(row) <= blanks or row[0] or not all(row[blanks:]):
+        return 0
+    is_dated = any(is_date(cell) or (read_period(cell) and not is_year(cell)) for cell in below[:blanks])
+    # Under a merged label, a row of data begins with a blank too.
+    follows_data = n > 0 and len(rows[n - 1]) == len(row) and bool(re.search(r"\d", rows[n - 1][-1]))
+    return blanks if is_dated and not follows_data else 0
 
 
 def header_row(rows: list[list[str]], score: Score) -> int:
     """The best-scoring row among those about as wide as the data; titles are narrower."""
-    unnamed = [heads_unnamed_dates(rows, n) for n in range(len(rows))]
+    unnamed = [unnamed_keys(rows, n) for n in range(len(rows))]
     widths = [filled(row) + extra for row, extra in zip(rows, unnamed, strict=True)]
     if not any(widths):
         raise UserError("the file is empty.")

@@ -10,9 +10,14 @@ import pyarrow as pa
 
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import as_text
+from learnable.data.files.date_columns import choose_date
+from learnable.data.files.layouts import unread_headers
 from learnable.data.files.numbers import decimal_mark, to_numbers
+from learnable.data.files.periods import last_days
 from learnable.data.files.rows import Habits, days_of
 from learnable.data.files.sheets import Sheet, name_of, open_sheet, parts_of
+from learnable.data.files.ticker_columns import has_repeats
+from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
 from learnable.data.files.vocabulary import (
     Vocabulary,
     key_vocabulary,
@@ -22,7 +27,7 @@ from learnable.data.files.vocabulary import (
     unread_notes,
 )
 from learnable.data.frames import Loaded, Note
-from learnable.errors import UserError
+from learnable.errors import Option, UserError, blaming
 
 # Share classes that iShares writes with no separator.
 JOINED_CLASSES = {
@@ -46,20 +51,21 @@ def read_label_files(
     """
     vocabulary = label_vocabulary({**(columns or {}), **({"label": column} if column else {})})
     frames, name = [], name_of(source)
-    keys, date_headers = key_vocabulary(columns or {}), set()
+    habits = Habits(date_order, decimal, timezone)
+    date_headers: set[str] = set()
     unread: Counter[str] = Counter()
     for path in parts_of(source):
         with open_sheet(path, vocabulary.score, encoding) as sheet:
-            date = _date_column(sheet.header, keys)
+            sheet = with_date_parts_joined(with_merged_cells_filled(sheet))
+            date = _date_column(sheet, vocabulary, columns or {}, habits)
             date_headers |= {sheet.header[n] for n in date}
             frames.append(_read_sheet(sheet, vocabulary, decimal, unread, date))
     rows = pd.concat(frames, ignore_index=True)
     if rows.loc[rows["date"] != "", ["ticker", "date"]].drop_duplicates()["ticker"].duplicated().any():
-        try:
-            days = days_of(pa.table({"date": rows["date"]})[0], Habits(date_order, decimal, timezone))
-        except UserError as error:
-            raise UserError(f"{name}: {error}") from None
-        rows = rows.assign(date=days).sort_values(["ticker", "date"])
+        cells = pa.table({"date": rows["date"]})[0]
+        with blaming(file=name):
+            days = last_days(cells)
+            rows = rows.assign(date=days_of(cells, habits) if days is None else days).sort_values(["ticker", "date"])
         unread = Counter({header: files for header, files in unread.items() if header not in date_headers})
     else:
         rows = rows.drop(columns="date")
@@ -68,18 +74,32 @@ def read_label_files(
     if len(clash):
         (*day, ticker, first), (*_, second) = clash.head(2).to_numpy()
         when = f" for {day[0]:%Y-%m-%d}" if day else ""
-        raise UserError(f"{name}: {ticker} is listed twice{when}, as {first} and as {second}. Keep one row.")
+        raise UserError(f"{ticker} is listed twice{when}, as {first} and as {second}.", "Keep one row.", file=name)
     if labels.empty:
-        raise UserError(f"{name}: no ticker has a label.")
+        raise UserError("no ticker has a label.", file=name)
     unlabelled = sorted(set(rows["ticker"]) - set(labels["ticker"]))
     notes = [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in unlabelled]
     return Loaded(labels, notes + unread_notes(unread))
 
 
-def _date_column(header: list[str], keys: Vocabulary) -> list[int]:
-    """One position, or none."""
+def _date_column(sheet: Sheet, vocabulary: Vocabulary, columns: Mapping[str, str], habits: Habits) -> list[int]:
+    """Returns the position of the day on which each label was known, or none."""
+    header, body = sheet.header, sheet.body
+    if "label_date" in columns:
+        keys = key_vocabulary({"date": columns["label_date"]})
+        keys.require_mapped(header)
+    else:
+        keys = key_vocabulary({field: columns[field] for field in columns if field == "date"})
+    fields = vocabulary.positions(header)
+    if "ticker" in fields and has_repeats(body[fields["ticker"]]):
+        names = ["" if n in fields.values() else name for n, name in enumerate(header)]
+        dating = choose_date(
+            names, body, keys, habits, False, lambda name: Option("columns", {**columns, "label_date": name})
+        )
+        return [dating.known] if dating and dating.known not in fields.values() else []
+    # In one day's list, other dates are facts about the companies. It may still be one of several dated files.
     named = [n for n, name in enumerate(header) if keys.field(name) == "date" or plain(name) in ("asof", "asofdate")]
-    return sorted(named, key=lambda n: header[n].casefold() != keys.mapping.get("date", "date").casefold())[:1]
+    return sorted(named, key=lambda n: keys.rank(header[n]))[:1]
 
 
 def _read_sheet(
@@ -93,7 +113,7 @@ def _read_sheet(
     if lacking := [field for field in ("ticker", wanted) if field not in fields]:
         raise missing_columns(header, body, vocabulary, lacking)
     read = {fields.get(field) for field in ("ticker", wanted, "asset_class")}
-    unread.update(list(dict.fromkeys(name for n, name in enumerate(header) if name and n not in read)))
+    unread.update(unread_headers(header, body, read))
     texts = {field: as_text(body[n]).to_pandas().str.strip() for field, n in fields.items()}
     tickers, cells = texts["ticker"].map(ticker_of_cell).astype("str"), texts[wanted]
     keep = ~tickers.isin(["", "-", "--", "TOTAL", ticker_of_cell(header[fields["ticker"]])])

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -10,16 +10,25 @@ import pyarrow as pa
 from learnable.data.files.adjustments import ADJUSTMENTS
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import Cells, matches, row_text, table_of_rows
+from learnable.data.files.date_columns import date_columns, first_texts, which_date
 from learnable.data.files.dates import is_date
 from learnable.data.files.sheets import Sheet
-from learnable.data.files.vocabulary import CRSP_PRICES, Vocabulary, as_setting, plain
+from learnable.data.files.ticker_columns import (
+    has_repeats,
+    holds_numbers_only,
+    require_one_identity,
+    separating,
+    which_ticker,
+)
+from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
+from learnable.data.files.vocabulary import CRSP_PRICES, ROW_NUMBERS, Vocabulary, plain, same_name
 from learnable.data.frames import VALUE_FIELDS
 from learnable.errors import UserError
 
 _TICKER_ROW = ("ticker", "tickers", "symbol", "symbols", "")
 _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
 # O, H, L and C are tickers too, but a wide file that holds all four holds many more.
-_INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
+_INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "t": "timestamp"}
 _MOST_BAR_COLUMNS = 12
 _ADJUSTED_CLOSE = "^(?!.*(unadj|open|high|low|vol|factor)).*(adj.*(clos|pric|last)|(clos|pric).*adj)"
 _FRED_DATES = ("observation_date", "DATE")
@@ -34,11 +43,35 @@ class Layout(NamedTuple):
     series: dict[str | None, dict[str, int]]
     ticker: int | None = None
     time: int | None = None
+    # A second date, of the day that a row is about.
+    about: int | None = None
+    # What was concluded from the values, in words.
+    reading: str = ""
 
     @property
     def unread(self) -> list[str]:
-        read = {self.date, self.ticker, self.time, *(n for fields in self.series.values() for n in fields.values())}
-        return list(dict.fromkeys(name for n, name in enumerate(self.header) if name and n not in read))
+        """The headers of the other columns."""
+        values = (n for fields in self.series.values() for n in fields.values())
+        return unread_headers(self.header, self.body, {self.date, self.ticker, self.time, self.about, *values})
+
+
+def unread_headers(header: Sequence[str], body: pa.Table, read: Collection[int | None]) -> list[str]:
+    """Returns the headers of the columns that are not `read`. One with no header goes by its place."""
+    names = []
+    for n, name in enumerate(header):
+        if n in read or is_row_number(header, body, n):
+            continue
+        if name or first_texts(body[n]):
+            names.append(name or f"number {n + 1}, with no header")
+    return list(dict.fromkeys(names))
+
+
+def is_row_number(header: Sequence[str], body: pa.Table, n: int) -> bool:
+    """Returns whether the column is the index that pandas saves with a frame: unnamed, and no number twice."""
+    if n > 1 or not ROW_NUMBERS.fullmatch(header[n]):
+        return False
+    texts = first_texts(body[n])
+    return all(text.isdecimal() for text in texts) and (n == 0 and len(set(texts)) > len(texts) / 2)
 
 
 def with_header(sheet: Sheet) -> Sheet:
@@ -49,8 +82,8 @@ def with_header(sheet: Sheet) -> Sheet:
     if not len(body):
         raise UserError("the file has a header but no rows.")
     if any(map(is_date, header[:1])):
-        raise UserError("the file has no header. Add a first row that names the columns, such as Date,Close.")
-    return sheet._replace(header=header, body=body)
+        raise UserError("the file has no header.", "Add a first row that names the columns, such as Date,Close.")
+    return with_date_parts_joined(with_merged_cells_filled(sheet._replace(header=header, body=body)))
 
 
 def two_level_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout | None:
@@ -71,18 +104,17 @@ def _flattened(header: list[str], vocabulary: Vocabulary) -> dict[str | None, di
 
 def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
     sheet = with_header(sheet)
-    header, body = sheet.header, sheet.body
-    if _INITIALS.keys() - {"v"} <= {name.lower() for name in header} and len(header) <= _MOST_BAR_COLUMNS:
-        header = [_INITIALS.get(name.lower(), name) for name in header]
+    body = sheet.body
+    header = _spelled_out(sheet.header, body)
     if layout := two_level_layout(sheet._replace(header=header), vocabulary):
         return layout
     if wide := _wide_layout(header, body, vocabulary):
         return wide
 
-    fields, first = vocabulary.positions(header), row_text(body, 0)
+    fields = vocabulary.positions(header)
     date = fields["date"] if "date" in fields else fields.pop("time", None)
-    if date is None and is_date(first[0]) and not first[0].replace(".", "", 1).isdigit():
-        date, fields = 0, vocabulary.positions(["", *header[1:]])
+    if date is None and (date := _unnamed_date(header, body, vocabulary)) is not None:
+        fields = vocabulary.positions(["" if n == date else name for n, name in enumerate(header)])
     series: dict[str | None, dict[str, int]] = {None: _value_columns(header, fields)}
     if not _CLOSES & set(fields):
         series = _flattened(header, vocabulary)
@@ -91,11 +123,51 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
     unclaimed = [name for name in header if re.search(_ADJUSTED_CLOSE, plain(name)) and not vocabulary.field(name)]
     if "close" in fields and "adj_close" not in fields and unclaimed:
         raise UserError(
-            f"'{unclaimed[0]}' looks like an adjusted close. "
-            f"If so, set `columns: {{adj_close: {as_setting(unclaimed[0])}}}`; "
-            "if not, rename it."
+            f"'{unclaimed[0]}' looks like an adjusted close.",
+            "If so, set ",
+            vocabulary.option(adj_close=unclaimed[0]),
+            "; if not, rename it.",
         )
-    return Layout(header, body, date, series, fields.get("ticker"), fields.get("time"))
+    layout = Layout(header, body, date, series, fields.get("ticker"), fields.get("time"))
+    return _with_its_ticker(layout, vocabulary) if None in series else layout
+
+
+def _spelled_out(header: list[str], body: pa.Table) -> list[str]:
+    """Returns the header with Polygon's and others' initials as words. There `t` is the time, and `T` the ticker."""
+    if not set("ohlc") <= {name.lower() for name in header} or len(header) > _MOST_BAR_COLUMNS:
+        return header
+    names = [_INITIALS.get(name.lower(), name) for name in header]
+    for n, name in enumerate(header):
+        if name.lower() == "t" and not any(map(is_date, first_texts(body[n])[:1])):
+            names[n] = "ticker"
+    return names
+
+
+def _unnamed_date(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> int | None:
+    """Returns the one column that holds dates."""
+    found = date_columns(header, body, vocabulary)
+    if len(found) > 1:
+        raise which_date([header[n] for n in found], "the day of the prices", lambda name: vocabulary.option(date=name))
+    return found[0] if found else None
+
+
+def _with_its_ticker(layout: Layout, vocabulary: Vocabulary) -> Layout:
+    """Where dates repeat under no known header, the one column of words that tells the rows apart is the ticker."""
+    header, body = layout.header, layout.body
+    taken = {layout.date, layout.ticker, layout.time, *layout.series[None].values()}
+    spare = [n for n in range(len(header)) if n not in taken]
+    if layout.ticker is not None:
+        require_one_identity(header, body, layout.ticker, spare, vocabulary)
+        return layout
+    if not spare or layout.time is not None or not has_repeats(body[layout.date]):
+        return layout
+    found = separating(body, layout.date, spare)
+    if not found:
+        return layout
+    if len(found) > 1 or (header[found[0]] and holds_numbers_only(body[found[0]])):
+        problem = "several rows share a date, and no column is known to be their ticker."
+        raise which_ticker(problem, header, found, vocabulary)
+    return layout._replace(ticker=found[0], reading=f"'{header[found[0]]}' holds the tickers")
 
 
 def _value_columns(header: list[str], fields: dict[str, int]) -> dict[str, int]:
@@ -104,6 +176,8 @@ def _value_columns(header: list[str], fields: dict[str, int]) -> dict[str, int]:
     in_units = [n for n, name in enumerate(header) if re.fullmatch(r"[Vv]olume[ _(]+[A-Z]{3,5}\)?", name)]
     if in_units:
         columns.setdefault("volume", in_units[0])
+    if "delisted" in fields and "total_return" in fields:
+        columns |= {"delisted": fields["delisted"], "total_return": fields["total_return"]}
     if "close" in fields and "adj_close" not in fields:
         # Only CRSP's return is known to be that day's, as a fraction.
         is_crsp = plain(header[fields["close"]]) in CRSP_PRICES
@@ -185,7 +259,7 @@ def _wide_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> L
     series: dict[str | None, dict[str, int]] = {}
     for n, name in names.items():
         if name in series:
-            raise UserError(f"two columns are called '{name}'. Rename or delete one.")
+            raise same_name(name)
         # A column of remarks is no ticker.
         if _is_symbol(name) or _holds_a_price(body[n]):
             series[name] = {"close": n}

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from learnable.data.files.cells import Cells, as_text, is_typed, matches
-from learnable.errors import UserError
+from learnable.errors import Option, UserError
 
 _BLANK = r"(?i)|null|nan|none|n/?a|n\.a\.|#n/?[av]|#[\w/]+[!?]|[-–—.]+"  # noqa: RUF001
 _DECORATION = r"(?i)US\$|[$€£¥'’\s" + "\u00a0\u202f" + r"]|USD|EUR|GBP|CHF|JPY|CAD|PLN|zł"  # noqa: RUF001
@@ -53,14 +53,20 @@ def decimal_mark(columns: Sequence[Cells], fallback: str | None, delimiter: str 
             doubtful = doubtful or text
     if doubtful and not fallback:
         raise UserError(
-            f"'{doubtful}' could have a decimal mark or a thousands separator, and no other value settles it. "
-            'Set `decimal: "."` or `decimal: ","`.'
+            f"'{doubtful}' could have a decimal mark or a thousands separator, and no other value settles it.",
+            "Set ",
+            Option("decimal", "."),
+            " or ",
+            Option("decimal", ","),
+            ".",
         )
     return fallback or "."
 
 
 def looks_numeric(cells: Cells) -> bool:
     """Whether most of the first values are numbers. It spares a column of text the full reading."""
+    if pa.types.is_nested(cells.type):
+        return False
     if is_typed(cells):
         return not pa.types.is_temporal(cells.type) and cells.null_count < len(cells)
     texts = _not_blank(cells.drop_null()[:_FIRST_LOOK]) or _not_blank(pc.unique(as_text(cells))[:100])
@@ -68,8 +74,12 @@ def looks_numeric(cells: Cells) -> bool:
     return sum(bool(re.fullmatch(f"{_pattern('.')}|{_pattern(',')}|-?inf", text)) for text in bare) > len(texts) / 2
 
 
+def is_blank(text: str) -> bool:
+    return bool(re.fullmatch(_BLANK, text))
+
+
 def _not_blank(cells: Cells) -> list[str]:
-    return [text for text in as_text(cells).to_pylist() if not re.fullmatch(_BLANK, text)]
+    return [text for text in as_text(cells).to_pylist() if not is_blank(text)]
 
 
 def to_numbers(cells: Cells, mark: str, header: str) -> np.ndarray:
@@ -90,8 +100,9 @@ def _from_decorated(cells: pd.Series, mark: str, header: str) -> pd.Series:
     bad = ~(scientific | digits.str.fullmatch(_pattern(mark)))
     if bad.any():
         raise UserError(
-            f"'{cells[bad.idxmax()]}' in the column '{header}' is not a number with the decimal mark '{mark}' "
-            "that the file's other values have. Correct or empty that cell."
+            f"'{cells[bad.idxmax()]}' in the column '{header}' is not a number with the decimal mark '{mark}' that "
+            "the file's other values have.",
+            "Correct or empty that cell.",
         )
     standard = digits.str.replace("." if mark == "," else ",", "").str.replace(",", ".")
     values = _cast(digits.where(scientific, standard))

@@ -5,10 +5,10 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
+from learnable.data.files import formats
+from learnable.data.files.packed import MAX_BYTES, holds_tables
 from learnable.errors import UserError
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".pq")
-MAX_BYTES = 25 * 10**9
 MAX_ROWS = 200_000_000
 
 
@@ -16,24 +16,38 @@ def find_files(source: str) -> list[Path]:
     """A file, the data files under a folder, or those that match a glob, in a fixed order."""
     path = Path(source).expanduser()
     if path.is_file():
+        formats.refuse_by_name(path)
         files = [path]
     else:
-        pattern = f"{glob.escape(str(path))}/**" if path.is_dir() else str(path)
-        files = sorted({Path(match) for match in glob.glob(pattern, recursive=True)})
-        # Excel leaves a ~$ file beside each open workbook.
-        files = [f for f in files if f.suffix.lower() in SUFFIXES and f.is_file() and f.name[:2] != "~$"]
-        named = Path(*takewhile(lambda part: not glob.has_magic(part), path.parts)) if not path.is_dir() else path
-        files = _without_our_own(files, named.resolve())
+        files = _matching(path)
+    if not files and path.is_dir():
+        raise UserError(f"'{source}' holds no {', '.join(formats.TABLES)} file, packed or not.", "Correct the path.")
     if not files:
-        found = f"holds no {', '.join(SUFFIXES)} file" if path.is_dir() else "matches no file"
-        raise UserError(f"'{source}' {found}. Correct the path; a relative one starts at {Path.cwd()}.")
+        raise UserError(f"'{source}' matches no file.", f"Correct the path; a relative one starts at {Path.cwd()}.")
     size = sum(file.stat().st_size for file in files)
     if size > MAX_BYTES:
         raise UserError(
-            f"'{source}' is {size / 1e9:.0f} GB, and the limit is {MAX_BYTES / 1e9:.0f} GB. "
-            "Keep fewer tickers or years, or save it as Parquet."
+            f"'{source}' is {size / 1e9:.0f} GB, and the limit is {MAX_BYTES / 1e9:.0f} GB.",
+            "Keep fewer tickers or years, or save it as Parquet.",
         )
     return files
+
+
+def _matching(path: Path) -> list[Path]:
+    """The data files of a folder or glob. If there are only files of formats that are not read, those are refused."""
+    if path.is_dir():
+        pattern = f"{glob.escape(str(path))}/**"
+        named = path
+    else:
+        pattern = str(path)
+        named = Path(*takewhile(lambda part: not glob.has_magic(part), path.parts))
+    found = sorted({Path(match) for match in glob.glob(pattern, recursive=True)})
+    found = _without_our_own([file for file in found if file.is_file()], named.resolve())
+    tables = [f for f in found if formats.is_table(f) or (f.suffix.lower() == formats.ZIP and holds_tables(f))]
+    if not tables:
+        for file in found:
+            formats.refuse_by_name(file)
+    return tables
 
 
 def _without_our_own(files: list[Path], named: Path) -> list[Path]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from learnable.data.files.cells import Cells, encoded, is_typed, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
-from learnable.data.files.vocabulary import plain, ticker_of_cell
+from learnable.data.files.vocabulary import ticker_of_cell
 from learnable.data.frames import Note
 from learnable.errors import UserError
 
@@ -51,13 +51,12 @@ def days_of(cells: Cells, habits: Habits) -> np.ndarray:
     return trading_days(stamps, in_utc, np.zeros(len(stamps), np.int8), ["the table"], habits.timezone)
 
 
-def ticker_codes(cells: Cells, header: list[str]) -> tuple[np.ndarray, list[str]]:
+def ticker_codes(cells: Cells) -> tuple[np.ndarray, list[str]]:
     places, texts = encoded(cells)
     spellings = [ticker_of_cell(text) for text in texts]
     if "" in spellings:
-        fix = "Fill it in; a program may have taken the ticker NA for a missing value."
-        if permno := next((name for name in header if plain(name) == "permno"), None):
-            fix = f'Set `columns: {{ticker: "{permno}"}}`.'
-        raise UserError(f"a row has a date but no ticker. {fix}")
+        raise UserError(
+            "a row has a date but no ticker.", "Fill it in; a program may have taken the ticker NA for a missing value."
+        )
     codes, names = pd.factorize(np.array(spellings, object))
     return codes.astype(np.int32)[places], list(names)

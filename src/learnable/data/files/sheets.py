@@ -1,94 +1,152 @@
-"""Reads a text, workbook or Parquet file as a header and cells. It knows nothing of prices."""
+"""Reads any file or frame as a header and cells. It knows nothing of prices."""
 
 import csv
-from collections.abc import Iterator, Sequence
+import io
+import zipfile
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
-from learnable.data.files.cells import table_of, table_of_rows
-from learnable.data.files.dates import is_date
+from learnable.data.files import formats, packed
+from learnable.data.files.cells import is_text, table_of_rows
 from learnable.data.files.delimited import split_text
 from learnable.data.files.encodings import ADVICE, WESTERN, decode
 from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row
+from learnable.data.files.in_memory import cells_of
 from learnable.data.files.paths import MAX_ROWS, find_files
-from learnable.errors import UserError
+from learnable.errors import UserError, blaming
 
 # The ticker of a frame that names none.
 UNNAMED = "SERIES"
-# Past this, a Series for each column costs more than a copy of them all.
-_MANY_COLUMNS = 100
 
 
 class Sheet(NamedTuple):
     above: list[str]  # the row just above the header, if any
     header: list[str]
-    body: pa.Table  # columns by position; text, unless it comes from Parquet or a frame
+    body: pa.Table  # columns by position; text, unless it comes from Parquet, Feather or a frame
     delimiter: str | None = None
     preamble: str = ""
 
 
 class Frame(NamedTuple):
-    """A frame that stands in for a file."""
+    """A table in memory that stands in for a file."""
 
     stem: str
-    table: pd.DataFrame | pd.Series
+    table: Any
 
     def __str__(self) -> str:
         return "the frame" if self.stem == UNNAMED else f"the frame {self.stem}"
 
 
-def parts_of(source: Any) -> Sequence[Path | Frame]:
-    if isinstance(source, str | Path):
-        return find_files(str(source))
-    frames = source if isinstance(source, dict) else {UNNAMED: source}
-    return [Frame(str(name), table) for name, table in frames.items()]
+class File(NamedTuple):
+    """A file on disk, or an entry of an open zip archive."""
+
+    path: Path
+    archive: zipfile.ZipFile | None = None
+    entry: str = ""
+
+    @property
+    def name(self) -> PurePath:
+        return self.path.joinpath(*PurePosixPath(self.entry.lstrip("/")).parts)
+
+    @property
+    def stem(self) -> str:
+        return formats.inner_name(self.name).stem
+
+    def unpacked(self) -> bytes | None:
+        """Returns the content of a packed file, and None for one that can be read where it lies."""
+        if self.archive:
+            return self.archive.read(self.entry)
+        return packed.decompressed(self.path) if self.path.suffix.lower() in formats.COMPRESSED else None
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+
+def parts_of(source: Any) -> Iterator[File | Frame]:
+    """Yields each table of a path, a frame, or a dict of frames by ticker."""
+    if isinstance(source, dict):
+        yield from (Frame(str(name), table) for name, table in source.items())
+    elif not isinstance(source, str | Path):
+        yield Frame(UNNAMED, source)
+    else:
+        for path in find_files(str(source)):
+            if path.suffix.lower() != formats.ZIP:
+                yield File(path)
+                continue
+            with _reading(path), zipfile.ZipFile(path) as archive:
+                packed.require_readable(archive, path)
+                yield from (File(path, archive, entry.filename) for entry in packed.tables_in(archive))
 
 
 def name_of(source: Any) -> str:
     return str(source) if isinstance(source, str | Path) else "the frame"
 
 
+def has_column_names(part: File | Frame) -> bool:
+    """Returns whether its header is sure to be one, and no first row of data."""
+    return isinstance(part, Frame) or formats.suffix_of(part.name) in (*formats.PARQUET, *formats.FEATHER)
+
+
 @contextmanager
-def open_sheet(path: Path | Frame, score: Score, encoding: str | None = None) -> Iterator[Sheet]:
-    """Puts the file's name on whatever goes wrong. `score` rates a row as the header, which need not be the first."""
-    decoded_as = None
-    try:
-        if isinstance(path, Frame):
-            yield sheet_of_frame(path.table)
-        elif (suffix := path.suffix.lower()) in (".parquet", ".pq"):
-            yield _parquet(path)
-        elif suffix in (".xlsx", ".xls"):
-            yield _workbook(path, score)
-        else:
-            data, decoded_as = decode(path.read_bytes(), encoding)
-            sheet = Sheet(*split_text(data, score))
-            del data
+def _reading(part: object) -> Iterator[None]:
+    """Puts the file's name on whatever goes wrong."""
+    with blaming(file=str(part)):
+        try:
+            yield
+        except (OSError, csv.Error, pa.ArrowException, CalamineError, *packed.DAMAGE) as error:
+            raise UserError(f"the file cannot be read ({str(error).strip()}).", "Export it again.") from None
+
+
+@contextmanager
+def open_sheet(part: File | Frame, score: Score, encoding: str | None = None) -> Iterator[Sheet]:
+    """Errors within the block name the file. `score` rates a row as the header, which need not be the first."""
+    with _reading(part):
+        if isinstance(part, Frame):
+            yield Sheet([], *cells_of(part.table))
+            return
+        sheet, decoded_as = _read_file(part, score, encoding)
+        try:
             yield sheet
-    except UserError as error:
-        # Nearly any bytes pass for these encodings, so a wrong one shows only in what the message quotes.
-        if decoded_as in (WESTERN, "utf_16_le", "utf_16_be") and not encoding and not str(error).isascii():
-            cause = f"its encoding is not UTF-8, and is the cause if the text below is garbled. {ADVICE}"
-            raise UserError(f"{path}: {cause} Read as {decoded_as}, {error}") from None
-        raise UserError(f"{path}: {error}") from None
-    except (OSError, csv.Error, pa.ArrowException, CalamineError) as error:
-        raise UserError(f"{path}: the file cannot be read. Export it again. ({str(error).strip()})") from None
+        except UserError as error:
+            # Nearly any bytes pass for these encodings, so a wrong one shows only in the text that is quoted.
+            if decoded_as in (WESTERN, "utf_16_le", "utf_16_be") and not encoding and not error.problem.isascii():
+                problem = f"its encoding is not UTF-8. Read as {decoded_as}, {error.problem}"
+                otherwise = [" If it is not garbled: ", *error.advice] if error.advice else []
+                raise UserError(problem, "If that text is garbled: ", *ADVICE, *otherwise) from None
+            raise
 
 
 def require_size(rows: int) -> None:
     if rows > MAX_ROWS:
-        raise UserError(f"the limit of {MAX_ROWS:,} rows is passed. Keep fewer tickers or years.")
+        raise UserError(f"the limit of {MAX_ROWS:,} rows is passed.", "Keep fewer tickers or years.")
 
 
-def _workbook(path: Path, score: Score) -> Sheet:
-    book = CalamineWorkbook.from_path(path)
+def _read_file(file: File, score: Score, encoding: str | None) -> tuple[Sheet, str | None]:
+    """Returns the sheet, and for a text file the encoding that it had."""
+    formats.refuse_by_name(file.name)
+    content = file.unpacked()
+    with file.path.open("rb") if content is None else io.BytesIO(content) as stream:
+        formats.refuse_by_content(file.name, stream.read(formats.HEAD_BYTES))
+        stream.seek(0)
+        suffix = formats.suffix_of(file.name)
+        if suffix in formats.PARQUET:
+            return Sheet([], *cells_of(_parquet(stream))), None
+        if suffix in formats.FEATHER:
+            return Sheet([], *cells_of(_feather(stream))), None
+        if suffix in formats.WORKBOOK:
+            return _workbook(CalamineWorkbook.from_filelike(stream), score), None
+        text, decoded_as = decode(stream.read(), encoding)
+    return Sheet(*split_text(text, score)), decoded_as
+
+
+def _workbook(book: CalamineWorkbook, score: Score) -> Sheet:
     tables = {}
     for name in book.sheet_names:
         rows = [
@@ -102,11 +160,12 @@ def _workbook(path: Path, score: Score) -> Sheet:
     scores = {name: (score(rows[top]), filled(rows[top]) > 1) for name, (rows, top) in tables.items()}
     best = [name for name in scores if scores[name] == max(scores.values())]
     if len(best) > 1:
-        raise UserError(f"the sheets {', '.join(best)} all hold data. Save each as a file, in one folder.")
+        raise UserError(f"the sheets {', '.join(best)} all hold data.", "Save each as a file, in one folder.")
     rows, top = tables[best[0]]
     if max(map(filled, rows)) == 1:
         return Sheet(*split_text("\n".join("".join(row) for row in rows).encode(), score))
-    body, preamble = table_of_rows(rows[top + 1 :], len(rows[top])), "\n".join(map(" ".join, rows[:top]))
+    body = table_of_rows(rows[top + 1 :], len(rows[top]))
+    preamble = "\n".join(map(" ".join, rows[:top]))
     return Sheet(rows[top - 1] if top else [], rows[top], body, None, preamble)
 
 
@@ -119,47 +178,20 @@ def _cell_text(cell: Any) -> str:
     return cell.isoformat() if isinstance(cell, date) else str(cell).strip()
 
 
-def _parquet(path: Path) -> Sheet:
-    file = pq.ParquetFile(path)
+def _parquet(stream: io.BufferedIOBase) -> pa.Table:
+    file = pq.ParquetFile(stream)
     require_size(file.metadata.num_rows)
-    texts = [f.name for f in file.schema_arrow if pa.types.is_string(f.type) or pa.types.is_large_string(f.type)]
-    table = pq.ParquetFile(path, read_dictionary=texts).read()
-    if not any(isinstance(index, str) for index in (table.schema.pandas_metadata or {}).get("index_columns", [])):
-        return Sheet([], table.column_names, table_of(table.columns))
-    return sheet_of_frame(table.to_pandas(date_as_object=False, self_destruct=True))
+    texts = [field.name for field in file.schema_arrow if is_text(field.type)]
+    return pq.ParquetFile(stream, read_dictionary=texts).read()
 
 
-def sheet_of_frame(frame: pd.DataFrame | pd.Series) -> Sheet:
-    if isinstance(frame, pd.Series):
-        frame = frame.to_frame("close" if frame.name is None else frame.name)
-    header, columns = _index_columns(frame.index)
-    header += [str(name if not isinstance(name, tuple) or name[1] else name[0]) for name in frame.columns]
-    if all(dtype == np.float64 for dtype in frame.dtypes) and frame.shape[1] > _MANY_COLUMNS:
-        columns += [pa.array(values, from_pandas=True) for values in frame.to_numpy().T]
-    else:
-        columns += [_array(cells) for _, cells in frame.items()]
-    return Sheet([], header, table_of(columns))
-
-
-def _array(cells: pd.Series | pd.Index) -> pa.Array:
-    return pa.array(cells.astype("str") if cells.dtype == object or isinstance(cells.dtype, pd.PeriodDtype) else cells)
-
-
-def _index_columns(index: pd.Index) -> tuple[list[str], list[pa.Array]]:
-    """A MultiIndex keeps its codes, so that no text is made for each row."""
-    levels = list(index.levels) if isinstance(index, pd.MultiIndex) else [index]
-    if not any(index.names) and all(level.dtype.kind in "iu" for level in levels):
-        return [], []
-    # Beside true dates, a number such as a PERMNO is no serial date.
-    dated = [level.dtype.kind == "M" for level in levels]
-    if not any(dated):
-        dated = [any(is_date(str(value)) for value in level[:1]) for level in levels]
-    names = [str(name or ("date" if is_day else "ticker")) for name, is_day in zip(index.names, dated, strict=True)]
-    if not isinstance(index, pd.MultiIndex):
-        return names, [_array(index)]
-    columns = []
-    for level, codes in zip(levels, index.codes, strict=True):
-        values, places = _array(level), pa.array(codes, mask=codes < 0 if (codes < 0).any() else None)
-        is_text = pa.types.is_string(values.type) or pa.types.is_large_string(values.type)
-        columns.append(pa.DictionaryArray.from_arrays(places, values) if is_text else values.take(places))
-    return names, columns
+def _feather(stream: io.BufferedIOBase) -> pa.Table:
+    """Feather states no number of rows, so they are counted as they come."""
+    file = pa.ipc.open_file(stream)
+    batches = []
+    rows = 0
+    for number in range(file.num_record_batches):
+        batches.append(file.get_batch(number))
+        rows += len(batches[-1])
+        require_size(rows)
+    return pa.Table.from_batches(batches, file.schema)

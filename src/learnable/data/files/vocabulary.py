@@ -1,49 +1,55 @@
 """What column headers mean."""
 
-import json
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
-from learnable.data.frames import Note
+from learnable.data.frames import NOT_READ, Note
 from learnable.data.tickers import normal_ticker
-from learnable.errors import UserError, listing
+from learnable.errors import Option, UserError, listing
 
 # Within a field, an earlier spelling wins over a later one.
 _TICKER = (
-    "ticker symbol tickersymbol stocksymbol tic permno code stockcode tscode instrument asset security ric "
-    "股票代码 证券代码 代码 銘柄コード コード stock"
+    "permno lpermno ticker symbol tickersymbol stocksymbol tic code stockcode tscode securitiescode securitycode "
+    "localcode instrument asset security ric uniqueid "
+    "股票代码 证券代码 代码 銘柄コード コード 종목코드 단축코드 티커 stock"
 )
 _PRICE_HEADERS = {
     "date": "date datum data fecha tradedate tradingdate observationdate dlycaldt datadate dates 日期 交易日期 日付 "
-    "datetime timestamp snappedat opentime day unix",
+    "날짜 일자 exchangedate datetime timestamp snappedat opentime windowstart day unix",
     "time": "time uhrzeit",
     "ticker": f"{_TICKER} name",
     "open": "open openprice openingprice erster eroffnung eroffn otwarcie ouverture ouv apertura "
-    "pxopen openprc dlyopen 开盘 开盘价 開盤價 始値",
+    "pxopen openprc dlyopen 开盘 开盘价 開盤價 始値 시가 priceopen trpriceopen tropenprice",
     "high": "high highprice hoch najwyzszy plushaut haut maximo massimo max "
-    "pxhigh askhi dlyhigh 最高 最高价 最高價 高値",
-    "low": "low lowprice tief najnizszy plusbas bas minimo min pxlow bidlo dlylow 最低 最低价 最低價 安値",
+    "pxhigh askhi dlyhigh 最高 最高价 最高價 高値 고가 high1 pricehigh trpricehigh trhighprice",
+    "low": "low lowprice tief najnizszy plusbas bas minimo min pxlow bidlo dlylow 最低 最低价 最低價 安値 "
+    "저가 low1 pricelow trpricelow trlowprice",
     "close": "close closelast closeprice closingprice schlusskurs schluss zamkniecie cloture cierre chiusura "
-    "收盘 收盘价 收盤價 終値 pxlast pxclose zuletzt dernier ultimo last lastprice price prc dlyprc",
+    "收盘 收盘价 收盤價 終値 종가 pxlast pxclose priceclose trpriceclose trcloseprice trdprc1 "
+    "zuletzt dernier ultimo last lastprice price prc dlyprc dlyclose",
     "adj_close": "adjclose adjustedclose adjcloseprice closeadj closeadjusted adjustedcloseprice adjustedclosingprice "
-    "adjclosingprice adjustedprice adjprice adjusted 調整後終値",
+    "adjclosingprice adjustedprice adjprice adjusted 調整後終値 adjustmentclose 수정종가 수정주가",
     "volume": "volume stuecke stucke volumen wolumen tickvol vol pxvolume totalvolume tradingvolume tradedvolume "
-    "volumetraded sharevolume sharestraded totaltradedquantity tottrdqty dlyvol volumefrom 成交量 成交股數 出来高",
+    "volumetraded sharevolume sharestraded totaltradedquantity tottrdqty dlyvol volumefrom 成交量 成交股數 出来高 "
+    "거래량 acvoluns trvolume",
     "total_return": "ret dlyret",
-    "factor": "adjfactor",
+    "delisted": "dlydelflg",
+    "factor": "adjfactor adjustmentfactor",
     "divisor": "cfacpr dlycumfacpr",
     "split": "splitcoefficient splitratio splitfactor split splits",
     "past_split": "stocksplits",
 }
 # What pandas calls an index that has no name.
 ROW_NUMBERS = re.compile(r"|index|level_0|Unnamed: 0(\.\d)?|__index_level_0__")
-CRSP_PRICES = {"prc", "dlyprc", "askhi", "bidlo"}
+CRSP_PRICES = {"prc", "dlyprc", "dlyclose", "askhi", "bidlo"}
 _LABEL_HEADERS = {
     "ticker": f"{_TICKER} issuerticker emittententicker",
     "market_cap": "marketcap marketcapitalization marketcapitalisation mktcap mcap cap capitalization "
-    "capitalisation curmktcap marktkapitalisierung 总市值 市值 時価総額 marketvalue marktwert",
+    "capitalisation curmktcap marktkapitalisierung 总市值 市值 時価総額 시가총액 marketvalue marktwert",
     "label": "",
     "asset_class": "assetclass anlageklasse",
 }
@@ -52,10 +58,10 @@ _MEMBER_HEADERS = {
     "date": f"{_PRICE_HEADERS['date']} asof asofdate",
     "start": "start startdate from fromdate begin begindate dateadded datefirstadded added mbrstartdt",
     "end": "end enddate ending to todate thru until dateremoved removed mbrenddt",
+    "member": "",
 }
 
 
-@lru_cache(maxsize=32_768)
 @lru_cache(maxsize=20_000)
 def plain(header: str) -> str:
     """Letters and digits only, less a unit in brackets and Alpha Vantage's numbering: `4. close (USD)`."""
@@ -64,9 +70,11 @@ def plain(header: str) -> str:
 
 
 class Vocabulary:
-    def __init__(self, headers: dict[str, str], mapping: Mapping[str, str]) -> None:
+    def __init__(self, headers: dict[str, str], mapping: Mapping[str, Any]) -> None:
         """`mapping` is the user's `columns:`, from field to header. It outranks the built-in spellings."""
         self.mapping = {field: header for field, header in mapping.items() if field in headers}
+        self._ignored: list[str] = list(mapping.get("ignore", []))
+        self._given = dict(mapping)
         self._mapped = {header.strip().casefold(): field for field, header in self.mapping.items()}
         self._known = {
             plain(spelling): (field, rank)
@@ -77,10 +85,20 @@ class Vocabulary:
     def _meaning(self, header: str) -> tuple[str | None, int]:
         if field := self._mapped.get(header.strip().casefold()):
             return field, -1
+        if self._ignored and self.is_ignored(header):
+            return None, 0
         return self._known.get(plain(header), (None, 0))
 
     def field(self, header: str) -> str | None:
         return self._meaning(header)[0]
+
+    def rank(self, header: str) -> float:
+        """Returns a header's place among its field's spellings: lowest for the user's own, and last if unknown."""
+        field, rank = self._meaning(header)
+        return rank if field else math.inf
+
+    def is_mapped(self, header: str, field: str) -> bool:
+        return self._mapped.get(header.strip().casefold()) == field
 
     def score(self, row: Sequence[str]) -> int:
         """How much a row looks like a header."""
@@ -93,9 +111,20 @@ class Vocabulary:
         for field, rank, position in sorted((m for m in meanings if m[0]), key=lambda m: m[1:]):
             assert field
             if field in best and best[field][0] == rank:
-                raise UserError(f"two columns are called '{headers[position]}'. Rename or delete one.")
+                raise same_name(headers[position])
             best.setdefault(field, (rank, position))
         return {field: position for field, (_, position) in best.items()}
+
+    def option(self, **fields: object) -> Option:
+        """Returns the user's `columns` with these fields added, since a new value replaces the old."""
+        return Option("columns", self._given | fields)
+
+    def is_ignored(self, header: str) -> bool:
+        return header.strip().casefold() in (name.strip().casefold() for name in self._ignored)
+
+    def ignoring(self, header: str) -> Option:
+        """Returns the user's `columns` with this column left out too."""
+        return self.option(ignore=[*self._ignored, header])
 
     def require_mapped(self, headers: Sequence[str], fields: Sequence[str] | None = None) -> None:
         present = {header.strip().casefold() for header in headers}
@@ -104,24 +133,30 @@ class Vocabulary:
             wanted = field in fields if fields else field != "ticker"
             if wanted and header.strip().casefold() not in present:
                 key = "label.column" if field == "label" else f"columns.{field}"
-                raise UserError(f"{key}: no column is called '{header}'. The headers are: {quoted(headers)}.")
+                raise UserError(f"{key}: no column is called '{header}'.", f"The headers are: {quoted(headers)}.")
 
 
 @lru_cache(maxsize=20_000)
 def ticker_of_cell(text: str) -> str:
-    """Bloomberg's `IBM US Equity` is IBM."""
-    return normal_ticker(re.sub(r"(?i) U[SNWQ] Equity$", "", text.strip()))
+    """Bloomberg's `IBM US Equity` is IBM, and a number that pandas saved as `10001.0` is 10001."""
+    return normal_ticker(re.sub(r"(?i) U[SNWQ] Equity$|(?<=\d)\.0$", "", text.strip()))
 
 
 def unread_notes(files_by_header: Mapping[str, int]) -> list[Note]:
     return [
-        Note(f"column '{name}' is not read", "", files, "column left out") for name, files in files_by_header.items()
+        Note(f"column '{name}' is not read", "", files, NOT_READ, column=name)
+        for name, files in files_by_header.items()
     ]
 
 
-def as_setting(header: str) -> str:
-    """In quotes, as YAML takes it."""
-    return json.dumps(header, ensure_ascii=not header.isprintable())
+def same_name(header: str) -> UserError:
+    return UserError(f"two columns are called '{header}'.", "Rename or delete one.")
+
+
+def words_of(header: str) -> str:
+    """Returns the header's words in lower case, for patterns to search: `asOfDate` gives `as of date`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    return " ".join(re.findall(r"[^\W_]+|%", spaced.casefold()))
 
 
 def quoted(headers: Sequence[str]) -> str:
@@ -136,7 +171,7 @@ def key_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
     return Vocabulary({field: _PRICE_HEADERS[field] for field in ("date", "time", "ticker")}, mapping)
 
 
-def member_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
+def member_vocabulary(mapping: Mapping[str, Any]) -> Vocabulary:
     return Vocabulary(_MEMBER_HEADERS, mapping)
 
 

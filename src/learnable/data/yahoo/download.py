@@ -33,8 +33,8 @@ class Download:
         snapshot = self._snapshot
         if snapshot.finished.exists() and snapshot.date != today():
             raise UserError(
-                f"the snapshot {snapshot.folder} lacks {needed}, and a later download is never mixed into it. Run "
-                f"`learnable refresh {snapshot.folder.parent.name}` to start a new one; the old one is kept."
+                f"the snapshot {snapshot.folder} lacks {needed}, and a later download is never mixed into it.",
+                f"Run `learnable refresh {snapshot.folder.parent.name}` to start a new one; the old one is kept.",
             )
         self._client = self._client or self._connect()
         return self._client
@@ -58,7 +58,9 @@ class Download:
             ]
             caps = pd.DataFrame(rows, columns=["ticker", "market_cap"]).drop_duplicates("ticker")
             if len({quote["symbol"] for quote in quotes}) < 0.9 * total:
-                raise UserError("Yahoo's screener repeated its pages, so the universe is partial. Use a labels file.")
+                raise UserError(
+                    "Yahoo's screener repeated its pages, so the universe is partial.", "Use a labels file."
+                )
             self._snapshot.create()
             write_whole(self._snapshot.market_caps, lambda path: caps.to_csv(path, index=False))
         return read_market_caps(self._snapshot)
@@ -82,8 +84,8 @@ class Download:
                 snapshot.unknown_path(ticker).unlink()
             advice = ", or raise yahoo.max_unknown to go on without them" if max_unknown else ""
             raise UserError(
-                f"Yahoo has no prices for {len(unknown):,} of {len(tickers):,} tickers: {listing(unknown)}. "
-                f"Check their spelling, or try again later{advice}."
+                f"Yahoo has no prices for {len(unknown):,} of {len(tickers):,} tickers: {listing(unknown)}.",
+                f"Check their spelling, or try again later{advice}.",
             )
         snapshot.finished.touch()
 
@@ -101,7 +103,7 @@ def fill_snapshot(pace: Pace, folder: str, fill: Code) -> Receipt:
         return Yahoo(pace.session and load(pace.session)(), cache, pace.pause, pace.backoff, pace.retries, say)
 
     if not snapshot.identity() and (held := [p for p in snapshot.folder.glob("*") if p.name != "manifest.json.draft"]):
-        raise UserError(f"the download would go among files that are not its own: {listing(held)}. Move them.")
+        raise UserError(f"the download would go among files that are not its own: {listing(held)}.", "Move them.")
     # One download at a time, each with a cache of its own, since yfinance's is SQLite.
     with FileLock(".snakemake/learnable/yahoo.lock"), TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         tickers = fill(Download(snapshot, connect, say), pace.max_unknown)

@@ -74,7 +74,9 @@ class Snapshot:
             return None
         manifest = json.loads(self.manifest.read_bytes())
         if manifest["format"] > FORMAT:
-            raise UserError(f"{self.folder} has format {manifest['format']}, from a later release. Upgrade learnable.")
+            raise UserError(
+                f"{self.folder} has format {manifest['format']}, from a later release.", "Upgrade learnable."
+            )
         return str(manifest["id"])
 
     def prices_path(self, ticker: str) -> Path:

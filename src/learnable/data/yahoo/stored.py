@@ -29,7 +29,7 @@ def snapshot_prices(receipt: Receipt) -> Loaded:
         elif snapshot.unknown_path(ticker).exists():
             notes.append(Note("unknown to Yahoo", ticker, 1, "ticker left out"))
         else:
-            raise UserError(f"{snapshot.prices_path(ticker)} is gone. Restore it, or run `learnable refresh`.")
+            raise UserError(f"{snapshot.prices_path(ticker)} is gone.", "Restore it, or run `learnable refresh`.")
     return Loaded(stack(frames), notes)
 
 

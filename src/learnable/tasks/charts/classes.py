@@ -1,5 +1,6 @@
 """Gives each ticker of a charts study its class."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -7,11 +8,12 @@ import pandas as pd
 
 from learnable.config.study import is_yahoo
 from learnable.data.files.labels import read_label_files
-from learnable.data.frames import Loaded
+from learnable.data.frames import Loaded, of_table
 from learnable.data.simulated import simulated_labels
+from learnable.data.tickers import spelled_like
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.data.yahoo.stored import Receipt, read_market_caps
-from learnable.errors import UserError, listing
+from learnable.errors import UserError, blaming, listing
 from learnable.tasks.charts.settings import Charts
 
 # An older market cap says too little about today.
@@ -23,14 +25,19 @@ class Classes(NamedTuple):
     names: list[str]  # of class 0, then class 1
 
 
-def read_labels(study: Charts, receipt: Receipt | None) -> Loaded:
+def read_labels(study: Charts, receipt: Receipt | None, tickers: Collection[str] = ()) -> Loaded:
+    """Returns the labels, with their tickers spelled like these, which are the prices'."""
     match study.labels:
         case str("simulated"):
             return simulated_labels(study.seed)
         case str("yahoo"):
             assert receipt
             return Loaded(read_market_caps(Snapshot(receipt["snapshot"])), [])
-    return read_label_files(study.labels, column=study.label.column, **study.habits())
+    with blaming("labels"):
+        labels, notes = read_label_files(study.labels, column=study.label.column, **study.habits())
+    names = labels["ticker"].unique()
+    spellings = dict(zip(names, spelled_like(names, tickers), strict=True))
+    return Loaded(labels.assign(ticker=labels["ticker"].map(spellings)), of_table("labels", notes))
 
 
 def study_classes(labels: pd.DataFrame, study: Charts) -> Classes:
@@ -59,8 +66,9 @@ def classes_as_known(labels: pd.DataFrame, starts: pd.DatetimeIndex, study: Char
     if not classes:
         study_classes(labels.drop_duplicates("ticker", keep="last"), study)
         raise UserError(
-            f"labels: they are dated {labels['date'].min():%Y-%m-%d} to {labels['date'].max():%Y-%m-%d}, and give no "
-            f"classes before any window's start, from {starts[0]:%Y-%m-%d} to {starts[-1]:%Y-%m-%d}."
+            f"they are dated {labels['date'].min():%Y-%m-%d} to {labels['date'].max():%Y-%m-%d}, and give no classes "
+            f"before any window's start, from {starts[0]:%Y-%m-%d} to {starts[-1]:%Y-%m-%d}.",
+            setting="labels",
         )
     return pd.DataFrame(classes).reindex(columns=starts).sort_index(), names
 
@@ -78,12 +86,15 @@ def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
     count = len(ranked) // groups
     if count == 0:
         raise UserError(
-            f"universe.groups: {len(ranked)} labelled tickers cannot fill {groups} groups, so both classes "
-            "are empty. Label more tickers or lower universe.groups."
+            f"{len(ranked)} labelled tickers cannot fill {groups} groups, so both classes are empty.",
+            "Label more tickers or lower universe.groups.",
+            setting="universe.groups",
         )
     large, small = ranked.head(count), ranked.tail(count)
     if large["market_cap"].iloc[0] == small["market_cap"].iloc[-1]:
-        raise UserError("labels: every ticker has the same market cap, so there are no classes to tell apart.")
+        raise UserError(
+            "every ticker has the same market cap, so there are no classes to tell apart.", setting="labels"
+        )
     return pd.Series([1] * count + [0] * count, index=[*large["ticker"], *small["ticker"]]).sort_index()
 
 
@@ -94,12 +105,15 @@ def named_classes(labels: pd.DataFrame, column: str, positive: str | None, negat
     held = sorted(values[~folded.duplicated()], key=str.casefold)
     if len(held) < 2 or (positive is None and len(held) > 2):
         raise UserError(
-            f"label: the column '{column}' must give two classes, and holds: {listing(held, 30)}. "
-            "Choose them with label.positive and label.negative."
+            f"the column '{column}' must give two classes, and holds: {listing(held, 30)}.",
+            "Choose them with label.positive and label.negative.",
+            setting="label",
         )
     for key, wanted in {"positive": positive, "negative": negative}.items():
         if wanted and not (folded == wanted.casefold()).any():
-            raise UserError(f"label.{key}: no ticker has '{wanted}' under '{column}'. It holds: {listing(held, 30)}.")
+            raise UserError(
+                f"no ticker has '{wanted}' under '{column}'. It holds: {listing(held, 30)}.", setting=f"label.{key}"
+            )
     positive = positive or next(name for name in reversed(held) if name.casefold() != (negative or "").casefold())
     if negative:
         folded = folded[folded.isin([positive.casefold(), negative.casefold()])]

@@ -42,7 +42,8 @@ def choose_before_the_test(finished: FinishedStudy) -> Variant:
         splits = {protocol: pipeline.folds(recipes.folds(protocol), samples)}
         made = [fit.predictions for fit in pipeline.fit_variants(recipes, trials, samples, history, splits).values()]
     except UserError as error:
-        raise UserError(f"no variant can be chosen from the windows before the test dates; list one. {error}") from None
+        problem = f"no variant can be chosen from the windows before the test dates: {error.problem}"
+        raise UserError(problem, "List one variant.") from None
     scores = [BALANCED_ACCURACY.estimate(rows, np.arange(len(rows))).value for rows in made]
     return candidates[int(np.argmax(np.nan_to_num(scores)))]
 
@@ -69,7 +70,7 @@ def _market_panel(
     market, _, dates = to_panel(stored[stored["date"].isin(calendar)])
     if len(dates) < len(calendar) or not is_usable(market).any():
         raise UserError(
-            f"return_stats compares each ticker with the study's market, whose prices do not cover these dates. "
-            f"Give prices for at least {SAME_MARKET_SHARE:.0%} of the study's {len(trading):,} tickers."
+            "return_stats compares each ticker with the study's market, whose prices do not cover these dates.",
+            f"Give prices for at least {SAME_MARKET_SHARE:.0%} of the study's {len(trading):,} tickers.",
         )
     return market

@@ -29,7 +29,8 @@ def calendar_prices(receipt: Receipt | None, study: Charts) -> Loaded:
     """Cleaned, on the last `windows.history` days that the labelled tickers trade on."""
     prices, notes = read_source(study, receipt, all_required=False)
     prices = prices[prices["date"] <= pd.Timestamp(study.end)] if study.end else prices
-    studied, days = studied_tickers(read_labels(study, receipt).frame, study), study.windows.history or 0
+    studied = studied_tickers(read_labels(study, receipt, prices["ticker"].unique()).frame, study)
+    days = study.windows.history or 0
     # Only those days are cleaned, unless some of them turn out to be filled in.
     for first in [*trading_days(prices[prices["ticker"].isin(studied)])[-days:][:1], prices["date"].min()]:
         cleaned, faults = clean_prices(prices[prices["date"] >= first])
@@ -37,14 +38,15 @@ def calendar_prices(receipt: Receipt | None, study: Charts) -> Loaded:
         if kept["date"].nunique() >= (days or study.windows.length):
             return Loaded(kept, notes + faults + off_calendar)
     raise UserError(
-        f"windows.history is {days or study.windows.length} days, but the prices hold {kept['date'].nunique()}"
-        f"{f' up to {study.end}' if study.end else ''} on which most of the studied tickers trade. "
-        "Lower windows.history, or supply more prices."
+        f"windows.history is {days or study.windows.length} days, but the prices hold "
+        f"{kept['date'].nunique()}{f' up to {study.end}' if study.end else ''} on which most of the studied tickers "
+        "trade.",
+        "Lower windows.history, or supply more prices.",
     )
 
 
 def study_samples(prices: pd.DataFrame, receipt: Receipt | None, study: Charts) -> Samples:
-    labels, notes = read_labels(study, receipt)
+    labels, notes = read_labels(study, receipt, prices["ticker"].unique())
     shape, is_dated = study.windows, "date" in labels
     starts = pd.DatetimeIndex(prices["date"].unique()).sort_values()[: 1 - shape.length : shape.shift]
     classes, names = classes_as_known(labels, starts, study) if is_dated else study_classes(labels, study)
@@ -74,8 +76,9 @@ def make_samples(
     starts = np.arange(0, len(calendar) - length + 1, shift)
     if len(priced) * len(starts) * length > MAX_WINDOW_PRICES:
         raise UserError(
-            f"windows.shift: {len(priced) * len(starts):,} windows of {length} days pass the limit of "
-            f"{MAX_WINDOW_PRICES:,} prices. Raise windows.shift or lower universe.size."
+            f"{len(priced) * len(starts):,} windows of {length} days pass the limit of {MAX_WINDOW_PRICES:,} prices.",
+            "Raise windows.shift or lower universe.size.",
+            setting="windows.shift",
         )
     cuts = sliding_window_view(panel[tickers.get_indexer(priced.index)], length, axis=1)[:, ::shift]
     low, high = cuts.min(axis=2), cuts.max(axis=2)
@@ -109,10 +112,13 @@ def _require_both_classes(samples: pd.DataFrame, classes: pd.DataFrame, priced: 
         wanted = classes.index[(classes == label).any(axis=1)]
         if not (priced == label).any(axis=None):
             raise UserError(
-                f"labels: class {label} is empty, since none of its tickers ({listing(wanted, 5)}) is in the "
-                f"prices ({listing(held, 5)}). Use labels and prices of the same tickers."
+                f"class {label} is empty, since none of its tickers ({listing(wanted, 5)}) is in the prices "
+                f"({listing(held, 5)}).",
+                "Use labels and prices of the same tickers.",
+                setting="labels",
             )
         raise UserError(
-            f"windows: class {label} is empty, since every window of its {len(wanted)} tickers lacks a price "
-            "or never moves. Lower windows.length, or list `tickers` that trade on the same days."
+            f"class {label} is empty, since every window of its {len(wanted)} tickers lacks a price or never moves.",
+            "Lower windows.length, or list `tickers` that trade on the same days.",
+            setting="windows",
         )

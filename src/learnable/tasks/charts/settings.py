@@ -80,19 +80,22 @@ class Charts(Study):
         prices, labels = (source if isinstance(source, str) else "a frame" for source in (self.prices, self.labels))
         if windows.history and windows.length > windows.history:
             raise UserError(
-                f"windows.length: a window of {windows.length} days is longer than the history of "
-                f"{windows.history}. Lower windows.length or raise windows.history."
+                f"a window of {windows.length} days is longer than the history of {windows.history}.",
+                "Lower windows.length or raise windows.history.",
+                setting="windows.length",
             )
         if self.universe.groups > self.universe.size:
-            raise UserError("universe.groups: more groups than universe.size leaves both classes empty.")
+            raise UserError("more groups than universe.size leaves both classes empty.", setting="universe.groups")
         if label.column and labels in ("simulated", "yahoo"):
-            raise UserError(f"label.column: it needs a file under `labels`, since {labels} has only sizes.")
+            raise UserError(f"it needs a file under `labels`, since {labels} has only sizes.", setting="label.column")
         if (label.positive or label.negative) and not label.column:
-            raise UserError("label.column: name the column of the labels file that holds the classes.")
+            raise UserError("name the column of the labels file that holds the classes.", setting="label.column")
         if label.positive and label.positive.casefold() == (label.negative or "").casefold():
-            raise UserError("label.negative: it is the same as label.positive. Name two classes.")
+            raise UserError("it is the same as label.positive.", "Name two classes.", setting="label.negative")
         if "sample" in (prices, labels):
-            raise UserError("prices: `sample` is one series, and a charts study needs many tickers.")
+            raise UserError("`sample` is one series, and a charts study needs many tickers.", setting="prices")
         if (prices == "simulated") != (labels == "simulated"):
             left = "labels" if labels == "simulated" else "prices"
-            raise UserError(f"{left}: still `simulated`, which cannot be joined to real data. Name a file, or yahoo.")
+            raise UserError(
+                "still `simulated`, which cannot be joined to real data.", "Name a file, or yahoo.", setting=left
+            )

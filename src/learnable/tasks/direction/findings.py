@@ -1,5 +1,6 @@
 """A direction study's findings in plain words, derived from its tables by rule."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -39,6 +40,7 @@ def direction_findings(
     days: dict[str, pd.DataFrame],
     protocol: str,
     statistics: Statistics,
+    leading: Sequence[str],
 ) -> tuple[Conclusion, list[str]]:
     scores, confidence = tables["scores"].assign(name=variant_names(tables["scores"])), statistics.confidence
     several = scores["ticker"].nunique() > 1
@@ -46,12 +48,16 @@ def direction_findings(
         scores["name"] = scores["name"] + " on " + scores["ticker"]
     rows = rows_where(scores, protocol=protocol)
     chosen = rows[rows["best"] | (rows["model"] == NO_MODEL)]
+    if leading:
+        chosen = chosen[chosen["features"].isin(leading)]
     chosen = chosen.sort_values(["best", "cv_auc"], ascending=False, kind="stable")
     best = chosen.loc[chosen["verdict"].map(BY_INTEREST.index).idxmin()]
     outcome, where = outcomes[best.name], {"ticker": best["ticker"], "protocol": protocol}
 
     subject = "The only variant" if rows["ticker"].is_unique else "The variant that cross-validation chose"
     subject = f"The {'best ' * (not rows['ticker'].is_unique)}signal" if best["model"] == NO_MODEL else subject
+    if leading:
+        subject = "The prediction" if len(leading) == 1 else "The best prediction"
     lead = f"{subject}, {best['name']}, {_IS.get(best['verdict'], 'is not shown to be learnable')}."
     if several:
         passed = rows_where(chosen, verdict=LEARNABLE)["ticker"].unique()

@@ -4,6 +4,7 @@ import pandas as pd
 
 from learnable import pipeline
 from learnable.config.study import Variant
+from learnable.data.extra import read_extra
 from learnable.errors import UserError, listing
 from learnable.tables import rows_where
 from learnable.tasks.direction.labels import KINDS
@@ -25,7 +26,8 @@ def forecast(finished: FinishedStudy, prices: pd.DataFrame) -> pd.DataFrame:
         raise UserError(f"these prices hold {listing(given)}, and the study has models for {listing(chosen.index)}.")
     rows, known = [], prices[prices["ticker"].isin(list(pairs))]
     names = {trained_on: ticker for ticker, trained_on in pairs.items()}
-    for trained_on, bars in each_series(known.assign(ticker=known["ticker"].astype(str).map(pairs)), study):
+    known = known.assign(ticker=known["ticker"].astype(str).map(pairs))
+    for trained_on, bars in each_series(known, read_extra(study, known)):
         ticker = names[trained_on]
         variant = Variant(*chosen.loc[trained_on, list(Variant._fields)])
         judgement = finished.judgement(variant, ticker=trained_on)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.data.extra import read_extra
+from learnable.data.coverage import coverage_columns
+from learnable.data.extra import Table, read_extra
 from learnable.data.frames import SET_ASIDE, Samples, all_columns, count_by_ticker
 from learnable.errors import UserError
 from learnable.features.own import OwnFunction
@@ -33,16 +34,16 @@ class Series(NamedTuple):
     derived: pd.DataFrame | None = None
 
 
-class _UnfitSeries(UserError):
-    """Stops a study only if it has no other series."""
+class _UnfitSeries(Exception):
+    """Its error stops a study only if that has no other series."""
 
-    def __init__(self, check: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, check: str, error: UserError) -> None:
         self.check = check
+        self.error = error
 
 
-def each_series(prices: pd.DataFrame, study: Direction) -> Iterator[tuple[str, pd.DataFrame]]:
-    extra, columns = read_extra(study, prices), all_columns(prices)
+def each_series(prices: pd.DataFrame, extra: list[Table]) -> Iterator[tuple[str, pd.DataFrame]]:
+    columns = all_columns(prices)
     for ticker, rows in prices.groupby("ticker", observed=True):
         bars = rows.reindex(columns=columns).drop(columns="ticker").set_index("date")
         joined = (column for table in extra for column in table.as_of(bars.index, pd.Index([ticker])))
@@ -55,29 +56,43 @@ def make_samples(
     count = prices["ticker"].nunique()
     if count > MAX_SERIES:
         raise UserError(
-            f"tickers: the prices hold {count:,} series, and a direction study takes up to {MAX_SERIES}. "
-            "List the ones to study."
+            f"the prices hold {count:,} series, and a direction study takes up to {MAX_SERIES}.",
+            "List the ones to study.",
+            setting="tickers",
         )
     labeller = OwnFunction("label", own["label.function"]) if own else None
-    tables, history, notes, causes = [], {}, [], []
-    for ticker, bars in each_series(prices, study):
+    extra = read_extra(study, prices)
+    notes = [note for table in extra for note in table.notes]
+    tables, history = [], {}
+    causes: list[UserError] = []
+    for ticker, bars in each_series(prices, extra):
         try:
             part = _one_series(ticker, bars, study, labeller, study.technical.lookback * is_fitted)
             if is_fitted:
                 _require_enough_days(part.table, study.splits)
         except _UnfitSeries as unfit:
             notes += count_by_ticker(pd.DataFrame({"ticker": ticker, "date": bars.index}), unfit.check, SET_ASIDE)
-            causes.append(str(unfit))
+            causes.append(unfit.error)
             continue
         tables.append(part.table)
         history[ticker] = part.history
         notes += part.notes
     if not tables:
-        others = f" None of the {count:,} series can be studied." if count > 1 else ""
-        raise UserError(causes[0] + others if causes else "prices: no row has a price.")
+        if not causes:
+            raise UserError("no row has a price.", setting="prices")
+        if count > 1:
+            causes[0].problem += f" None of the {count:,} series can be studied."
+        raise causes[0]
     samples = pd.concat(tables, ignore_index=True)
     samples.insert(0, "sample", samples.index)
-    return Samples(samples, history, notes)
+
+    def has_value(column: str) -> np.ndarray:
+        by_series = (
+            series.bars[column].loc[rows["end"]] for series, rows in zip(history.values(), tables, strict=True)
+        )
+        return ~np.isnan(np.concatenate(list(by_series)))
+
+    return Samples(pd.concat([samples, coverage_columns(extra, has_value)], axis=1), history, notes)
 
 
 def _require_enough_days(samples: pd.DataFrame, splits: SeriesSplits) -> None:
@@ -85,7 +100,7 @@ def _require_enough_days(samples: pd.DataFrame, splits: SeriesSplits) -> None:
         train = holdout(samples, splits.test_share, splits.gap)[0].train
         tuning_splits(samples.iloc[train], splits.cv_splits, splits.gap)
     except UserError as error:
-        raise _UnfitSeries("too few days to train and tune on", str(error)) from None
+        raise _UnfitSeries("too few days to train and tune on", error) from None
 
 
 def _one_series(
@@ -121,15 +136,22 @@ def _one_series(
         dropped = "".join(f" Dropped: {note.cases:,} of kind '{note.check}'." for note in notes)
         raise _UnfitSeries(
             "no usable day after the warm-up",
-            f"start, end: {ticker} has no usable day from {start or 'its start'} to {end or 'its end'}. Its "
-            f"prices run from {date.min():%Y-%m-%d} to {date.max():%Y-%m-%d}, and the first {warm_up} are "
-            f"warm-up.{dropped} Widen start and end, or supply more prices.",
+            UserError(
+                f"{ticker} has no usable day from {start or 'its start'} to {end or 'its end'}. Its prices run from "
+                f"{date.min():%Y-%m-%d} to {date.max():%Y-%m-%d}, and the first {warm_up} are warm-up.{dropped}",
+                "Widen start and end, or supply more prices.",
+                setting="start, end",
+            ),
         )
     if labels.value[keep].nunique() < 2:
         raise _UnfitSeries(
             "one class only",
-            f"label{'.k' * (study.label.kind == 'return')}: all {keep.sum():,} days of {ticker} get the label "
-            f"{labels.value[keep].iloc[0]:g}, so one class is empty. Change the label, or widen start and end.",
+            UserError(
+                f"all {keep.sum():,} days of {ticker} get the label {labels.value[keep].iloc[0]:g}, so one class is "
+                "empty.",
+                "Change the label, or widen start and end.",
+                setting="label.k" if study.label.kind == "return" else "label",
+            ),
         )
     last = np.minimum(bars.index + labels.days, len(bars) - 1)
     price, tick = fill_prices(bars, "next_open"), relative_ticks(bars)

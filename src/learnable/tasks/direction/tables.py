@@ -58,13 +58,13 @@ def best_of(peers: list[Outcome]) -> Outcome:
 
 
 def direction_tables(evidence: Evidence, study: Direction, statistics: Statistics) -> StudyTables:
-    samples, history, folds, _, absent, suspects = evidence
+    samples, history, folds, _, absent, suspects, leading = evidence
     days = {ticker: series.bars[PRICE_FIELDS].join(series.derived) for ticker, series in history.items()}
     outcomes, is_return = direction_outcomes(evidence, study, statistics), KINDS[study.label.kind].is_return
     groups = [list(peers) for _, peers in groupby(outcomes, lambda one: (one.key["ticker"], one.key["protocol"]))]
     baselines, comparisons, chosen = [], [], []
     for peers in groups:
-        best = best_of(peers)
+        best = best_of([peer for peer in peers if peer.key["features"] in leading] or peers)
         trivial = [best.trivial_rule("always_up", 1), best.trivial_rule("same_as_today", best.rows["previous_label"])]
         baselines += trivial
         chosen.append(best.key)
@@ -97,7 +97,7 @@ def direction_tables(evidence: Evidence, study: Direction, statistics: Statistic
         **(trading_tables(groups, days, study, statistics, scores["tries"].max()) if is_return else {}),
         **diagnostic_tables(outcomes),
     }
-    conclusion, findings = direction_findings(tables, outcomes, days, protocol, statistics)
+    conclusion, findings = direction_findings(tables, outcomes, days, protocol, statistics, leading)
     ranged = {ticker: has_range(bars) for ticker, bars in days.items()}
     if closes_only := [ticker for ticker in ranged if not ranged[ticker]]:
         findings.append(

@@ -39,8 +39,9 @@ def compute_features(spec: FeatureSet, samples: pd.DataFrame, history: History) 
 def _require_size(values: int) -> None:
     if values > MAX_VALUES:
         raise UserError(
-            f"every: a feature set of {values:,} values passes the limit of {MAX_VALUES:,}. "
-            "Raise `every`, or set universe.most_liquid."
+            f"a feature set of {values:,} values passes the limit of {MAX_VALUES:,}.",
+            "Raise `every`, or set universe.most_liquid.",
+            setting="every",
         )
 
 

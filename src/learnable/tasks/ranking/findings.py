@@ -1,5 +1,6 @@
 """A ranking study's findings in plain words, derived from its tables by rule."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -42,19 +43,24 @@ def about(study: Ranking, every: int) -> dict[str, str]:
     }
 
 
-def leader(scores: pd.DataFrame) -> Any:
-    """Any row may lead, since each p-value allows for all of them."""
+def leader(scores: pd.DataFrame, leading: Sequence[str] = ()) -> Any:
+    """Returns the headline's row, of the `leading` features if any. Any may be, as each p-value allows for all."""
     ordered = scores.assign(name=variant_names(scores)).sort_values(["p_value", "rank_ic"], ascending=[True, False])
+    if leading:
+        ordered = ordered[ordered["features"].isin(leading)]
     return ordered.loc[ordered["verdict"].map(BY_INTEREST.index).idxmin()]
 
 
 def ranking_findings(
-    tables: dict[str, pd.DataFrame], survivors: str, study: Ranking, confidence: float
+    tables: dict[str, pd.DataFrame], survivors: str, study: Ranking, confidence: float, leading: Sequence[str]
 ) -> tuple[Conclusion, list[str]]:
-    scores, best = tables["scores"], leader(tables["scores"])
+    scores, best = tables["scores"], leader(tables["scores"], leading)
     where = best[[*VARIANT, "protocol"]].to_dict()
+    subject = "The strongest variant" if len(scores) > 1 else "The only variant"
+    if leading:
+        subject = "The strongest prediction" if len(leading) > 1 else "The prediction"
     lead = (
-        f"The {'strongest' if len(scores) > 1 else 'only'} variant, {best['name']}, {_IS[best['verdict']]}. On "
+        f"{subject}, {best['name']}, {_IS[best['verdict']]}. On "
         f"{best['n_dates']:,} test dates its rank IC is {with_interval(best, RANK_IC, confidence)}, and its spread "
         f"{with_interval(best, SPREAD, confidence)}."
     )

@@ -8,7 +8,8 @@ import pandas as pd
 
 from learnable.data.calendar import numbered, on_calendar
 from learnable.data.cleaning import clean_prices
-from learnable.data.extra import read_extra
+from learnable.data.coverage import coverage_columns
+from learnable.data.extra import Table, read_extra
 from learnable.data.frames import DELISTING_RETURN, Loaded, Note, Samples
 from learnable.data.sources import read_source
 from learnable.data.yahoo.stored import Receipt
@@ -49,36 +50,40 @@ def calendar_prices(receipt: Receipt | None, study: Ranking) -> Loaded:
     return Loaded(prices, notes + faults + off_calendar)
 
 
-def to_panel(prices: pd.DataFrame, study: Ranking) -> Panel:
+def to_panel(prices: pd.DataFrame, extra: list[Table]) -> Panel:
     day, dates = numbered(prices["date"])
     calendar = pd.DatetimeIndex(dates, name="date")
     place, tickers = prices["ticker"].cat.codes.to_numpy(), pd.Index(prices["ticker"].cat.categories.astype(str))
     if len(calendar) * len(tickers) > MAX_CELLS:
         raise UserError(
-            f"prices: {len(tickers):,} tickers by {len(calendar):,} days pass a ranking's limit of {MAX_CELLS:,} "
-            "prices. Keep fewer tickers or years."
+            f"{len(tickers):,} tickers by {len(calendar):,} days pass a ranking's limit of {MAX_CELLS:,} prices.",
+            "Keep fewer tickers or years.",
+            setting="prices",
         )
     fields = {}
     for name in prices.columns.drop(["date", "ticker"]):
         fields[name] = np.full((len(calendar), len(tickers)), np.nan)
         fields[name][day, place] = prices[name].to_numpy()
     del day
-    for table in read_extra(study, prices):
+    for table in extra:
         fields |= table.as_of(calendar, tickers)
     return Panel(calendar, tickers, fields)
 
 
-def in_universe(panel: Panel, days: np.ndarray, study: Ranking) -> tuple[np.ndarray, pd.DataFrame, bool]:
+def in_universe(
+    panel: Panel, days: np.ndarray, members: Loaded | None, study: Ranking
+) -> tuple[np.ndarray, pd.DataFrame, bool]:
     """(days, tickers); the members' coverage; and whether they are one day's list."""
-    eligible, coverage, members = ~np.isnan(panel.fields["adj_close"][days]), pd.DataFrame(), members_of(study)
+    eligible = ~np.isnan(panel.fields["adj_close"][days])
+    coverage = pd.DataFrame()
     if members is not None:
-        member, listed = membership(members, panel)
+        member, listed = membership(members.frame, panel)
         eligible &= member[days]
         counts = pd.DataFrame({"members": listed[days], "with_prices": eligible.sum(axis=1)})
         coverage = counts.groupby(panel.calendar[days].year.astype(str).rename("year")).mean().round().astype(int)
     if study.universe.most_liquid:
         eligible = most_traded(panel, days, eligible, study.universe.most_liquid)
-    return eligible, coverage.reset_index(), members is not None and bool(members["end"].isna().all())
+    return eligible, coverage.reset_index(), members is not None and bool(members.frame["end"].isna().all())
 
 
 def rows_of(panel: Panel, days: np.ndarray, eligible: np.ndarray, days_to_label_end: int) -> pd.DataFrame:
@@ -92,17 +97,23 @@ def rows_of(panel: Panel, days: np.ndarray, eligible: np.ndarray, days_to_label_
 
 
 def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Samples:
-    panel, (horizon, delay) = to_panel(prices, study), (study.label.horizon, study.label.delay)
+    extra = read_extra(study, prices)
+    panel = to_panel(prices, extra)
+    members = members_of(study, panel.tickers)
+    horizon, delay = study.label.horizon, study.label.delay
     calendar, close = panel.calendar, panel.fields["adj_close"]
     first = calendar.searchsorted(pd.Timestamp(study.start)) if study.start else 0
     stop = calendar.searchsorted(pd.Timestamp(study.end), "right") if study.end else len(calendar)
     days = np.arange(first, stop, study.every)
     if study.dates:
         days = np.intersect1d(calendar.searchsorted(pd.DatetimeIndex(study.dates)), np.arange(first, stop))
-    eligible, coverage, is_one_list = in_universe(panel, days, study)
+    eligible, coverage, is_one_list = in_universe(panel, days, members, study)
     if eligible.sum() > MAX_SAMPLES:
-        raise UserError(f"every: {eligible.sum():,} samples pass the limit of {MAX_SAMPLES:,}. Raise `every`.")
-    notes = []
+        raise UserError(
+            f"{eligible.sum():,} samples pass the limit of {MAX_SAMPLES:,}.", "Raise `every`.", setting="every"
+        )
+    notes = [note for table in extra for note in table.notes]
+    notes += members.notes if members else []
     for check, dropped in {
         "date too near the end for its label": days + delay + horizon >= len(calendar),
         f"date with under {MIN_TICKERS} tickers": eligible.sum(axis=1) < MIN_TICKERS,
@@ -112,8 +123,9 @@ def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Sampl
     days, eligible = days[eligible.any(axis=1)], eligible[eligible.any(axis=1)]
     if not len(days):
         raise UserError(
-            f"start, end: no date has {MIN_TICKERS} tickers in the universe and {delay + horizon} days after it. The "
-            f"prices hold {len(panel.tickers):,} tickers on {len(calendar):,} days."
+            f"no date has {MIN_TICKERS} tickers in the universe and {delay + horizon} days after it. The prices hold "
+            f"{len(panel.tickers):,} tickers on {len(calendar):,} days.",
+            setting="start, end",
         )
     worth = close.copy()
     for before, row in pairwise(worth):
@@ -130,7 +142,9 @@ def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Sampl
         "no price on the day of entry", "ranked, but not bought", eligible & np.isnan(labels), calendar[days]
     )
     notes += _count("no price on the day of exit", "sold at the last one known", eligible & unpriced, calendar[days])
-    return Samples(rows_of(panel, days, eligible, delay + horizon).assign(label=labels[eligible]), history, notes)
+    samples = rows_of(panel, days, eligible, delay + horizon).assign(label=labels[eligible])
+    covered = coverage_columns(extra, lambda column: ~np.isnan(panel.fields[column][days][eligible]))
+    return Samples(pd.concat([samples, covered], axis=1) if len(covered.columns) else samples, history, notes)
 
 
 def _never_leave(close: np.ndarray, eligible: np.ndarray) -> str:

@@ -1,9 +1,9 @@
 from typing import Annotated, Any, ClassVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from learnable.config.fields import Count, Day, FeatureSets, Many, Name, Section, Source, defaults
-from learnable.config.study import Forecasting, is_yahoo
+from learnable.config.fields import Count, Day, FeatureSets, Many, Name, Section, defaults
+from learnable.config.study import Forecasting, Members, is_yahoo, with_file_key
 from learnable.errors import UserError
 from learnable.features import SIGNALS
 from learnable.splits.settings import PanelSplits
@@ -12,7 +12,7 @@ _ASSUMED_TICKERS, _ASSUMED_DAYS = 1000, 5000
 
 
 class Universe(Section):
-    members: Source | None = None
+    members: Annotated[Members, BeforeValidator(with_file_key)] | None = None
     most_liquid: Annotated[int, Field(ge=5)] | None = None
 
 
@@ -41,7 +41,9 @@ class Ranking(Forecasting):
     backtest: Backtest = defaults()
 
     def sources(self) -> list[tuple[str, Any]]:
-        return super().sources() + [("universe", self.universe.members)] * (self.universe.members is not None)
+        if self.universe.members is None:
+            return super().sources()
+        return [*super().sources(), ("universe", self.universe.members.file)]
 
     def size(self, files: int) -> float:
         """Millions of samples."""
@@ -51,8 +53,10 @@ class Ranking(Forecasting):
     def check(self) -> None:
         super().check()
         if is_yahoo(self.prices) and not self.tickers and self.universe.members is None:
-            raise UserError("tickers: list what to fetch from Yahoo, or name a file under universe.members.")
+            raise UserError("list what to fetch from Yahoo, or name a file under universe.members.", setting="tickers")
         if isinstance(self.prices, str) and self.prices == "sample":
-            raise UserError("prices: `sample` is one series, and a ranking needs many tickers.")
+            raise UserError("`sample` is one series, and a ranking needs many tickers.", setting="prices")
         if {selector for _, selector, _ in self.roles()} - {"all"}:
-            raise UserError("selectors: a ranking takes none. Put the step in a scikit-learn Pipeline, as its model.")
+            raise UserError(
+                "a ranking takes none.", "Put the step in a scikit-learn Pipeline, as its model.", setting="selectors"
+            )

@@ -102,7 +102,9 @@ def ranking_tables(evidence: Evidence, study: Ranking, statistics: Statistics) -
         "members": evidence.history.coverage,
         "overfitting": overfitting_table(outcomes, RANK_IC),
     }
-    conclusion, findings = ranking_findings(tables, evidence.history.survivors, study, statistics.confidence)
+    conclusion, findings = ranking_findings(
+        tables, evidence.history.survivors, study, statistics.confidence, evidence.leading
+    )
     facts = Facts(
         question=question(study),
         conclusion=conclusion,

@@ -1,27 +1,37 @@
 """Who can be ranked on each day. Nothing after a day decides who is in on it."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from learnable.data.files.members import read_members
-from learnable.errors import UserError, listing
+from learnable.data.frames import Loaded, Note, of_table
+from learnable.errors import UserError, listing, options_under
 from learnable.features.panel import Panel
 from learnable.tasks.ranking.settings import Ranking
 
 LIQUIDITY_DAYS = 63
 
 
-def members_of(study: Ranking) -> pd.DataFrame | None:
-    if study.universe.members is None:
+def members_of(study: Ranking, tickers: Collection[str] = ()) -> Loaded | None:
+    """Returns the spells of membership, if the study has members. `tickers` are those of the prices."""
+    members = study.universe.members
+    if members is None:
         return None
-    return read_members(study.universe.members, None, study.date_order, None, study.timezone, study.encoding)
+    if isinstance(members.file, Loaded):
+        return members.file
+    habits = members.falling_back_on(study)
+    notes: list[Note] = []
+    with options_under("universe", "members", members.file):
+        spells = read_members(members.file, **habits, tickers=tickers, notes=notes)
+    return Loaded(spells, of_table("universe.members", notes))
 
 
 def download_members(download: Any, max_unknown: float, study: Ranking) -> list[str]:
     members = members_of(study)
-    tickers = study.tickers or sorted(set([] if members is None else members["ticker"]))
+    tickers = study.tickers or sorted(set([] if members is None else members.frame["ticker"]))
     download.prices(tickers, max_unknown)
     return tickers
 
@@ -31,8 +41,9 @@ def membership(members: pd.DataFrame, panel: Panel) -> tuple[np.ndarray, np.ndar
     names = panel.tickers.append(pd.Index(members["ticker"].unique()).difference(panel.tickers))
     if len(names) - len(panel.tickers) == members["ticker"].nunique():
         raise UserError(
-            f"universe.members: none of its tickers ({listing(members['ticker'].unique(), 5)}) is in the prices "
-            f"({listing(panel.tickers, 5)})."
+            f"none of its tickers ({listing(members['ticker'].unique(), 5)}) is in the prices "
+            f"({listing(panel.tickers, 5)}).",
+            setting="universe.members",
         )
     days, member = panel.calendar, np.zeros((len(panel.calendar), len(names)), bool)
     first = np.where(members["start"].isna(), 0, days.searchsorted(members["start"]))
@@ -46,6 +57,6 @@ def most_traded(panel: Panel, days: np.ndarray, eligible: np.ndarray, count: int
     """Of those eligible on these days. It is by close times volume, which no later split changes."""
     traded = np.nan_to_num(panel.values("close") * panel.values("volume"))
     if not traded.any():
-        raise UserError("universe.most_liquid: the prices have no volume to go by. Export it too.")
+        raise UserError("the prices have no volume to go by.", "Export it too.", setting="universe.most_liquid")
     recent = np.where(eligible, pd.DataFrame(traded).rolling(LIQUIDITY_DAYS, min_periods=1).sum().to_numpy()[days], -1)
     return eligible & (np.argsort(np.argsort(-recent, axis=1, kind="stable"), axis=1) < count)

@@ -1,0 +1,155 @@
+"""Which of the user's columns are predictions. Files hold outcomes, errors and features beside them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from learnable.auditing.matching import Matched
+from learnable.auditing.recognising import PRICE, ROWS_JUDGED, Known, differences, prices_and_returns
+from learnable.data.files.vocabulary import plain, words_of
+from learnable.errors import Option, UserError, either, listing, suggest
+
+NOT_ASKED_FOR = "not asked for"
+# Whole headers, in letters and digits alone.
+_OUTCOME = re.compile(
+    r"(label|actual|target|truth|realized|realised|observed|ytrue|ytest|y)s?\d*|(actual|true|realized|realised).+|"
+    r"(forward|fwd|future|next)(day|week|month|\d+d?)?(ret|return|close|price)s?(\d+d?)?"
+)
+_ERROR = re.compile(
+    r"(pred\w*|forecast|model|abs\w*|sq\w*|pct|percent\w*)?(err|error|resid|residual|diff|difference)s?"
+)
+_BOOKKEEPING = re.compile(r"(fold|sample)s?\d*|year|month|week|weekday|day|quarter|pnl|profit|correct|hit")
+_BARS = {"open", "high", "low", "close", "adjclose", "price", "volume"}
+# Words within a header.
+_PREDICTION = re.compile(
+    r"\b(pred\w*|forecast\w*|fcst|y ?pred\w*|y?hat\d*|prob(a|s|ability)?\d*|expected|estimated?)\b"
+)
+_MODEL = re.compile(
+    r"\b(model|naive|ensemble|lstm|gru|rnn|cnn|mlp|nn|transformer|xgb(oost)?|lgbm?|"
+    r"lightgbm|catboost|forest|rf|svm|svr|ridge|lasso|ols|logit|logistic|(auto)?(s?arima|ets)|prophet)s?\d*\b"
+)
+_SCORE = re.compile(r"\b(score|signal|alpha|factor|rank)s?\d*\b")
+_PLAIN_SCORES = {"score", "scores", "signal", "alpha", "factor", "rank"}
+_OF_A_PREDICTION = re.compile(r"\b(err|error|resid\w*|diff\w*|loss|pnl|profit|correct|hit|actual|true|reali[sz]ed)\b")
+_EARNED = re.compile(r"\b(ret|returns?|price|close)\b")
+
+
+class Choice(NamedTuple):
+    judged: list[str]
+    # Those of them that may take the headline; none, if any may.
+    leading: list[str]
+    # Each column that is left out, and what it is.
+    left_out: dict[str, str]
+    # The columns that hold what happened after their date, or on it.
+    outcomes: dict[str, Known]
+
+    def horizons(self, spacing: int) -> dict[str, int]:
+        """Returns the trading days that each outcome spans, of those that may be what was predicted."""
+        spans = {name: known.end - known.start for name, known in self.outcomes.items() if known.end > 0}
+        # Beside monthly scores, the next day's return or price is there for a backtest.
+        return {
+            name: days
+            for name, days in spans.items()
+            if _OUTCOME.fullmatch(plain(name)) or (self.outcomes[name].kind != PRICE and days >= spacing)
+        }
+
+
+def choose_columns(matched: Matched, prices: pd.DataFrame, use: Sequence[str], names_day_predicted: bool) -> Choice:
+    """A column that is named as a prediction is judged whatever its values, so that a leak in it is found."""
+    names = list(matched.values.columns)
+    used = [_column_called(name, names) for name in use]
+    if len(names) == 1:
+        return Choice(names, [], {}, {})
+    some = np.unique(np.linspace(0, len(matched.rows) - 1, ROWS_JUDGED).astype(int))
+    values = matched.values.iloc[some]
+    predictions = used or [name for name in names if is_named_as_prediction(name)]
+    others = [name for name in names if name not in predictions]
+    known = prices_and_returns(values[others], prices, matched.rows[some]) if others else {}
+    first_unknown_day = 0 if names_day_predicted else 1
+    outcomes = {
+        name: what for name, what in known.items() if what.end >= first_unknown_day or _OUTCOME.fullmatch(plain(name))
+    }
+    if used:
+        return Choice([name for name in names if name in used], [], dict.fromkeys(others, NOT_ASKED_FOR), outcomes)
+
+    by_name = {name: "no prediction" for name in others if _is_named_as_none(name)}
+    described = {name: what.in_words() for name, what in known.items()}
+    happened = [name for name in others if name in outcomes or _OUTCOME.fullmatch(plain(name))]
+    unexplained = [name for name in others if name not in known and name not in happened]
+    errors = _errors(values, unexplained, happened)
+    # A kind stays if nothing else would. A past return goes last, since it may be the signal.
+    kinds = [
+        {name: (errors | described).get(name, reason) for name, reason in by_name.items()},
+        errors,
+        {name: described[name] for name in known if known[name].kind == PRICE and name not in outcomes},
+        {name: described[name] for name in outcomes},
+        described,
+    ]
+    left_out: dict[str, str] = {}
+    for kind in kinds:
+        if len(left_out | kind) < len(names):
+            left_out = kind | left_out
+    judged = [name for name in names if name not in left_out]
+    # `score` is a prediction, where `z_score` and `alpha_12` beside it are features.
+    leading = [name for name in predictions if not _is_named_like_a_feature(name)] or predictions
+    if len(leading) == len(judged):
+        leading = []
+    outcomes = {name: what for name, what in outcomes.items() if name in left_out}
+    return Choice(judged, leading, {name: left_out[name] for name in names if name in left_out}, outcomes)
+
+
+def is_named_as_prediction(name: str) -> bool:
+    """`predicted_return` is one, while `signal_return` is what a signal earned."""
+    words = words_of(name)
+    if _OF_A_PREDICTION.search(words) or _ERROR.fullmatch(plain(name)):
+        return False
+    return bool(
+        _PREDICTION.search(words) or ((_MODEL.search(words) or _SCORE.search(words)) and not _EARNED.search(words))
+    )
+
+
+def _is_named_like_a_feature(name: str) -> bool:
+    words = words_of(name)
+    return not (_PREDICTION.search(words) or _MODEL.search(words) or words in _PLAIN_SCORES)
+
+
+def _is_named_as_none(name: str) -> bool:
+    return plain(name) in _BARS or any(pattern.fullmatch(plain(name)) for pattern in (_OUTCOME, _ERROR, _BOOKKEEPING))
+
+
+def _column_called(name: str, names: list[str]) -> str:
+    if name.strip().lower() not in names:
+        raise UserError(f"no column of numbers is called '{name}'.", suggest(name, names), setting="use")
+    return name.strip().lower()
+
+
+def _errors(values: pd.DataFrame, unexplained: list[str], outcomes: list[str]) -> dict[str, str]:
+    """Returns those of the unexplained columns that are the difference of two others, each with that in words."""
+    found: dict[str, tuple[str, str]] = {}
+    for name, first, second in differences(values, outcomes) if unexplained else []:
+        # A prediction is also its outcome less its error.
+        if name in unexplained and not any(_ERROR.fullmatch(plain(part)) for part in (first, second)):
+            found.setdefault(name, (first, second))
+    sizes = values.abs().median()
+    errors = {}
+    for name, parts in found.items():
+        rivals = [part for part in parts if name in found.get(part, ())]
+        # A forecast of a price is far larger than its error.
+        is_much_smaller = all(sizes[name] < sizes[rival] / 5 for rival in rivals)
+        if is_much_smaller:
+            errors[name] = f"the difference of {parts[0]} and {parts[1]}"
+        elif set(parts) & set(outcomes) and not all(sizes[rival] < sizes[name] / 5 for rival in rivals):
+            raise _which_is_the_prediction(name, rivals[0], parts)
+    return errors
+
+
+def _which_is_the_prediction(name: str, rival: str, parts: tuple[str, str]) -> UserError:
+    return UserError(
+        f"{name} is the difference of {listing(parts)}, so either it or {rival} is the other's error.",
+        "Say which is the prediction: ",
+        *either([Option("use", [name]), Option("use", [rival])]),
+        ".",
+    )

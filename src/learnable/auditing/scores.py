@@ -1,0 +1,141 @@
+"""Reads the user's predictions into one long table."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from learnable.config.study import Habits
+from learnable.data.files import rows as file_rows
+from learnable.data.files.dated import DatedReader
+from learnable.data.files.repeats import ABOUT, one_row_a_day
+from learnable.data.files.sheets import UNNAMED, name_of
+from learnable.data.files.vocabulary import ticker_of_cell
+from learnable.data.frames import Note
+from learnable.data.tickers import spelled_like
+from learnable.errors import Option, UserError, blaming, listing
+from learnable.wording import counted
+
+_ANY_SERIES = re.compile(rf"(?i){UNNAMED}|prices?|data|history|closes?|bars|quotes|ohlcv?|.")
+_SIDE_BY_SIDE = " Several models go side by side, a column for each."
+
+
+class Scores(NamedTuple):
+    # date, ticker and the columns of numbers, by ticker and date
+    table: pd.DataFrame
+    assumed: list[str]
+    notes: list[Note]
+    # Where a second date names the day predicted: its header, and the usual number of trading days until then.
+    target_header: str = ""
+    lead: int | None = None
+    # Whether each date had forecasts for several days, of which one was kept.
+    had_steps: bool = False
+
+    @property
+    def names(self) -> pd.Index:
+        return self.table.columns.drop(["date", "ticker"])
+
+
+def read_scores(source: Any, habits: Habits, prices: pd.DataFrame, horizon: int | None) -> Scores:
+    """The prices' tickers tell a wide table from one with several models. `horizon` picks among several steps."""
+    tickers = pd.Index(prices["ticker"].unique().astype(str)).sort_values()
+    settings = file_rows.Habits(habits.date_order, habits.decimal, habits.timezone)
+    reader = DatedReader(habits.habits()["columns"], settings, tickers, of_forecasts=True)
+    rows = reader.read(_side_by_side(source, tickers), habits.encoding)
+    assumed: list[str] = []
+    lead, had_steps = None, False
+    with blaming(file=name_of(source)):
+        if ABOUT in rows:
+            rows, lead, had_steps = _one_step(rows, np.unique(prices["date"]), horizon)
+        table, collapsed = one_row_a_day(rows, _SIDE_BY_SIDE)
+    del rows
+    if had_steps:
+        assumed.append(f"of each date's forecasts, the one for {counted(lead or 0, 'trading day')} on is judged")
+    if "ticker" not in table:
+        table = _with_tickers(table, tickers)
+        if table.shape[1] > 3 and tickers[0] != UNNAMED:
+            assumed.append(f"each column is of {tickers[0]}")
+    held = table["ticker"].cat.categories
+    if len(held) == len(tickers) == 1 and held[0] != tickers[0] and _may_be(tickers[0], held[0]):
+        table["ticker"] = table["ticker"].cat.rename_categories(tickers)
+        assumed.append(f"the prices are those of {held[0]}")
+    return Scores(table, assumed, reader.notes() + collapsed, reader.about_header, lead, had_steps)
+
+
+def keeping(scores: Scores, names: list[str]) -> Scores:
+    """Returns the scores with only these columns, less any column or row that has no number."""
+    table = scores.table[["date", "ticker", *names]]
+    scored = np.isfinite(table[names])
+    if not scored.any(axis=None):
+        raise UserError("no row has a number.")
+    if len(empty := scored.columns[~scored.any()]):
+        table = table.drop(columns=empty)
+        scores.assumed.append(f"what has no number ({listing(empty)}) is no try")
+    has_a_score = scored.any(axis=1)
+    return scores._replace(table=table if has_a_score.all() else table[has_a_score])
+
+
+def _one_step(rows: pd.DataFrame, calendar: np.ndarray, horizon: int | None) -> tuple[pd.DataFrame, int | None, bool]:
+    """Returns one forecast for each ticker and date, the usual trading days to its target, and if there were more."""
+    keys = [key for key in ("date", "ticker") if key in rows]
+    known, target = (calendar.searchsorted(rows[column].to_numpy(), "right") for column in ("date", ABOUT))
+    leads = pd.Series(target - known, rows.index).where(rows[ABOUT] <= calendar[-1])
+    steps = rows.groupby(keys, observed=True)[ABOUT].rank(method="dense")
+    usual = leads.groupby(steps).median().dropna().round().astype(int)
+    if usual.empty:
+        return rows[steps == 1].drop(columns=ABOUT), None, False
+    if steps.max() == 1:
+        return rows.drop(columns=ABOUT), int(usual.iloc[0]) or None, False
+    # The furthest day that most dates have a forecast for.
+    counts = steps.value_counts()
+    step = usual.index[counts[usual.index] > counts.max() / 2].max()
+    if horizon:
+        if horizon not in usual.to_numpy():
+            problem = f"its forecasts are for {listing(usual)} trading days on, and none is for {horizon}."
+            raise UserError(problem, "Choose one of those, as in ", Option("horizon", int(usual[step])), ".")
+        step = usual.index[usual == horizon][0]
+    return rows[steps == step].drop(columns=ABOUT), int(usual[step]) or None, True
+
+
+def _side_by_side(source: Any, tickers: pd.Index) -> Any:
+    """Returns a column for each model, where they come one below the other or as a dict of Series."""
+    if isinstance(source, dict) and all(isinstance(series, pd.Series) for series in source.values()):
+        names = spelled_like([ticker_of_cell(str(name)) for name in source], tickers)
+        is_by_model = len(source) > 1 and not tickers.isin(names).any()
+        if is_by_model and all(series.index.is_unique for series in source.values()):
+            return pd.concat(source, axis=1, sort=True)
+    keys = ["features", "selector", "model", "protocol"]
+    if not isinstance(source, pd.DataFrame) or not {*keys, "ticker", "end", "score"} <= set(source):
+        return source
+    # These are a `Result`'s predictions.
+    table = source.pivot_table("score", ["end", "ticker"], keys, observed=True).rename_axis(["date", "ticker"])
+    parts = keys if source["protocol"].nunique() > 1 else keys[:-1]
+    variants = [[part for part in key[: len(parts)] if part not in ("all", "none")] for key in table.columns]
+    return table.set_axis([" / ".join(variant) for variant in variants], axis=1)
+
+
+def _may_be(name: str, ticker: str) -> bool:
+    """Prices with no ticker column are named after their file."""
+    words = re.split(r"[_ ]", Path(name).name.upper())
+    return ticker in words or all(map(_ANY_SERIES.fullmatch, words))
+
+
+def _with_tickers(table: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
+    headers = pd.Index(spelled_like([ticker_of_cell(name) for name in table.columns[1:]], tickers))
+    if headers.isin(tickers).any() and headers.is_unique:
+        order = headers.argsort()
+        codes = np.arange(len(headers), dtype=np.int32).repeat(len(table))
+        dates = np.tile(table["date"], len(headers))
+        scores = table.iloc[:, 1:].to_numpy().T[order].ravel()
+        long = {"date": dates, "ticker": pd.Categorical.from_codes(codes, headers[order]), "score": scores}
+        return pd.DataFrame(long, copy=False)
+    if len(tickers) > 1:
+        raise UserError(
+            f"it has no ticker column, and its headers ({listing(headers, 5)}) are not among the tickers of "
+            f"the prices ({listing(tickers, 5)}).",
+            "Spell them alike, add a ticker column, or give one series of prices.",
+        )
+    table.insert(1, "ticker", pd.Categorical.from_codes(np.zeros(len(table), np.int8), tickers))
+    return table

@@ -1,0 +1,89 @@
+"""Turns tables in memory, from pandas, Polars or Arrow, into a header and cells."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from learnable.data.files.cells import is_text, table_of
+from learnable.data.files.dates import is_date
+from learnable.errors import UserError
+
+# Past this, a Series for each column costs more than a copy of them all.
+_MANY_COLUMNS = 100
+
+
+def cells_of(table: Any) -> tuple[list[str], pa.Table]:
+    """Returns the header and the body. `table` is pandas', or has Arrow's stream interface as Polars' have."""
+    if isinstance(table, pd.DataFrame | pd.Series):
+        return _of_pandas(table)
+    try:
+        arrow = table if isinstance(table, pa.Table) else pa.table(table)
+    except (pa.ArrowException, TypeError):
+        raise UserError(f"a {type(table).__name__} is no table.", "Give a table with a column of dates.") from None
+    indexes = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
+    if any(isinstance(index, str) for index in indexes):
+        return _of_pandas(arrow.to_pandas(date_as_object=False))
+    return arrow.column_names, table_of([_plain_type(cells) for cells in arrow.columns])
+
+
+def _plain_type(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Polars holds text as views, which few of Arrow's functions take. Coded numbers and dates are spelled out."""
+    kind = cells.type
+    if pa.types.is_string_view(kind):
+        return cells.cast(pa.large_string())
+    if not pa.types.is_dictionary(kind) or is_text(kind.value_type):
+        return cells
+    if pa.types.is_string_view(kind.value_type):
+        return cells.cast(pa.dictionary(pa.int32(), pa.large_string(), kind.ordered))
+    return cells.cast(kind.value_type)
+
+
+def _of_pandas(frame: pd.DataFrame | pd.Series) -> tuple[list[str], pa.Table]:
+    if isinstance(frame, pd.Series):
+        frame = frame.to_frame("close" if frame.name is None else frame.name)
+    header, columns = _index_columns(frame.index)
+    header += [str(name if not isinstance(name, tuple) or name[1] else name[0]) for name in frame.columns]
+    if all(dtype == np.float64 for dtype in frame.dtypes) and frame.shape[1] > _MANY_COLUMNS:
+        columns += [pa.array(values, from_pandas=True) for values in frame.to_numpy().T]
+    else:
+        columns += [_array(cells) for _, cells in frame.items()]
+    return header, table_of(columns)
+
+
+def _array(cells: pd.Series | pd.Index) -> pa.Array:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return _of_categories(pd.Categorical(cells))
+    if cells.dtype == object or isinstance(cells.dtype, pd.PeriodDtype):
+        return pa.array(cells.astype("str"))
+    return pa.array(cells)
+
+
+def _of_categories(cells: pd.Categorical) -> pa.Array:
+    """Text stays coded, with its order. The bins of `pd.qcut` become their numbers, from 0."""
+    if isinstance(cells.categories, pd.IntervalIndex):
+        return pa.array(cells.codes, mask=cells.codes < 0)
+    return _spelled_out(cells.codes, _array(cells.categories), cells.ordered)
+
+
+def _spelled_out(codes: np.ndarray, values: pa.Array, ordered: bool = False) -> pa.Array:
+    """Text keeps its codes, so that no string is made for each row."""
+    places = pa.array(codes, mask=codes < 0 if (codes < 0).any() else None)
+    if is_text(values.type):
+        return pa.DictionaryArray.from_arrays(places, values, ordered=ordered)
+    return values.take(places)
+
+
+def _index_columns(index: pd.Index) -> tuple[list[str], list[pa.Array]]:
+    levels = list(index.levels) if isinstance(index, pd.MultiIndex) else [index]
+    if not any(index.names) and all(level.dtype.kind in "iu" for level in levels):
+        return [], []
+    # Beside true dates, a number such as a PERMNO is no serial date.
+    dated = [level.dtype.kind == "M" or isinstance(level.dtype, pd.PeriodDtype) for level in levels]
+    if not any(dated):
+        dated = [any(is_date(str(value)) for value in level[:1]) for level in levels]
+    names = [str(name or ("date" if is_day else "ticker")) for name, is_day in zip(index.names, dated, strict=True)]
+    if not isinstance(index, pd.MultiIndex):
+        return names, [_array(index)]
+    return names, [_spelled_out(codes, _array(level)) for level, codes in zip(levels, index.codes, strict=True)]

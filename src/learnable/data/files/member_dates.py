@@ -1,0 +1,166 @@
+"""Works out what the dates in a table of members mean: a start, an end, or the day of a list."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from learnable.data.files.periods import read_period
+from learnable.data.files.rows import Habits, days_of
+from learnable.data.files.vocabulary import Vocabulary, quoted, words_of
+from learnable.errors import Option, UserError, either
+
+OPEN_END = r"(?i)|nat|nan|null|none|n/?a|#n/a|-+|\.|0|present|current|now|today|active|open|9999.*|.*9999"
+# Headers, by their words.
+_START = re.compile(r"\b(start|begin|add|join|ent[er]|inclu|effective)\w*|\b(from|since|in|first|beg)\b")
+_END = re.compile(
+    r"\b(end|remov|delet|delist|drop|exit|exclu|leav|expir|stop)\w*|\b(to|thru|through|until|till|out|left)\b"
+)
+_NO_BOUND = re.compile(
+    r"\b(announc|updat|modif|download|creat|found|incorp|birth|report|filing|earning)\w*|\b(ipo|as ?of)\b"
+)
+# An announcement comes days or weeks before a change. A membership lasts longer.
+_SHORTEST_USUAL_SPELL = pd.Timedelta(days=80)
+
+
+class Bounds(NamedTuple):
+    """The columns of a table's dates. Either `date` is set, or any of the other two."""
+
+    start: int | None = None
+    end: int | None = None
+    date: int | None = None
+
+
+def first_days(texts: pd.DataFrame, habits: Habits) -> pd.DataFrame:
+    """Returns each cell's day, a period's first, or NaT. All are read together, since any may settle the day order."""
+    written = [text for text in pd.unique(texts.to_numpy().ravel()) if not re.fullmatch(OPEN_END, text)]
+    periods = {text: period.first_day for text in written if (period := read_period(text))}
+    dated = [text for text in written if text not in periods]
+    days = periods | dict(zip(dated, days_of(pa.chunked_array([dated], pa.string()), habits), strict=True))
+    known = pd.Series(days, dtype="datetime64[ms]")
+    return pd.DataFrame({n: known.reindex(cells).to_numpy() for n, cells in texts.items()}, texts.index)
+
+
+def find_bounds(header: list[str], days: pd.DataFrame, recurs: bool, vocabulary: Vocabulary) -> Bounds:
+    """`days` has the columns of dates, by position. `recurs` says that the rows are lists or changes, not spells."""
+    mapped = {field: n for n in days for field in Bounds._fields if vocabulary.is_mapped(header[n], field)}
+    if "date" in mapped or len(mapped) == 2:
+        return Bounds(date=mapped["date"]) if "date" in mapped else Bounds(**mapped)
+    if days.columns.empty:
+        return Bounds()
+    roles = {n: role_of(header[n], vocabulary) for n in days}
+    if len(days.columns) == 1:
+        return Bounds(**mapped) if mapped else _of_one_column(header, days, roles, recurs, vocabulary)
+    start = mapped.get("start", _best("start", header, roles, vocabulary))
+    end = mapped.get("end", _best("end", header, roles, vocabulary))
+    unknown = [n for n in days if roles[n] in ("", "date")]
+    if start is not None and end is not None:
+        return Bounds(start, end)
+    if start is not None and not recurs:
+        # A date that comes before the start, such as a company's founding, cannot be the end.
+        later = [n for n in unknown if (days[n] < days[start]).mean() < 0.5 and days[n].nunique() > _one_day(days[n])]
+        if not later:
+            return Bounds(start)
+        if len(later) == 1 and _are_spells(days[start], days[later[0]]):
+            return Bounds(start, later[0])
+    elif end is not None and len(unknown) == 1 and _are_spells(days[unknown[0]], days[end]):
+        return Bounds(unknown[0], end)
+    elif start is None and end is None and len(unknown) == 2 and not recurs:
+        for first, second in (unknown, unknown[::-1]):
+            if _are_spells(days[first], days[second]):
+                return Bounds(first, second)
+    elif recurs and end is None and (date := _day_of_list(days, roles)) is not None:
+        return Bounds(date=date)
+    raise _which_bounds(header, days, recurs, vocabulary)
+
+
+def _one_day(days: pd.Series) -> int:
+    """Returns 1 if a single day in the column would be that of a download, which it is if no cell is blank."""
+    return int(days.notna().all())
+
+
+def role_of(name: str, vocabulary: Vocabulary) -> str:
+    """Returns `start`, `end`, `date`, `other` for a date that is known to be none of those, or nothing."""
+    if (field := vocabulary.field(name)) in Bounds._fields:
+        return str(field)
+    words = words_of(name)
+    if _NO_BOUND.search(words):
+        return "other"
+    # `effective_to` and `index_in_until` end a spell.
+    return "end" if _END.search(words) else "start" if _START.search(words) else ""
+
+
+def _best(role: str, header: list[str], roles: dict[int, str], vocabulary: Vocabulary) -> int | None:
+    """Returns the column whose header names the role best, or None if two do equally."""
+    ranks = {n: vocabulary.rank(header[n]) for n in roles if roles[n] == role}
+    best = [n for n in ranks if ranks[n] == min(ranks.values())]
+    if len(best) > 1:
+        choices = either(vocabulary.option(**{role: header[n]}) for n in best)
+        problem = f"{quoted([header[n] for n in best])} could each be the {role} of a membership."
+        raise UserError(problem, "Say which is: ", *choices, ".")
+    return best[0] if best else None
+
+
+def _of_one_column(
+    header: list[str], days: pd.DataFrame, roles: dict[int, str], recurs: bool, vocabulary: Vocabulary
+) -> Bounds:
+    ((n, role),) = roles.items()
+    is_one_list = days[n].nunique() == 1 and role == "date"
+    if role in ("date", "", "start") and (recurs or is_one_list):
+        return Bounds(date=n)
+    if role in ("start", "end") and not recurs:
+        return Bounds(**{role: n})
+    if days[n].nunique() == 1 and days[n].notna().all():
+        return Bounds(date=n)
+    raise UserError(
+        f"the column '{header[n]}' holds dates, and neither its header nor its values say which.",
+        "If each is the day that its ticker joined, call the column start, or set ",
+        vocabulary.option(start=header[n]),
+        ". If it is the day of a list of all members, set ",
+        vocabulary.option(date=header[n]),
+        ". If it is neither, set ",
+        vocabulary.ignoring(header[n]),
+        ".",
+    )
+
+
+def _are_spells(starts: pd.Series, ends: pd.Series) -> bool:
+    lengths = (ends - starts).dropna()
+    is_open = ends.isna().any() and starts.notna().sum() > ends.notna().sum()
+    return bool((lengths >= pd.Timedelta(0)).all() and (is_open or lengths.median() >= _SHORTEST_USUAL_SPELL))
+
+
+def _day_of_list(days: pd.DataFrame, roles: dict[int, str]) -> int | None:
+    """Of a change's announcement and its taking effect, the later counts."""
+    candidates = [n for n in days if roles[n] in ("date", "start")]
+    for n in candidates:
+        if days[n].notna().all() and not any((days[other] > days[n]).any() for other in days):
+            return n
+    return None
+
+
+def _which_bounds(header: list[str], days: pd.DataFrame, recurs: bool, vocabulary: Vocabulary) -> UserError:
+    names = [header[n] for n in days.mean().sort_values().index]
+    if not all(names):
+        return UserError("several columns hold dates, and one has no header.", "Call them start and end.")
+    advice: list[str | Option] = ["If they bound each membership, set "]
+    advice += [vocabulary.option(start=names[-2], end=names[-1]), "."]
+    if recurs:
+        advice += [" If one is the day of a list or a change, set "]
+        advice += [*either(vocabulary.option(date=name) for name in names), "."]
+    advice += [" To leave one out, set ", *either(vocabulary.ignoring(name) for name in names), "."]
+    problem = f"the columns {quoted(names)} hold dates, and neither their headers nor their values say which."
+    return UserError(problem, *advice)
+
+
+def with_whole_last_periods(ends: pd.Series, starts: pd.Series, texts: pd.Series) -> pd.Series | None:
+    """Returns the day after each end's period, if some spell starts and ends in one: then ends must be included."""
+    periods = texts.map(read_period)
+    if not (periods.notna() & (starts == ends)).any():
+        return None
+    after = [
+        period.last_day + np.timedelta64(1, "D") if period else end for period, end in zip(periods, ends, strict=True)
+    ]
+    return pd.Series(pd.DatetimeIndex(after), ends.index)

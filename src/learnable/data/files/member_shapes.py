@@ -1,0 +1,101 @@
+"""Brings any table of members into one shape: a header, and a ticker or a list of tickers in each row."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from learnable.data.files.cells import as_text, table_of, table_of_rows
+from learnable.data.files.date_columns import date_columns, first_texts
+from learnable.data.files.dates import is_date
+from learnable.data.files.layouts import is_row_number
+from learnable.data.files.member_flags import ADDED, REMOVED
+from learnable.data.files.periods import is_year, read_period
+from learnable.data.files.sheets import Sheet
+from learnable.data.files.ticker_columns import has_repeats
+from learnable.data.files.vocabulary import Vocabulary, words_of
+
+_FLAG_OR_WEIGHT = re.compile(r"(?i)[-\d.,e%]+|true|false|yes|no|[xyn]|nan")
+_MOST_LONG_COLUMNS = 10
+_WORD_AS_HEADER = re.compile(r"[a-z]{3}")
+
+
+def is_day_or_period(text: str) -> bool:
+    return is_date(text) or read_period(text) is not None
+
+
+def with_names(sheet: Sheet, has_header: bool) -> Sheet:
+    """Where no header is known, the first row may be data."""
+    header, body = sheet.header, sheet.body
+    # A year alone in the first row is more likely a stock code.
+    dated = [is_day_or_period(cell) and (len(header) == 2 or not is_year(cell)) for cell in header]
+    if has_header:
+        return sheet._replace(header=["ticker"]) if len(header) == 1 else sheet
+    if not len(body) and not any(dated):
+        return Sheet([], ["ticker"], table_of_rows([[cell] for cell in header], 1))
+    is_spell = len(header) == 3 and (dated[2] or not header[2]) and all(map(is_day_or_period, first_texts(body[1])))
+    if len(header) == 1:
+        names = ["ticker"]
+    elif dated == [True, False]:
+        names = ["date", "ticker"]
+    elif dated in ([False, True, True], [False, True, False]) and is_spell:
+        names = ["ticker", "start", "end"]
+    else:
+        return sheet
+    return Sheet([], names, pa.concat_tables([table_of_rows([header], len(header)), body]))
+
+
+def with_a_row_for_each_ticker(sheet: Sheet, vocabulary: Vocabulary) -> Sheet:
+    """Stacks the layouts that spread tickers or dates over several columns."""
+    header, body = sheet.header, sheet.body
+    columns = [n for n in range(len(header)) if not is_row_number(header, body, n)]
+    dated_headers = [n for n in columns if is_day_or_period(header[n])]
+    dates = date_columns(header, body, vocabulary)
+    others = [n for n in columns if n not in dates]
+    if not dates and len(dated_headers) == len(columns) - 1 > 0 and _hold_flags(body, dated_headers):
+        (ticker,) = set(columns) - set(dated_headers)
+        return _stacked(sheet, [ticker], dated_headers, ["ticker", "date", "member"])
+    has_a_row_a_date = len(dates) == 1 and not has_repeats(body[dates[0]])
+    if has_a_row_a_date and _are_tickers_flags(sheet, others):
+        return _stacked(sheet, dates, others, ["date", "ticker", "member"])
+    return _of_two_lists(sheet, dates, others, vocabulary)
+
+
+def _are_tickers_flags(sheet: Sheet, columns: list[int]) -> bool:
+    """A long table with numbers for tickers looks much the same, but has few columns, with words for headers."""
+    words = sum(bool(_WORD_AS_HEADER.search(sheet.header[n])) for n in columns)
+    is_wide = len(columns) > _MOST_LONG_COLUMNS or (len(columns) > 2 and words < len(columns) / 2)
+    return is_wide and _hold_flags(sheet.body, columns)
+
+
+def _hold_flags(body: pa.Table, columns: list[int]) -> bool:
+    return all(_FLAG_OR_WEIGHT.fullmatch(text) for n in columns for text in first_texts(body[n]))
+
+
+def _stacked(
+    sheet: Sheet, kept: list[int], spread: list[int], names: list[str], labels: list[str] | None = None
+) -> Sheet:
+    """Returns the `kept` columns, then the label of a `spread` column (by default its header), then its cell."""
+    body = sheet.body
+    repeated = [pa.chunked_array(as_text(body[n]).chunks * len(spread), pa.large_string()) for n in kept]
+    label_of_row = pa.array(labels or [sheet.header[n] for n in spread]).take(np.arange(len(spread)).repeat(len(body)))
+    cells = pa.chunked_array([chunk for n in spread for chunk in as_text(body[n]).chunks], pa.large_string())
+    return Sheet([], names, table_of([*repeated, label_of_row, cells]))
+
+
+def _of_two_lists(sheet: Sheet, dates: list[int], others: list[int], vocabulary: Vocabulary) -> Sheet:
+    """A column of the tickers added on each date, and one of those removed, become one column of changes."""
+    header = sheet.header
+    lists = []
+    for change in (ADDED, REMOVED):
+        words = {n: [word for word in words_of(header[n]).split() if len(word) > 1] for n in others}
+        found = [n for n in others if any(map(change.fullmatch, words[n])) and not _hold_flags(sheet.body, [n])]
+        # Beside each list of tickers there may be one of names.
+        found = [n for n in found if not {"name", "names", "security", "company"} & set(words[n])]
+        lists += found if len(found) == 1 else []
+    if len(lists) != 2 or not dates or "ticker" in vocabulary.mapping:
+        return sheet
+    rest = [n for n in range(len(header)) if n not in lists]
+    stacked = _stacked(sheet, rest, lists, [*(header[n] for n in rest), "change", "ticker"], ["add", "remove"])
+    has_ticker = [bool(text.strip("-[] ")) for text in stacked.body.columns[-1].to_pylist()]
+    return stacked._replace(body=stacked.body.filter(has_ticker))

@@ -1,0 +1,48 @@
+"""Leaves a dated table with one row for each ticker and day."""
+
+import numpy as np
+import pandas as pd
+
+from learnable.data.frames import Loaded, count_by_ticker, in_order
+from learnable.errors import Option, UserError
+
+# The column of the day that a row is about, where the table has a second date. No header is read as this.
+ABOUT = "About"
+
+
+class ConflictingRows(UserError):
+    """Two rows of one ticker and date have different values."""
+
+
+def one_row_a_day(table: pd.DataFrame, *advice: str | Option) -> Loaded:
+    """Returns the table by ticker and date. `advice` is for rows that conflict."""
+    keys = [key for key in ("date", "ticker") if key in table]
+    if ABOUT in table:
+        # Of several periods that are published on one day, the newest stands.
+        newest = table.groupby(keys, observed=True)[ABOUT].transform("max")
+        table = table[~(table[ABOUT] < newest)].drop(columns=ABOUT)
+    table = table[[*keys, *table.columns.drop(keys)]]
+    if "ticker" in table:
+        table["ticker"] = table["ticker"].cat.reorder_categories(table["ticker"].cat.categories.sort_values())
+        # Rows are mostly in order of date already, and small integers sort in one pass.
+        table = table.take(np.argsort(table["ticker"].cat.codes.to_numpy(), kind="stable"))
+    # A copy only where nothing above has made one, since the cells may be the caller's and read-only.
+    table, repeats = in_order(table if "ticker" in table else table.copy())
+    if not len(repeats):
+        return Loaded(table, [])
+    rows = table.iloc[np.union1d(repeats - 1, repeats)]
+    days = rows.groupby(keys, observed=True)
+    low, high = days.transform("min"), days.transform("max")
+    if len(clashes := np.argwhere(~np.isclose(low, high, rtol=1e-9, atol=0, equal_nan=True))):
+        row, column = clashes[0]
+        first = rows.iloc[row]
+        raise ConflictingRows(
+            f"{first.get('ticker', 'the table')} has conflicting duplicate rows for {first['date']:%Y-%m-%d}: "
+            f"{low.columns[column]} is {low.iat[row, column]:.10g} and {high.iat[row, column]:.10g}.",
+            "Keep one row for each ticker and date.",
+            *advice,
+        )
+    table.loc[rows.index, low.columns] = low
+    repeated = table.iloc[repeats].reindex(columns=["date", "ticker"], fill_value="")
+    notes = count_by_ticker(repeated, "duplicate date", "identical rows collapsed")
+    return Loaded(table.drop(index=repeats).reset_index(drop=True), notes)

@@ -1,0 +1,75 @@
+"""Undoes what spreadsheets and vendors do to a table's shape, before its columns are given their roles."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from learnable.data.files.cells import Cells, as_text, distinct, is_text, matches, table_of
+from learnable.data.files.date_columns import first_texts, holds_days, holds_periods
+from learnable.data.files.periods import is_year
+from learnable.data.files.sheets import Sheet
+from learnable.data.files.vocabulary import plain
+from learnable.data.frames import Note, settled
+
+_PARTS = {
+    "year": ("year", "yyyy", "yr", "jahr", "年"),
+    "month": ("month", "mm", "monat", "月"),
+    "day": ("day", "dd", "tag", "日"),
+}
+
+
+def with_merged_cells_filled(sheet: Sheet) -> Sheet:
+    """Excel shows each outer label of a two-level index once, and leaves the cells below it blank."""
+    body = sheet.body
+    if body.num_columns < 2 or not is_text(body[0].type) or 3 * body[0].null_count < len(body):
+        return sheet
+    outer, inner = body[0], body[1]
+    labels = outer.filter(inner.is_valid())
+    is_merged = (
+        3 * labels.null_count >= len(labels) > 0
+        and labels[0].is_valid
+        and pc.count_distinct(labels).as_py() == len(labels) - labels.null_count
+        and pc.count_distinct(inner).as_py() < len(labels)
+    )
+    if not is_merged or not any(holds_days(cells, False) or holds_periods(cells, False) for cells in (outer, inner)):
+        return sheet
+    filled = pc.if_else(inner.is_valid(), pc.fill_null_forward(outer), outer)
+    return sheet._replace(body=table_of([filled, *body.columns[1:]]))
+
+
+def with_date_parts_joined(sheet: Sheet) -> Sheet:
+    """Columns of year, month and perhaps day become one, called `date`, unless another column holds the dates."""
+    names = [plain(name) for name in sheet.header]
+    places = {part: names.index(name) for part, spellings in _PARTS.items() for name in spellings if name in names}
+    if "year" not in places or "month" not in places or "date" in names:
+        return sheet
+    parts = [pc.replace_substring_regex(as_text(sheet.body[n]), r"\.0$", "") for n in places.values()]
+    is_plausible = all(map(is_year, first_texts(parts[0]))) and all(
+        re.fullmatch(r"\d\d?|[^\W\d]{3,9}", text) for cells in parts[1:] for text in first_texts(cells)
+    )
+    others = [n for n in range(len(names)) if n not in places.values()]
+    if not is_plausible or any(holds_days(sheet.body[n], False) for n in others):
+        return sheet
+    dates = pc.utf8_trim(pc.binary_join_element_wise(*parts, pa.scalar("-", pa.large_string())), "-")
+    header = ["date", *(sheet.header[n] for n in others)]
+    return sheet._replace(above=[], header=header, body=table_of([dates, *(sheet.body[n] for n in others)]))
+
+
+def first_table(sheet: Sheet, notes: list[Note]) -> Sheet:
+    """Kenneth French's monthly files go on with further tables under the same header, one of which is of years."""
+    header, body = sheet.header, sheet.body
+    if header[0] or len(header) < 2 or not is_text(body[0].type) or not holds_periods(body[0][:1], False):
+        return sheet
+    repeated_headers = np.flatnonzero(pc.equal(as_text(body[1]), header[1]).to_numpy())
+    if not len(repeated_headers) or not _has_years(body[0][repeated_headers[0] :]):
+        return sheet
+    first, rest = body[: repeated_headers[0]], body[repeated_headers[0] :]
+    left_out = int(matches(rest[0], r"^\d+$").sum())
+    notes.append(settled("only its first table is read, and not the yearly one or any other below it", left_out))
+    return sheet._replace(body=first)
+
+
+def _has_years(cells: Cells) -> bool:
+    return any(map(is_year, distinct(cells)))

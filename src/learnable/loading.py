@@ -49,7 +49,7 @@ class Unpickler(pickle.Unpickler):
         return super().find_class(module, name)
 
 
-def users_fault(error: Exception) -> str:
+def users_fault(error: BaseException) -> str:
     """An error in a user's code, with the last line of theirs that ran."""
     files = {module.__file__ for name, module in list(sys.modules.items()) if name.startswith(USERS_PREFIX)}
     lines = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]

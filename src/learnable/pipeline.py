@@ -155,8 +155,11 @@ def fit_variants(
 def _side_by_side(spec: Fitting, ready: Callable[[list[Fold]], Iterator[Any]], folds: list[Fold], most: int) -> Fit:
     from joblib import cpu_count
 
+    from learnable.models.building import thread_initializer
+
+    initializer = thread_initializer(spec)
     # Threads would otherwise restore each other's filters.
-    with warnings.catch_warnings(), ThreadPoolExecutor(min(most, cpu_count())) as pool:
+    with warnings.catch_warnings(), ThreadPoolExecutor(min(most, cpu_count()), initializer=initializer) as pool:
         return gather(list(pool.map(lambda number: fit(spec, ready([folds[number]]), number), range(len(folds)))))
 
 

@@ -44,7 +44,8 @@ class Recipes:
             try:
                 self.snapshot = Snapshot.of_study(name, self.study.snapshot)
             except UserError as error:
-                raise UserError(f"studies.{name}.snapshot: {error}") from None
+                error.setting = f"studies.{name}.snapshot"
+                raise
 
     def download(self) -> Code:
         assert self.snapshot
@@ -78,7 +79,19 @@ class Recipes:
         scaled = shared or variant.selector != "all" or self._entry(variant.model).needs_scaling
         scaler, tuned = self.study.scaler if scaled else None, shared or bool(self.fitting(variant).grid)
         prepare = self.task.prepare.bind(self.study)
-        return Selection(variant.parts, variant.selector, selector, prepare, scaler, tuned, shared, self.study.seed)
+        own_parts = [part for part in variant.parts if part in self.settings.features or self.study.is_extra(part)]
+        return Selection(
+            parts=variant.parts,
+            name=variant.selector,
+            selector=selector,
+            prepare=prepare,
+            scaler=scaler,
+            tuned=tuned,
+            shared=shared,
+            seed=self.study.seed,
+            own_selector=own is not None,
+            own_parts=tuple(own_parts),
+        )
 
     def shards(self, model: str) -> int:
         return 1 if model == NO_MODEL else self.task.shards
@@ -105,7 +118,15 @@ class Recipes:
             estimator, params = Code(entry.target, args), {}
         importance = entry.has_importance and PROTOCOLS[variant.protocol].out_of_time and variant.role != "sweep"
         return Fitting(
-            name, estimator, params, grid, Code(entry.grid_runner), Code(self.task.learn), importance, self.study.seed
+            name=name,
+            estimator=estimator,
+            params=params,
+            grid=grid,
+            grid_runner=Code(entry.grid_runner),
+            learn=Code(self.task.learn),
+            importance=importance,
+            seed=self.study.seed,
+            own=entry is _OWN_MODEL,
         )
 
     def trials(self) -> list[Trial | None]:
@@ -115,8 +136,13 @@ class Recipes:
         """Only what the user has set counts, so that a release with more settings adds no try."""
         own, fitting = self.settings, self.fitting(variant)
         elsewhere = {key for other in protocols_for(self.study.splits).values() for key in other.keys.split()}
-        # The user's own label counts by its values.
-        unused = {"splits": elsewhere - self.folds(variant.protocol).args.keys(), "label": {"function"}}
+        unused = {
+            "splits": elsewhere - self.folds(variant.protocol).args.keys(),
+            # The user's own label counts by its values.
+            "label": {"function"},
+            # It changes only variants with the user's columns, and those count by the order of their scores.
+            "screening": {"own"},
+        }
         ignored: Any = dict.fromkeys([*READING, *_NO_NEW_TRY, *(key for key, _ in self.study.sources())], True)
         settings = _without_empty(self.study.model_dump(exclude=ignored | unused, exclude_defaults=True))
         parts = [*variant.parts, variant.selector, variant.model]

@@ -28,6 +28,9 @@ class Selection(NamedTuple):
     # Whether all models use it, so that it is a job of its own.
     shared: bool
     seed: int
+    own_selector: bool = False
+    # The parts whose columns are the user's: from their functions, or their tables under `extra`.
+    own_parts: tuple[str, ...] = ()
 
 
 class Fitting(NamedTuple):
@@ -39,6 +42,8 @@ class Fitting(NamedTuple):
     learn: Code
     importance: bool
     seed: int
+    # Whether the estimator is the user's.
+    own: bool = False
 
 
 class Trial(NamedTuple):

@@ -90,7 +90,8 @@ def test_screening_drops_a_random_walk_and_a_near_copy():
     noise = np.random.default_rng(0).normal(size=(600, 4))
     columns = {"a": noise[:, 0], "b": noise[:, 1], "walk": noise[:, 2].cumsum(), "flat": 1.0}
     train = pd.DataFrame(columns | {"copy": noise[:, 0] + 0.1 * noise[:, 3]})
-    kept, adf, vif = screen(train, 0.05, 5)
+    kept, tables = screen(train, 0.05, 5)
+    adf, vif = tables["adf"], tables["vif"]
     assert list(adf.loc[~adf["kept"], "feature"]) == ["walk"]
     assert kept in (["a", "b"], ["b", "copy"])
     expected = np.diag(np.linalg.inv(train[["a", "b", "copy"]].corr()))

@@ -68,7 +68,7 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         raise explained(error) from None
     for name, study in settings.studies.items():
-        settings.studies[name] = study.model_copy(update={"seed": settings.seed})
+        settings.studies[name] = study.model_copy(update={"seed": settings.seed}).with_own_features(settings.features)
     check_settings(settings)
     return settings
 

@@ -1,7 +1,8 @@
 """The settings that every study has. Each task adds its own."""
 
+from collections.abc import Collection
 from itertools import product
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -104,6 +105,10 @@ class Study(Habits):
     def is_extra(self, name: str) -> bool:
         """Whether the name is that of a feature set which the study's own tables give."""
         return False
+
+    def with_own_features(self, functions: Collection[str]) -> Self:
+        """Returns the study with the defaults that depend on which feature sets are the user's functions."""
+        return self
 
     def feature_args(self, name: str) -> dict[str, Any]:
         """The settings that a built-in feature set takes."""

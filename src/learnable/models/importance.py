@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from learnable.models.inputs import Form
 from learnable.models.predicting import decision_scores
 from learnable.models.prepare import Prepared
 from learnable.splits.folds import has_both_classes
@@ -25,20 +26,25 @@ def column_groups(names: list[str]) -> dict[str, list[int]]:
     return {" to ".join(dict.fromkeys([b[0], b[-1]])): [p for key in b for p in groups[key]] for b in bundles}
 
 
-def permutation_importance(model: Any, prepared: Prepared, seed: int) -> dict[str, float]:
+def permutation_importance(model: Any, prepared: Prepared, form: Form, seed: int) -> dict[str, float]:
     """How far the AUC falls when each group of columns is shuffled across the test rows."""
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(prepared.test_samples))[:MAX_ROWS]
     values, labels = prepared.untransformed_test.to_numpy()[rows], prepared.final.test_labels[rows]
     if not has_both_classes(labels):
         return {}
+
+    def auc_on(transformed: np.ndarray) -> float:
+        return auc(labels, decision_scores(model, form.of(transformed, prepared.final.names)))
+
     intact = prepared.final.test[rows]
-    baseline, order = auc(labels, decision_scores(model, intact)), rng.permutation(len(rows))
+    baseline = auc_on(intact)
+    order = rng.permutation(len(rows))
     drops = {}
     for name, columns in column_groups(list(prepared.untransformed_test.columns)).items():
         shuffled = values.copy()
         shuffled[:, columns] = values[:, columns][order]
         seen = prepared.transformer.transform(shuffled)
         unused = np.array_equal(seen, intact)
-        drops[name] = 0.0 if unused else baseline - auc(labels, decision_scores(model, seen))
+        drops[name] = 0.0 if unused else baseline - auc_on(seen)
     return drops

@@ -6,8 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
+from learnable.models.inputs import Form
+from learnable.models.parameters import set_parameters
 from learnable.models.prepare import Split
 from learnable.stats.ranks import auc
+
+# Parameters that make one class count for more, with LightGBM's aliases: weights, shares of rows drawn, and switches.
+_WEIGHTS = ("class_weight", "class_weights", "pos_weight")
+_SHARES = tuple(
+    f"{side}_{name}" for side in ("pos", "neg") for name in ("bagging_fraction", "bagging", "sub_row", "subsample")
+)
+_SWITCHES = ("is_unbalance", "unbalance", "unbalanced_sets")
 
 
 class Scores(NamedTuple):
@@ -25,25 +34,56 @@ def has_scores(model: Any) -> bool:
 
 def _gives_true_odds(model: Any) -> bool:
     """Class weights shift a model's probabilities away from how often things happen."""
-    weights = [value for name, value in model.get_params().items() if name.endswith(("class_weight", "pos_weight"))]
-    return hasattr(model, "predict_proba") and all(weight in (None, 1) for weight in weights)
+    if not hasattr(model, "predict_proba"):
+        return False
+    return not any(_favours_a_class(path, value) for path, value in model.get_params().items())
 
 
-def decision_scores(model: Any, features: np.ndarray) -> np.ndarray:
-    """Higher means class 1. A model with no scores gives its classes."""
+def _favours_a_class(path: str, value: Any) -> bool:
+    name = path.rpartition("__")[2]
+    if value is None:
+        return False
+    if name in _SWITCHES:
+        # LightGBM also reads a switch from text.
+        return str(value).lower() in ("true", "+")
+    if name.endswith(_WEIGHTS) or name in _SHARES:
+        return not np.array_equal(value, 1)
+    return False
+
+
+def decision_scores(model: Any, features: Any) -> np.ndarray:
+    """Returns a score for each row; higher means class 1. A model with no scores gives its classes."""
     if not has_scores(model):
         scores = model.predict(features)
     elif not hasattr(model, "predict_proba") or (hasattr(model, "decision_function") and not _gives_true_odds(model)):
         scores = model.decision_function(features)
     else:
-        scores = model.predict_proba(features)[:, 1]
-    if not np.isfinite(scores).all():
+        scores = np.asarray(model.predict_proba(features))[:, 1]
+    return checked_scores(scores, len(features))
+
+
+def checked_scores(scores: Any, rows: int) -> np.ndarray:
+    """Returns what a model predicted as an array of one finite number for each row."""
+    values = np.asarray(scores, float).ravel()
+    if len(values) != rows:
+        raise ValueError(f"It gave {len(values):,} scores for {rows:,} rows.")
+    if not np.isfinite(values).all():
         raise ValueError("Its scores are not all finite.")
-    return np.asarray(scores, float)
+    return values
 
 
-def scores_of(model: Any, split: Split) -> Scores:
-    return Scores(decision_scores(model, split.train), decision_scores(model, split.test))
+def fitted_on(model: Any, values: np.ndarray, target: np.ndarray, names: list[str], form: Form) -> Any:
+    """Returns the model, fitted on these rows. It then takes its features in the same form."""
+    model = form.ready(model)
+    model.fit(form.of(values, names), target.copy())
+    return model
+
+
+def scores_of(model: Any, split: Split, form: Form) -> Scores:
+    """Returns a fitted model's scores on the training rows and on the test rows."""
+    train = decision_scores(model, form.of(split.train, split.names))
+    test = decision_scores(model, form.of(split.test, split.names))
+    return Scores(train, test)
 
 
 def choose_cut(model: Any, scores: np.ndarray, labels: np.ndarray, cv_auc: float) -> float:
@@ -57,6 +97,9 @@ def choose_cut(model: Any, scores: np.ndarray, labels: np.ndarray, cv_auc: float
     return float(scores.mean() + holds * (midpoint - scores.mean()))
 
 
-def fit_each(model: Any, grid: list[dict[str, Any]], split: Split) -> GridResults:
+def fit_each(model: Any, grid: list[dict[str, Any]], split: Split, form: Form) -> GridResults:
+    """Yields the scores of each grid point, from a fit of its own."""
     for position, point in enumerate(grid):
-        yield position, scores_of(clone(model).set_params(**point).fit(split.train, split.train_labels), split)
+        candidate = set_parameters(clone(model), point)
+        fitted = fitted_on(candidate, split.train, split.train_labels, split.names, form)
+        yield position, scores_of(fitted, split, form)

@@ -2,16 +2,17 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.pipeline import Pipeline
 
-from learnable.errors import UserError
+from learnable.models.inputs import Form, in_a_form_that_works
 from learnable.models.scaling import binary_columns, make_scaler
 from learnable.models.selectors import Training
+from learnable.models.transforming import Transformer, fit_transformer
 from learnable.specs import Selection
 from learnable.splits.folds import Fold
 
@@ -21,6 +22,8 @@ class Split(NamedTuple):
     train_labels: np.ndarray
     test: np.ndarray
     test_labels: np.ndarray
+    # Of the columns. A selector may choose others in each split.
+    names: list[str]
 
 
 class Prepared(NamedTuple):
@@ -30,10 +33,16 @@ class Prepared(NamedTuple):
     final: Split
     test_samples: np.ndarray
     untransformed_test: pd.DataFrame
-    transformer: Pipeline
-    chosen: list[str]
+    transformer: Transformer
     seconds: float
     tables: Mapping[str, pd.DataFrame] = {}
+
+
+def own_columns(features: pd.DataFrame, spec: Selection) -> list[str]:
+    """Returns the columns from the user's functions and tables. In joined sets, each is named `set: column`."""
+    if len(spec.parts) == 1:
+        return list(features.columns) if spec.own_parts else []
+    return [name for name in features.columns if name.partition(": ")[0] in spec.own_parts]
 
 
 def prepare(
@@ -44,38 +53,35 @@ def prepare(
     inner_splits: Callable[[np.ndarray, int], list[Fold]],
     spec: Selection,
 ) -> Prepared:
-    """`tuning` holds positions in `fold.train`; `inner_splits(rows, count)` splits rows for a selector."""
+    """Returns the fold and its tuning splits, scaled and selected.
+
+    `tuning` holds positions in `fold.train`; `inner_splits(rows, count)` splits rows for a selector.
+    """
     started = time.process_time()
+    setting = f"selectors.{spec.name}"
     values = features.to_numpy()
     binary = binary_columns(values[fold.train])
+    if spec.own_parts:
+        # A user's constant 0 or 1, such as a window's first value, is no flag and keeps its place.
+        constant = np.ptp(values[fold.train], axis=0) == 0
+        binary &= ~(constant & features.columns.isin(own_columns(features, spec)))
+    # The scaler puts the binary columns last.
     order = np.argsort(binary, kind="stable") if spec.scaler else np.arange(len(binary))
+    names = [str(name) for name in features.columns[order]]
 
-    def transform(train: np.ndarray, test: np.ndarray) -> tuple[Split, Pipeline]:
-        training = Training(len(train), binary[order], lambda count: inner_splits(train, count), spec.seed)
-        pipeline = Pipeline(
-            [
-                ("scale", make_scaler(binary, spec.scaler)),
-                ("select", spec.selector(training)),
-            ]
-        )
-        try:
-            fitted = pipeline.fit_transform(values[train], labels[train])
-        except (ValueError, TypeError) as error:
-            raise UserError(f"selectors.{spec.name}: the fit failed. Check its params. {error}") from error
-        return Split(fitted, labels[train], pipeline.transform(values[test]), labels[test]), pipeline
+    def prepare_split(train: np.ndarray, test: np.ndarray, form: Form) -> tuple[Split, Transformer]:
+        selector = spec.selector(Training(len(train), binary[order], partial(inner_splits, train), spec.seed))
+        scaler = make_scaler(binary, spec.scaler)
+        # Validating our own parameters costs more than the small fits do.
+        with config_context(skip_parameter_validation=not spec.own_selector):
+            fitted = fit_transformer(scaler, selector, values[train], labels[train], names, form, setting)
+            tested = fitted.transformer.select(fitted.transformer.scale(values[test]))
+        return Split(fitted.values, labels[train], tested, labels[test], fitted.names), fitted.transformer
 
-    # The features are known to be finite, and these checks cost more than the small fits do.
-    with config_context(assume_finite=True, skip_parameter_validation="estimator" not in spec.selector.args):
-        final, transformer = transform(*fold)
-        splits = [transform(fold.train[train], fold.train[test])[0] for train, test in tuning]
-    chosen = _chosen(transformer["select"], features.columns[order], final.train.shape[1])
-    seconds = time.process_time() - started
-    return Prepared(splits, final, fold.test, features.iloc[fold.test], transformer, chosen, seconds)
+    def prepare_all(form: Form) -> Prepared:
+        final, transformer = prepare_split(fold.train, fold.test, form)
+        splits = [prepare_split(fold.train[train], fold.train[test], form)[0] for train, test in tuning]
+        seconds = time.process_time() - started
+        return Prepared(splits, final, fold.test, features.iloc[fold.test], transformer, seconds)
 
-
-def _chosen(selector: Any, names: pd.Index, width: int) -> list[str]:
-    if isinstance(selector, str):
-        return list(names)
-    if hasattr(selector, "get_support"):
-        return list(names[selector.get_support()])
-    return [f"component {number}" for number in range(1, width + 1)]
+    return in_a_form_that_works(prepare_all, spec.own_selector, setting, names)

@@ -1,15 +1,17 @@
 """Drops non-stationary and collinear features. It sees training rows only, and no labels."""
 
 import warnings
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.decomposition import PCA
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.tsa.stattools import adfuller
 
-from learnable.errors import UserError
+from learnable.errors import Option, UserError
 from learnable.models.scaling import binary_columns, make_scaler
 
 MIN_ROWS = 15
@@ -19,25 +21,47 @@ VIF_CAP = 1e9
 
 class Screened(NamedTuple):
     kept: list[str]
-    adf: pd.DataFrame
-    vif: pd.DataFrame
+    # `screening` has every feature, and why it was dropped. `adf` and `vif` have the features that they tested.
+    tables: dict[str, pd.DataFrame]
 
 
-def screen(train: pd.DataFrame, adf_level: float | None, vif_limit: float | None) -> Screened:
-    """A null level or limit reports the statistic and drops nothing by it."""
+def screen(
+    train: pd.DataFrame, adf_level: float | None, vif_limit: float | None, exempt: Collection[str] = ()
+) -> Screened:
+    """Returns the features to keep, in their order. A null level or limit reports its statistic and drops nothing.
+
+    The `exempt` features are all kept, and have no say in which others are.
+    """
     if len(train) < MIN_ROWS:
-        raise UserError(f"start, end: {len(train)} training days are too few. Widen start and end.")
-    varying = train.loc[:, train.nunique() > 1]
+        raise UserError(f"{len(train)} training days are too few.", "Widen start and end.", setting="start, end")
+    varies = train.nunique() > 1
+    if not varies.any():
+        problem = "every feature is constant on the training days."
+        raise UserError(problem, "Give one that varies, or widen start and end.", setting="features")
+
+    screened = ~train.columns.isin(list(exempt))
+    candidates = train.loc[:, screened & varies]
     with warnings.catch_warnings(action="ignore"):
-        adf = _adf_table(varying.loc[:, ~binary_columns(varying.to_numpy())], adf_level)
-        vif = _vif_table(varying.drop(columns=adf.loc[~adf["kept"], "feature"]), vif_limit)
-    kept = list(vif.loc[vif["kept"], "feature"])
-    if not kept:
+        adf = _adf_table(candidates.loc[:, ~binary_columns(candidates.to_numpy())], adf_level)
+        non_stationary = adf.loc[~adf["kept"], "feature"]
+        vif = _vif_table(candidates.drop(columns=non_stationary), vif_limit)
+
+    dropped_as = pd.Series("", train.columns)
+    dropped_as.loc[screened & ~varies] = "constant"
+    dropped_as.loc[list(non_stationary)] = "non-stationary"
+    dropped_as.loc[list(vif.loc[~vif["kept"], "feature"])] = "collinear"
+    kept = dropped_as == ""
+    if not (kept & varies).any():
         raise UserError(
-            "screening.adf_level: every feature is constant or non-stationary on the training days. "
-            "Use returns or ratios in place of levels, or set screening.adf_level to null."
+            "every feature is constant or non-stationary on the training days.",
+            "Use returns or ratios in place of levels, or set ",
+            Option("screening", {"adf_level": None}),
+            ".",
+            setting="screening.adf_level",
         )
-    return Screened(kept, adf, vif)
+    outcomes = pd.DataFrame({"screened": screened, "kept": kept, "dropped_as": dropped_as})
+    tables = {"screening": outcomes.reset_index(names="feature"), "adf": adf, "vif": vif}
+    return Screened(list(train.columns[kept]), {name: table for name, table in tables.items() if len(table)})
 
 
 def _adf_table(numeric: pd.DataFrame, level: float | None) -> pd.DataFrame:
@@ -69,5 +93,7 @@ def _inflation(features: pd.DataFrame) -> pd.Series:
 
 def scree(train: pd.DataFrame, scaler: str) -> pd.DataFrame:
     values = train.to_numpy()
-    shares = PCA().fit(make_scaler(binary_columns(values), scaler).fit_transform(values)).explained_variance_ratio_
+    with config_context(transform_output="default"):
+        scaled = make_scaler(binary_columns(values), scaler).fit_transform(values)
+        shares = PCA().fit(scaled).explained_variance_ratio_
     return pd.DataFrame({"component": np.arange(1, len(shares) + 1), "variance_share": shares})

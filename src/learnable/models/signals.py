@@ -15,8 +15,9 @@ def scores_of_signal(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, 
     """The test rows on which it has a value."""
     if features.shape[1] != 1:
         raise UserError(
-            f"signals: {'+'.join(spec.parts)} has the columns {listing(features.columns)}, and a signal is one column. "
-            "Name one of a table under `extra`, or list it under `features`."
+            f"{'+'.join(spec.parts)} has the columns {listing(features.columns)}, and a signal is one column.",
+            "Name one of a table under `extra`, or list it under `features`.",
+            setting="signals",
         )
     values = features.iloc[:, 0].to_numpy()
     test = fold.test[~np.isnan(values[fold.test])]

@@ -36,6 +36,7 @@ CATALOGUE = {
         "Return statistics",
         "Daily log returns. A small normality p-value (Jarque-Bera) says that they are skewed or fat-tailed.",
     ),
+    "screening": ("features", "What screening kept", "Your own columns are screened only on request."),
     "adf": ("features", "Stationarity (ADF)", "On training days. A small p-value says stationary; others are dropped."),
     "vif": (
         "features",

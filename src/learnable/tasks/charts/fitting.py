@@ -32,7 +32,8 @@ def prepare_fold(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec
     tuning = by_ticker(labels[fold.train], tickers[fold.train]) if spec.tuned else []
     if spec.tuned and not tuning:
         raise UserError(
-            f"models: a training set of {len(fold.train)} windows has too few tickers to tune a grid on. "
-            "Add tickers, or fix the values under `params`."
+            f"a training set of {len(fold.train)} windows has too few tickers to tune a grid on.",
+            "Add tickers, or fix the values under `params`.",
+            setting="models",
         )
     return prepare(features, labels, fold, tuning, lambda rows, _: by_ticker(labels[rows], tickers[rows]), spec)

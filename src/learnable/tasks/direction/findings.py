@@ -23,6 +23,7 @@ from learnable.stats.outcomes import VARIANT, Outcome
 from learnable.stats.verdicts import BY_INTEREST, LABEL_ONLY, LEARNABLE, SUSPECT
 from learnable.tables import Conclusion, rows_where
 from learnable.tasks.direction.causes import likely_causes
+from learnable.tasks.direction.screened import screening_findings
 from learnable.wording import percent, variant_names, with_interval
 
 MAX_ROWS = 24
@@ -68,7 +69,7 @@ def direction_findings(
         _spread(best, outcome.rows, days[best["ticker"]], confidence),
         WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
         *other_verdicts(scores.drop(best.name)),
-        *_screened_out(tables),
+        *screening_findings(tables),
         overfitting_finding(rows_where(tables["overfitting"], **where)),
         one_class_finding(rows),
         gap_finding(best),
@@ -107,19 +108,6 @@ def _spread(best: Any, rows: pd.DataFrame, bars: pd.DataFrame, confidence: float
         return f"{text}. The likely cause of its score is {found[0]}."
     weak = ", which luck could explain. The edge may be too small for these days' returns to bear out"
     return f"{text}{weak * (best['verdict'] == LABEL_ONLY)}."
-
-
-def _screened_out(tables: dict[str, pd.DataFrame]) -> list[str]:
-    """A feature set that no fit saw was not tested, whatever its variant scores."""
-    findings = []
-    for features, rows in tables["vif"].groupby("features") if "vif" in tables else []:
-        kept = set(rows.loc[rows["kept"], "feature"].str.partition(": ")[0])
-        if "+" in features and (gone := [part for part in features.split("+") if part not in kept]):
-            findings.append(
-                f"In {features}, screening left nothing of {listing(gone)}, as non-stationary or too like the other "
-                "features. To test it, use its changes, or set `screening: {adf_level: null, vif_limit: null}`."
-            )
-    return findings
 
 
 def _against_no_change(outcome: Outcome, statistics: Statistics) -> str:

@@ -7,7 +7,7 @@ from learnable.errors import UserError
 from learnable.features.guard import DayGuard
 from learnable.features.own import first_missing, own_feature_of_days
 from learnable.features.technical import NEED_A_RANGE
-from learnable.models.prepare import Prepared, prepare
+from learnable.models.prepare import Prepared, own_columns, prepare
 from learnable.models.screening import scree, screen
 from learnable.specs import FeatureSet, Selection
 from learnable.splits.folds import Fold
@@ -37,13 +37,17 @@ def prepare_fold(
     # One series' rows, so that the work does not grow with the number of others.
     rows = np.union1d(*fold)
     features, samples, fold = features.iloc[rows], samples.iloc[rows], Fold(*(rows.searchsorted(part) for part in fold))
-    features = features.loc[:, ~(features.columns.str.endswith(NEED_A_RANGE) & features.isna().all())]
+    own = own_columns(features, spec)
+    needs_a_range = features.columns.str.endswith(NEED_A_RANGE) & ~features.columns.isin(own)
+    features = features.loc[:, ~(needs_a_range & features.isna().all())]
     warm = features.notna().all(axis=1).to_numpy().argmax()
     fold = fold._replace(test=fold.test[fold.test >= warm] if warm < fold.train[-1] else fold.test)
     _require_values(features, samples, fold)
     train = features.iloc[fold.train].dropna()
-    kept, adf, vif = screen(train, study.screening.adf_level, study.screening.vif_limit)
-    tables = {"adf": adf, "vif": vif} | ({"scree": scree(train[kept], spec.scaler)} if "pca" in spec.name else {})
+    exempt = [] if study.screening.own else own
+    kept, tables = screen(train, study.screening.adf_level, study.screening.vif_limit, exempt)
+    if "pca" in spec.name:
+        tables["scree"] = scree(train[kept], spec.scaler)
     features, gap = features[kept], study.splits.gap
     fold = Fold(fold.train[features.iloc[fold.train].notna().all(axis=1).to_numpy()], fold.test)
     days = samples[["label", "end", "label_end"]]
@@ -68,6 +72,7 @@ def _require_values(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold) -
     ):
         if place := first_missing(features.iloc[rows].loc[:, columns], samples.iloc[rows]):
             raise UserError(
-                f"features: a value is missing on {kind}: {place}. "
-                "Every day after a short warm-up needs a number. For a short table, narrow start and end."
+                f"a value is missing on {kind}: {place}.",
+                "Every day after a short warm-up needs a number. For a short table, narrow start and end.",
+                setting="features",
             )

@@ -68,11 +68,11 @@ def _heat_map(ax: Axes, rows: pd.DataFrame, reach: float) -> None:
 
 
 def chosen_features(study: StudyTables) -> Iterator[Picture]:
-    if "vif" not in study.tables:
+    if "screening" not in study.tables:
         return
     choices = rows_where(study.tables["choices"], protocol=study.facts.protocol)
-    vif = rows_where(study.tables["vif"], protocol=study.facts.protocol)
-    names = list(vif["feature"].unique())
+    screening = rows_where(study.tables["screening"], protocol=study.facts.protocol)
+    names = list(screening["feature"].unique())
     columns = {}
     for row in choices.drop_duplicates(["features", "selector"]).itertuples():
         kept = [f", {name}, " in f", {row.chosen_features}, " for name in names]
@@ -87,7 +87,7 @@ def chosen_features(study: StudyTables) -> Iterator[Picture]:
     ax.set_xticks(range(len(columns)), [wrapped(name, 14) for name in columns], rotation=90 * (len(columns) > 5))
     ax.set(xlim=(-0.5, len(columns) - 0.5), xlabel="Selector")
     ax.grid(axis="y", color=PALE)
-    caption = "A dot is a feature kept for the first fit; an empty row was screened out."
+    caption = "A dot is a feature kept for the first fit; an empty row was screened out, or chosen by none."
     yield Picture("chosen_features", "features", "The features that each selector chose", caption, figure)
 
 

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+from itertools import product
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -14,8 +16,8 @@ from learnable.config.fields import (
     Target,
     defaults,
 )
-from learnable.config.study import Forecasting, is_yahoo
-from learnable.errors import UserError
+from learnable.config.study import ExtraVariant, Forecasting, is_yahoo
+from learnable.errors import Option, UserError
 from learnable.loading import Code
 from learnable.splits.settings import SeriesSplits
 
@@ -76,6 +78,18 @@ class Technical(Section):
 class Screening(Section):
     adf_level: Share | None = 0.05
     vif_limit: Annotated[float, Field(gt=1)] | None = 5.0
+    # Whether the columns of the user's functions and `extra` tables are screened too.
+    own: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_threshold_is_a_request(cls, given: Any) -> Any:
+        """Who sets a level or a limit wants screening. Who only switches a test off does not."""
+        if not isinstance(given, dict):
+            return given
+        # `--config` passes a nested null as text.
+        requested = any(given.get(key) not in (None, "null", "None") for key in ("adf_level", "vif_limit"))
+        return {"own": requested} | given
 
 
 class Backtest(Section):
@@ -95,6 +109,22 @@ class Direction(Forecasting):
     splits: SeriesSplits = defaults()
     backtest: Backtest = defaults()
 
+    def with_own_features(self, functions: Collection[str]) -> Self:
+        """Returns the study with its default selectors kept from the user's columns, which they would cut."""
+        built_in = [
+            name
+            for name in self.features
+            if not any(part in functions or self.is_extra(part) for part in name.split("+"))
+        ]
+        if "selectors" in self.model_fields_set or built_in == self.features:
+            return self
+        cutting = [selector for selector in self.selectors if selector != "all"]
+        selected = [
+            ExtraVariant(features=features, selector=selector, model=model)
+            for features, selector, model in product(built_in, cutting, self.models)
+        ]
+        return self.model_copy(update={"selectors": ["all"], "extra_variants": [*self.extra_variants, *selected]})
+
     def feature_args(self, name: str) -> dict[str, Any]:
         return self.technical.model_dump() | {"window": self.label.window} if name == "technical" else {}
 
@@ -110,5 +140,7 @@ class Direction(Forecasting):
 
     def check(self) -> None:
         if is_yahoo(self.prices) and not self.tickers:
-            raise UserError("tickers: list what to fetch from Yahoo, as in `tickers: [SPY]`.")
+            raise UserError(
+                "list what to fetch from Yahoo,", "as in ", Option("tickers", ["SPY"]), ".", setting="tickers"
+            )
         super().check()

@@ -1,18 +1,18 @@
 """Regressions of ranked returns on ranked features."""
 
 import time
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
-from sklearn.base import clone
-from sklearn.model_selection import ParameterGrid
 
 from learnable.errors import UserError
+from learnable.models.building import Point, checked_grid, make_model
 from learnable.models.fits import FoldFit, GridPoint
+from learnable.models.inputs import Form, in_a_form_that_works
+from learnable.models.predicting import checked_scores, fitted_on
 from learnable.models.signals import UNFITTED
-from learnable.models.tuning import explained, make_model
 from learnable.specs import Fitting, Selection
 from learnable.splits.folds import Fold
 from learnable.splits.panel import before
@@ -29,6 +29,8 @@ class Prepared(NamedTuple):
     tuning: Fold | None
     test: np.ndarray
     test_rows: pd.DataFrame
+    # Of the columns.
+    names: list[str]
 
 
 def prepare_fold(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:
@@ -49,27 +51,40 @@ def prepare_fold(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec
         known = samples[["end", "label_end"]].iloc[train]
         tuning = before(known, end[train].searchsorted(end[train[int((1 - TUNING_SHARE) * len(train))]]), len(train))
         if not len(tuning.train):
-            raise UserError("splits: the first fit has too few dates to tune a grid on. Test fewer, or add dates.")
+            raise UserError(
+                "the first fit has too few dates to tune a grid on.", "Test fewer, or add dates.", setting="splits"
+            )
     target = rank_within(end[train], label[train, None])[:, 0]
     test_rows = pd.DataFrame({"sample": fold.test, "label": label[fold.test]})
-    return Prepared(ranked(train), target, tuning, ranked(fold.test), test_rows)
+    return Prepared(ranked(train), target, tuning, ranked(fold.test), test_rows, list(features.columns))
 
 
 def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldFit]:
-    """Chooses the grid point whose predictions go best with the ranked returns of the last training dates."""
-    started, model, (train, target, tuning, test, rows) = time.thread_time(), make_model(spec), prepared
-    with explained(spec), config_context(assume_finite=True):
-        params = {}
-        if tuning:
-            earlier, later = slice(len(tuning.train)), slice(tuning.test[0], None)
+    """Returns the scores of the fold's test rows, and an account of the fit."""
+    work = partial(_tune_and_fit, prepared, spec, checked_grid(spec))
+    return in_a_form_that_works(work, spec.own, f"models.{spec.name}", prepared.names)
 
-            def merit(point: dict[str, object]) -> float:
-                scores = clone(model).set_params(**point).fit(train[earlier], target[earlier]).predict(train[later])
-                return float(np.corrcoef(scores.ravel(), target[later])[0, 1]) if np.ptp(scores) else 0.0
 
-            params = max(ParameterGrid(spec.grid), key=merit)
-        scores = np.asarray(model.set_params(**params).fit(train, target).predict(test), float).ravel()
-        if not np.isfinite(scores).all():
-            raise ValueError("Its scores are not all finite.")
-    best, seconds = GridPoint(params, np.nan, np.nan, np.nan), time.thread_time() - started
-    return rows.assign(score=scores), UNFITTED._replace(best=best, n_train=len(train), fit_seconds=seconds)
+def _tune_and_fit(prepared: Prepared, spec: Fitting, grid: list[Point], form: Form) -> tuple[pd.DataFrame, FoldFit]:
+    started = time.thread_time()
+
+    def scores_at(point: Point, train: slice, test: np.ndarray) -> np.ndarray:
+        model = make_model(spec, point)
+        model = fitted_on(model, prepared.train[train], prepared.target[train], prepared.names, form)
+        return checked_scores(model.predict(form.of(test, prepared.names)), len(test))
+
+    def merit(tuning: Fold, point: Point) -> float:
+        """How well the point's predictions go with the ranked returns of the last training dates."""
+        later = slice(tuning.test[0], None)
+        scores = scores_at(point, slice(len(tuning.train)), prepared.train[later])
+        if not np.ptp(scores):
+            return 0.0
+        return float(np.corrcoef(scores, prepared.target[later])[0, 1])
+
+    best = max(grid, key=partial(merit, prepared.tuning)) if prepared.tuning else {}
+    predictions = prepared.test_rows.assign(score=scores_at(best, slice(None), prepared.test))
+    return predictions, UNFITTED._replace(
+        best=GridPoint(best, np.nan, np.nan, np.nan),
+        n_train=len(prepared.train),
+        fit_seconds=time.thread_time() - started,
+    )

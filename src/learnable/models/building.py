@@ -1,0 +1,48 @@
+"""Builds a variant's model and its grid, and checks their parameters."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from sklearn import get_config, set_config
+from sklearn.model_selection import ParameterGrid
+
+from learnable.errors import blaming
+from learnable.models.failures import explained
+from learnable.models.no_effect import refuse_no_effect
+from learnable.models.parameters import refuse_synonyms, refuse_unread_keywords, set_parameters, with_number_keys
+from learnable.specs import Fitting
+
+# A value for each parameter of the grid.
+Point = dict[str, Any]
+
+
+def make_model(spec: Fitting, point: Point | None = None) -> Any:
+    """Returns a new, unfitted model with the config's `params`, at a point of its grid."""
+    model = spec.estimator(spec.seed)
+    set_parameters(model, with_number_keys(spec.params), f"models.{spec.name}.params")
+    return set_parameters(model, point or {}, f"models.{spec.name}.grid")
+
+
+def checked_grid(spec: Fitting) -> list[Point]:
+    """Returns the points of the grid: one empty point if there is none. Refuses a parameter that would be ignored."""
+    setting = f"models.{spec.name}"
+    with blaming(setting), explained(setting):
+        grid = list(ParameterGrid(with_number_keys(spec.grid)))
+        models = [make_model(spec, point) for point in grid]
+        # A user's model is built with its `params`.
+        fixed = spec.estimator.args["estimator"].args["params"] if spec.own else spec.params
+        refuse_synonyms(models[0], [*fixed, *spec.grid])
+        refuse_unread_keywords(models, setting)
+        if not spec.own:
+            settings = {name: f"{setting}.params.{name}" for name in spec.params}
+            settings |= {name: f"{setting}.grid.{name}" for name in spec.grid}
+            refuse_no_effect(models, settings)
+    return grid
+
+
+def thread_initializer(spec: Fitting) -> Callable[[], None]:
+    """Returns a function that gives another thread this one's scikit-learn settings, which each thread has apart."""
+    # Building the model imports the user's file, which may call `set_config`.
+    spec.estimator(spec.seed)
+    return partial(set_config, **get_config())

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import VotingClassifier
-from sklearn.feature_selection import SelectKBest
+from sklearn.feature_selection import SelectFromModel, SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, StandardScaler
@@ -166,9 +166,18 @@ def test_boosters_take_names_that_they_would_reject(task, library, capfd):
 
 def test_a_booster_inside_an_ensemble_works_on_joined_sets():
     alone = booster("direction", "lightgbm")
-    vote = VotingClassifier([("only", alone)], voting="soft")
+    by_name = make_pipeline(make_column_transformer(("passthrough", make_column_selector("rose"))), linear("direction"))
+    vote = VotingClassifier([("trees", alone), ("by_name", by_name)], voting="soft", weights=[1, 0])
     np.testing.assert_allclose(
         scores(run("direction", vote, joined=True)), scores(run("direction", alone, joined=True))
+    )
+
+
+def test_a_booster_that_no_renaming_step_reaches_gets_arrays():
+    inside = SelectFromModel(booster("direction", "lightgbm"), threshold=-np.inf)
+    model = OneColumnClassifier("size<1")
+    np.testing.assert_array_equal(
+        scores(run("direction", model, selectors={"every": inside})), scores(run("direction", model))
     )
 
 

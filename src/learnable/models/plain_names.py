@@ -38,15 +38,27 @@ class PlainNames(BaseEstimator):
 
 
 def with_plain_names(model: Any) -> Any:
-    """Returns the model with a renaming step before the booster, if it is one, and before each that ends a pipeline.
+    """Returns the model with a renaming step before each booster: alone, ending a pipeline, or in an ensemble.
 
-    The steps before a booster still see the true names. Pipelines are changed in place.
+    The steps before a booster still see the true names. Pipelines and ensembles are changed in place.
     """
-    if library_of(model) is not None:
-        model = Pipeline([("booster", model)])
-    for pipeline in [inner for inner in estimators_in(model) if isinstance(inner, Pipeline)]:
-        *earlier, last = pipeline.steps
-        library = library_of(last[1])
-        if library is not None and _STEP not in pipeline.named_steps:
-            pipeline.steps = [*earlier, (_STEP, PlainNames(REJECTED_IN_NAMES[library])), last]
+    # Imported here, since a built-in model's job has no need of it.
+    from sklearn.ensemble import StackingClassifier, StackingRegressor, VotingClassifier, VotingRegressor
+
+    model = _as_pipeline(model)
+    for inner in list(estimators_in(model)):
+        if isinstance(inner, VotingClassifier | VotingRegressor | StackingClassifier | StackingRegressor):
+            inner.estimators = [(name, _as_pipeline(member)) for name, member in inner.estimators]
+    for inner in list(estimators_in(model)):
+        if isinstance(inner, Pipeline) and _STEP not in inner.named_steps:
+            *earlier, last = inner.steps
+            if library := library_of(last[1]):
+                inner.steps = [*earlier, (_STEP, PlainNames(REJECTED_IN_NAMES[library])), last]
     return model
+
+
+def _as_pipeline(estimator: Any) -> Any:
+    """A booster as a pipeline of one step, and anything else as it is."""
+    if library_of(estimator) is None:
+        return estimator
+    return Pipeline([("booster", estimator)])

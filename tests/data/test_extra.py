@@ -139,7 +139,7 @@ def test_each_column_is_checked_for_firsts_of_the_month(dating):
 
 def ranked(table, **keys):
     """A ranking whose test is the last 100 of its 300 days."""
-    splits = {"test_start": PANEL["date"].unique()[200].date(), "refit": 500}
+    splits = {"test_start": PANEL["date"].unique()[200].date(), "refit_days": 500}
     keys = {"features": ["reversal+x"], "models": ["ridge"], "signals": []} | keys
     return evaluate(PANEL, "ranking", extra={"x": table}, splits=splits, label={"horizon": 1}, every=1, **keys)
 

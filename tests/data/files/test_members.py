@@ -118,6 +118,11 @@ def test_a_ticker_that_comes_back_has_two_spells(tmp_path):
     assert spells(tmp_path, text) == [SPELLS[0], "A,2021-01-01,", *SPELLS[1:], "E,,2021-01-01"]
 
 
+def test_a_funds_smallest_holdings_stay_members(tmp_path):
+    text = "Ticker,Asset Class,Weight (%),Last Sale\nA,Equity,99.99,n/a\nB,Equity,0.00,5\n"
+    assert spells(tmp_path, text) == ["A,,", "B,,"]
+
+
 def test_what_was_settled_or_left_out_is_noted(tmp_path):
     notes = []
     text = "Symbol,Sector,Date added,Founded\nA,Energy,2019-01-01,1902\nB,Retail,2020-01-01,2013 (1888)\n"

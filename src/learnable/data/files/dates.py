@@ -112,7 +112,7 @@ def to_timestamps(cells: Cells, fallback: str | None) -> tuple[np.ndarray, bool]
     """Milliseconds since 1970, and whether in UTC. `fallback` is the order to take where the file cannot settle it."""
     if pa.types.is_temporal(cells.type):
         if cells.null_count:
-            raise UserError("a row has prices but no date.", "Correct or delete it.")
+            raise UserError("a row has values but no date.", "Correct or delete it.")
         if not getattr(cells.type, "tz", None):
             return _milliseconds(cells), False
         local = _milliseconds(pc.local_timestamp(cells))
@@ -143,7 +143,7 @@ def _order(readings: dict[str, Reading], fallback: str | None) -> str:
         return "year_first"
     for text, reading in readings.items():
         if not any(reading[:2]):
-            raise UserError(f"a row has prices, but its date '{text[:40]}' is not a date.", "Correct or delete it.")
+            raise UserError(f"a row has values, but its date '{text[:40]}' is not a date.", "Correct or delete it.")
     day_only = next((text for text, reading in readings.items() if not reading.month_first), None)
     month_only = next((text for text, reading in readings.items() if not reading.day_first), None)
     if day_only and month_only:

@@ -19,7 +19,7 @@ _END = re.compile(
     r"\b(end|remov|delet|delist|drop|exit|exclu|leav|expir|stop)\w*|\b(to|thru|through|until|till|out|left)\b"
 )
 _NO_BOUND = re.compile(
-    r"\b(announc|updat|modif|download|creat|found|incorp|birth|report|filing|earning)\w*|\b(ipo|as ?of)\b"
+    r"\b(announc|updat|modif|download|creat|found|incorp|birth|report|filing|earning)\w*|\b(ipo\w*|as ?of)\b"
 )
 # An announcement comes days or weeks before a change. A membership lasts longer.
 _SHORTEST_USUAL_SPELL = pd.Timedelta(days=80)

@@ -31,7 +31,7 @@ _OPPOSITE = re.compile(
 )
 _WEIGHT = re.compile(r"\b(weight\w*|wt|wgt|w|pct|percent\w*|gewicht\w*|poids|peso|alloc\w*|holding|position)\b|%|权重")
 _UNRELATED = re.compile(
-    r"\b(price|close|volume|cap|value|shares|change|chg|return|ret|dividend|yield|id|rank|code|"
+    r"\b(price|sale|close|volume|cap|value|shares|change|chg|return|ret|dividend|yield|id|rank|code|"
     r"exchange|sector|industry|country|location|currency|name|class|reason|note|notes|comment)\b"
 )
 _FEW_WORDS = 3
@@ -51,6 +51,9 @@ def find_flags(
     for n in texts:
         if vocabulary.is_mapped(header[n], "member"):
             return _as_mapped(n, header[n], texts[n])
+    # A fund's list of holdings has only what it holds, and rounds the weights of the smallest to zero.
+    if "assetclass" in map(plain, header):
+        texts = texts[[n for n in texts if not _WEIGHT.search(words_of(header[n]))]]
     found = [flags for n in texts if (flags := _of_column(n, header[n], texts[n], tickers, is_open, vocabulary))]
     changes = [flags for flags in found if flags.are_changes]
     if len(changes) == 1:
@@ -139,7 +142,7 @@ def _of_column(
             return None
         if _WEIGHT.search(words) or _MEMBER.search(words):
             return Flags(n, weights != 0)
-        if (weights != 0).all() or (weights < 0).any():
+        if not (weights == 0)[texts.str.contains(r"\d")].any() or (weights < 0).any():
             return None
     elif is_open is not None or _UNRELATED.search(words) or not varies or texts.nunique() > _FEW_WORDS:
         return None

@@ -174,7 +174,7 @@ class _Reader:
         bounds = find_bounds(header, days, recurs, vocabulary)
         if flags and flags.are_changes and bounds.date is None:
             problem = f"'{header[flags.column]}' lists changes, and no one column gives the date of each."
-            raise UserError(problem, "Add a column `date`, or set ", vocabulary.ignoring(header[flags.column]), ".")
+            raise UserError(problem, "Give each change its date, in one column.")
         self._lists_changes |= bool(flags and flags.are_changes)
         return bounds, flags
 

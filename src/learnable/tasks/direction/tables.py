@@ -41,7 +41,7 @@ def direction_outcomes(evidence: Evidence, study: Direction, statistics: Statist
     columns = columns.assign(first_day=samples["end"], period=samples["end"].dt.to_period("Q"))
     for variant, fit in evidence.fits:
         if fit.predictions.empty:
-            raise UserError(f"signals: {variant.features} has no value on any test day.")
+            raise UserError(f"{variant.features} has no value on any test day.", setting="signals")
         for ticker, rows in with_sample_columns(fit.predictions, columns).groupby("ticker"):
             days = Days.spaced(rows, study.label.horizon, statistics, study.seed, KINDS[study.label.kind].may_drift)
             folds = [fit.folds[fold] for fold in rows["fold"].unique()]

@@ -111,8 +111,8 @@ def score(
 ) -> StudyTables:
     """`folds` and `fits` are in the order of the spec's variants. `record` takes their tries and returns all tries."""
     from learnable.data.coverage import coverage_table, require_coverage
-    from learnable.report.findings import quality_summary
-    from learnable.report.reading import coverage_findings, reading_findings, set_aside_findings
+    from learnable.report.findings import quality_summary, set_aside_findings
+    from learnable.report.reading import coverage_findings, reading_findings
 
     own, quality = tries(spec.trials, data.table, data.moves, (fit.predictions for fit in fits)), data.quality
     protocols = dict(zip(dict.fromkeys(variant.protocol for variant in spec.variants), folds, strict=True))

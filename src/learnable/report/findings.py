@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.data.frames import SET_ASIDE
 from learnable.errors import listing
 from learnable.stats.metrics import BALANCED_ACCURACY
 from learnable.stats.verdicts import IN_PERIOD, LEARNABLE, NOT_SHOWN
@@ -96,6 +97,11 @@ def short_answer(setting: str, best: Any, baseline: Any | None, confidence: floa
         learnable = " and is itself learnable" if baseline.get("verdict") == LEARNABLE else ""
         answer += f"{learnable}."
     return answer
+
+
+def set_aside_findings(quality: pd.DataFrame) -> list[str]:
+    causes = quality[quality["action"] == SET_ASIDE].groupby("check")["ticker"]
+    return [f"Set aside, and not studied ({check}): {listing(tickers, 30)}." for check, tickers in causes]
 
 
 def quality_summary(quality: pd.DataFrame) -> pd.DataFrame:

@@ -95,6 +95,7 @@ CATALOGUE = {
     "years": ("results", "Scores by year", "Means over each year's dates."),
     "decay": ("results", "Decay", "The rank IC at other delays and horizons, on a sample of the dates."),
     "quantiles": ("trading", "Returns by quantile", "The mean label in each, lowest score first."),
+    "coverage": ("data", "What the other tables cover", "The share of the samples that have a value."),
     "paths": ("results", "Scores by path", "Each path tests every day once. The other tables show the first."),
     "timings": ("results", "Fit times", "CPU seconds for one fold, tuning included."),
     "scores": ("results", "Every metric", "All the columns of scores.csv."),

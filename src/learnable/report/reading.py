@@ -1,16 +1,11 @@
-"""The findings about the data itself: how its files were read, what they cover, and what was set aside."""
+"""The findings about the data itself: how its files were read and what they cover."""
 
 import pandas as pd
 
-from learnable.data.frames import FURTHER, NOT_READ, SET_ASIDE, SETTLED
+from learnable.data.frames import FURTHER, NOT_READ, SETTLED
 from learnable.errors import listing
 
 _MOST_NAMED = 30
-
-
-def set_aside_findings(quality: pd.DataFrame) -> list[str]:
-    causes = quality[quality["action"] == SET_ASIDE].groupby("check")["ticker"]
-    return [f"Set aside, and not studied ({check}): {listing(tickers, _MOST_NAMED)}." for check, tickers in causes]
 
 
 def reading_findings(quality: pd.DataFrame) -> list[str]:

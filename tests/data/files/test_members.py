@@ -103,6 +103,8 @@ def test_every_layout_gives_the_same_spells(tmp_path, text):
         (as_flags("date,ticker,removed_flag", 0, 1), "may say who is a member"),
         (as_flags("date,ticker,z", 0.33, 0), "may say who is a member"),
         (as_flags("date,ticker,z", "ja", "nein"), "may say who is a member"),
+        (as_flags("date,ticker,weight", 0.33, 0) + "\n2020-01-01,E,about 1", "'about 1' in the column 'weight'"),
+        (as_changes("date,ticker,z", "add", "remove") + "\n2020-01-01,B,rename\n2020-01-01,C,merge", "may say who"),
         ("ticker,active\nA,0\nB,1\n", "may say who is a member"),
         ("date,ticker,action\n2019-01-01,A,add\n2019-01-01,B,remove\n2020-01-01,C,remove\n", "never added"),
         ("ticker,action\nA,add\nB,remove\n", "lists changes"),

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from learnable.data.files.cells import Cells, as_text, encoded
 from learnable.data.files.dates import is_date
+from learnable.data.files.numbers import first_values
 from learnable.data.files.periods import is_year, read_period
 from learnable.data.files.rows import Habits, days_of
 from learnable.data.files.vocabulary import Vocabulary, quoted, words_of
@@ -72,8 +73,9 @@ def date_columns(header: Sequence[str], body: pa.Table, keys: Vocabulary) -> lis
     """Returns the columns of dates. Years count only where there is nothing finer."""
     found, years = [], []
     for n, name in enumerate(header):
-        is_named = keys.field(name) in ("date", "time") or bool(_SAYS_DATE.search(words_of(name)))
-        may_be_period = is_named or bool(_SAYS_PERIOD.search(words_of(name)))
+        words = words_of(name)
+        is_named = keys.field(name) in ("date", "time") or bool(_SAYS_DATE.search(words))
+        may_be_period = is_named or bool(_SAYS_PERIOD.search(words))
         if not may_be_period and not _may_hold_dates(body[n]):
             continue
         # Stock codes such as 200012 look like months.
@@ -89,8 +91,7 @@ def _may_hold_dates(cells: Cells) -> bool:
     """A quick look, since a wide table has thousands of columns of numbers."""
     if pa.types.is_floating(cells.type):
         return False
-    first = as_text(cells[:1]).to_pylist() if not pa.types.is_nested(cells.type) else []
-    return not any(re.fullmatch(r"-?\d{1,3}\.\d+", text) for text in first)
+    return not any(re.fullmatch(r"-?\d{1,3}\.\d+", text) for text in first_values(cells)[:1])
 
 
 def _is_digits(cells: Cells) -> bool:

@@ -32,7 +32,6 @@ from learnable.data.files.ticker_columns import (
     IDENTIFIER,
     choose_ticker,
     has_repeats,
-    holds_numbers_only,
     holds_symbols,
     separating,
     ticker_advice,
@@ -174,7 +173,7 @@ class DatedReader:
         )
         is_long = has_repeats(body[date])
         # With one row a date, columns of numbers are values, and a wide table has thousands.
-        others = [n for n in spare if n not in named and (is_long or not _starts_with_a_number(body[n]))]
+        others = [n for n in spare if n not in named and (is_long or not looks_numeric(body[n]))]
         ticker = choose_ticker(header, body, named, others, self._tickers, keys)
         if ticker is None and is_long and (found := separating(body, date, others)):
             raise ConflictingRows(
@@ -188,7 +187,10 @@ class DatedReader:
 
     def _frames(self, layout: Layout, sheet: Sheet) -> Iterator[pd.DataFrame]:
         positions = [n for fields in layout.series.values() for n in fields.values()]
-        body = data_rows(layout.body, layout.date, positions, "", self._notes)
+        body = layout.body
+        # A total's label may stand in either column of dates.
+        for date in sorted(n for n in (layout.date, layout.about) if n is not None):
+            body = data_rows(body, date, positions, "", self._notes)
         values = self._values(layout, sheet, body, positions)
         if not values or not len(body):
             raise UserError(
@@ -262,10 +264,6 @@ def _as_column(part: Frame, source: Any) -> Frame:
 
 def _one_ticker(ticker: str, rows: int) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(rows, np.int8), [ticker])
-
-
-def _starts_with_a_number(cells: pa.ChunkedArray) -> bool:
-    return pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type) or holds_numbers_only(cells[:3])
 
 
 def _is_named_ticker(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:

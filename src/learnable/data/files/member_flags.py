@@ -70,14 +70,12 @@ def yes_or_no(texts: pd.Series) -> pd.Series | None:
     return _meanings(texts, _YES, _NO)
 
 
-def amounts(texts: pd.Series) -> pd.Series | None:
-    """Returns a column of numbers, with 0 for a blank, and None for any other."""
+def amounts(texts: pd.Series, name: str) -> pd.Series | None:
+    """Returns a column of numbers, with 0 for a blank, and None for one of text. A stray word in it is an error."""
     cells, _ = without_percent_signs(pa.chunked_array([texts.to_list()], pa.string()))
-    try:
-        numbers = to_numbers(cells, decimal_mark([cells], ".", None), "") if looks_numeric(cells) else None
-    except UserError:
+    if not looks_numeric(cells):
         return None
-    return None if numbers is None else pd.Series(numbers, texts.index).fillna(0)
+    return pd.Series(to_numbers(cells, decimal_mark([cells], ".", None), name), texts.index).fillna(0)
 
 
 def _meanings(texts: pd.Series, *sides: re.Pattern[str]) -> pd.Series | None:
@@ -109,7 +107,7 @@ def _as_mapped(n: int, name: str, texts: pd.Series) -> Flags:
         return flags
     if (is_in := yes_or_no(texts)) is not None:
         return Flags(n, is_in)
-    if (weights := amounts(texts)) is not None:
+    if (weights := amounts(texts, name)) is not None:
         return Flags(n, weights != 0)
     raise UserError(
         f"the column '{name}' holds {listing(texts.unique(), 5)}, which do not say who is a member.",
@@ -129,26 +127,43 @@ def _of_column(
         return None
     if flags and is_open is None:
         return flags
-    varies = texts.groupby(tickers).nunique().max() > 1
+    is_named = bool(_WEIGHT.search(words) or _MEMBER.search(words)) and not _OPPOSITE.search(words)
     if is_in is not None:
-        if is_in.nunique() == 1 and not (_MEMBER.search(words) and (texts != "").any()):
+        if is_in.nunique() == 1 and not (is_named and (texts != "").any()):
             return None
-        # A flag such as `active` that is the same on every date says who is a member today.
-        means_member = varies if _MAY_BE_TODAYS.search(words) else _MEMBER.search(words) or _WEIGHT.search(words)
-        if means_member and not _OPPOSITE.search(words):
+        if _MAY_BE_TODAYS.search(words):
+            # A flag such as `active` that is the same on every date says who is a member today.
+            is_named = _varies(texts, tickers) and not _OPPOSITE.search(words)
+        if is_named:
             return Flags(n, is_in)
-    elif (weights := amounts(texts)) is not None:
-        if _UNRELATED.search(words) and "weight" not in plain(name):
-            return None
-        if _WEIGHT.search(words) or _MEMBER.search(words):
-            return Flags(n, weights != 0)
-        if not (weights == 0)[texts.str.contains(r"\d")].any() or (weights < 0).any():
-            return None
-    elif is_open is not None or _UNRELATED.search(words) or not varies or texts.nunique() > _FEW_WORDS:
+    elif _UNRELATED.search(words) and "weight" not in plain(name):
         return None
+    elif is_named and (weights := amounts(texts, name)) is not None:
+        return Flags(n, weights != 0)
+    elif not _may_say_who_is_in(texts, tickers, is_open is not None):
+        return None
+    raise _does_it_count(n, name, texts, vocabulary)
+
+
+def _varies(texts: pd.Series, tickers: pd.Series) -> bool:
+    return bool(texts.groupby(tickers).nunique().max() > 1)
+
+
+def _may_say_who_is_in(texts: pd.Series, tickers: pd.Series, has_spells: bool) -> bool:
+    """Returns whether the column holds amounts with some zeros, or words that may be changes or flags."""
+    values = pd.Series(texts.unique()).str.casefold()
+    if values.str.fullmatch(r"0([.,]0*)?\s*%?").any():
+        return not values.str.match(r"-\d").any()
+    if has_spells or values.str.contains(r"\d").all():
+        return False
+    has_changes = any(len(value) > 1 and (ADDED.fullmatch(value) or REMOVED.fullmatch(value)) for value in values)
+    return has_changes or (len(values) <= _FEW_WORDS and _varies(texts, tickers))
+
+
+def _does_it_count(n: int, name: str, texts: pd.Series, vocabulary: Vocabulary) -> UserError:
     if not name:
-        raise UserError(f"column {n + 1} has no header, and may say who is a member.", "Call it member, or delete it.")
-    raise UserError(
+        return UserError(f"column {n + 1} has no header, and may say who is a member.", "Call it member, or delete it.")
+    return UserError(
         f"the column '{name}' holds {listing(filter(None, texts.unique()), 3)}, and may say who is a member.",
         "If it has no bearing on that, set ",
         vocabulary.ignoring(name),

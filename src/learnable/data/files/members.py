@@ -103,7 +103,7 @@ class _Reader:
         spare = texts.drop(columns=[ticker, *dates])
         days = first_days(texts[dates], self._habits)
         lists = {cell: _tickers(cell) for cell in texts[ticker].unique()}
-        rows = pd.DataFrame({"ticker": [lists[cell] for cell in texts[ticker]]}, texts.index, dtype=object)
+        rows = pd.DataFrame({"ticker": [lists[cell] for cell in texts[ticker].tolist()]}, texts.index, dtype=object)
         bounds, flags = self._roles(header, rows["ticker"], days, spare)
         rows["is_in"] = flags.is_in if flags else True
         roles = {role: n for role, n in bounds._asdict().items() if n is not None}
@@ -167,10 +167,11 @@ class _Reader:
         flags = find_flags(header, spare, tickers, days[ends[0]].isna() if ends else None, vocabulary)
         switches = flags is not None and (flags.are_changes or flags.is_in.groupby(tickers).nunique().max() > 1)
         each = listed.explode()
-        recurs = switches or len(each) > len(listed) or any(_are_lists(each, days[n]) for n in days)
+        recurs = switches or len(each) > len(listed)
         if [role_of(header[n], vocabulary) for n in days] == ["date"]:
             # A portfolio's lists may have little in common from one date to the next.
             recurs = recurs or each.nunique() <= _RECURRING * len(each)
+        recurs = recurs or any(_are_lists(each, days[n]) for n in days)
         bounds = find_bounds(header, days, recurs, vocabulary)
         if flags and flags.are_changes and bounds.date is None:
             problem = f"'{header[flags.column]}' lists changes, and no one column gives the date of each."

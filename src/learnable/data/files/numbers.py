@@ -65,13 +65,19 @@ def decimal_mark(columns: Sequence[Cells], fallback: str | None, delimiter: str 
 
 def looks_numeric(cells: Cells) -> bool:
     """Whether most of the first values are numbers. It spares a column of text the full reading."""
-    if pa.types.is_nested(cells.type):
-        return False
     if is_typed(cells):
         return not pa.types.is_temporal(cells.type) and cells.null_count < len(cells)
-    texts = _not_blank(cells.drop_null()[:_FIRST_LOOK]) or _not_blank(pc.unique(as_text(cells))[:100])
+    texts = first_values(cells)
     bare = (re.sub(_SUFFIX, "", re.sub(_DECORATION, "", text).strip("()\u2212")) for text in texts)
     return sum(bool(re.fullmatch(f"{_pattern('.')}|{_pattern(',')}|-?inf", text)) for text in bare) > len(texts) / 2
+
+
+def first_values(cells: Cells) -> list[str]:
+    """Returns a few of the first cells that are not blank, as text."""
+    if pa.types.is_nested(cells.type):
+        return []
+    first = _not_blank(cells[:_FIRST_LOOK]) or _not_blank(cells.drop_null()[:_FIRST_LOOK])
+    return first or _not_blank(pc.unique(as_text(cells))[: 2 * _FIRST_LOOK])
 
 
 def is_blank(text: str) -> bool:
@@ -89,6 +95,9 @@ def to_numbers(cells: Cells, mark: str, header: str) -> np.ndarray:
     if mark == "." or is_typed(cells):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return cells.cast(pa.float64(), safe=False).to_numpy()
+        # R writes NA for a blank, and FRED a point.
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return pc.if_else(matches(cells, r"^(NA|\.|)$"), None, cells).cast(pa.float64(), safe=False).to_numpy()
     return _from_decorated(as_text(cells).to_pandas(), mark, header).to_numpy()
 
 

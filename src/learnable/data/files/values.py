@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from learnable.data.files.cells import Cells, as_text, distinct, encoded, is_typed, matches
-from learnable.data.files.numbers import is_blank
+from learnable.data.files.cells import Cells, as_text, encoded, is_typed, matches
+from learnable.data.files.numbers import first_values, is_blank
 from learnable.data.files.vocabulary import plain
 
 # Higher means up.
@@ -21,16 +21,15 @@ _WORDS = [
     {"yes": 1, "no": 0},
     {word: number for number, words in _CALLS.items() for word in words.split()},
 ]
-_MOST_WORDS = 50
 
 
 def numbers_of_words(cells: Cells) -> np.ndarray | None:
     """Returns 1 for `BUY` and -1 for `SELL`, or ordered categories' places. None for any other column."""
     if is_typed(cells) or pa.types.is_nested(cells.type):
         return None
-    first = [plain(text) for text in distinct(cells[:_MOST_WORDS]) if not is_blank(text)]
+    first = [plain(text) for text in first_values(cells)[:1]]
     for meanings in _WORDS:
-        if all(word in meanings for word in first):
+        if first and first[0] in meanings:
             codes, texts = encoded(cells)
             words = [plain(text) for text in texts if not is_blank(text)]
             if words and all(word in meanings for word in words):

@@ -288,7 +288,7 @@ def test_every_function_that_offers_an_option_is_followed_here():
     plumbing = {"errors.advice", "errors.options_under", "vocabulary.option", "vocabulary.ignoring"}
     followed = """advice.missing_columns columns._which_is_the_prediction dated._layout dates._order days._days_of
     extra._require_no_firsts labels._date_column layouts._unnamed_date layouts.find_layout member_dates._best
-    member_dates._of_one_column member_dates._which_bounds member_flags._of_column member_flags.find_flags
+    member_dates._of_one_column member_dates._which_bounds member_flags._does_it_count member_flags.find_flags
     numbers.decimal_mark scores._one_step screening.screen settings.check
     sources.refuse_for_other_tickers study.study_of ticker_columns.ticker_advice"""
     assert found - plumbing == set(followed.split())

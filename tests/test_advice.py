@@ -72,6 +72,8 @@ FAULTS = {f"{table}: {name}": (table, *fault) for table in CLEAN for name, fault
     "members: two starts": ("members", lambda t: t.assign(joined=DAYS[0]).rename(columns={"start": "entry"}), {}, 0),
     "members: two dates": ("members", lambda t: t.assign(a=t["start"] - WEEK).rename(columns={"start": "b"}), {}, 1),
     "members: a flag": ("members", lambda _: LISTS[["date", "ticker"]].assign(z=LISTS["is_in"]), {}, 1),
+    "members: no date": ("members", lambda t: t.assign(months=np.arange(12) + 1), {}, 0),
+    "prices: two named dates": ("prices", lambda t: t.assign(trade_date=t["date"] + WEEK), {}, 0),
     "members: no flag": ("members", lambda t: t.assign(z=np.arange(12) % 2), {}, 0),
     "members: two flags": ("members", lambda _: LISTS.drop(columns="start").assign(sp100=NUMBER % 2), {}, 0),
 }
@@ -287,7 +289,8 @@ def test_every_function_that_offers_an_option_is_followed_here():
     }
     plumbing = {"errors.advice", "errors.options_under", "vocabulary.option", "vocabulary.ignoring"}
     followed = """advice.missing_columns columns._which_is_the_prediction dated._layout dates._order days._days_of
-    extra._require_no_firsts labels._date_column layouts._unnamed_date layouts.find_layout member_dates._best
+    extra._require_no_firsts labels._date_column layouts._which_day_of_prices layouts.find_layout member_dates._best
+    member_dates.refuse_unread_dates
     member_dates._of_one_column member_dates._which_bounds member_flags._does_it_count member_flags.find_flags
     numbers.decimal_mark scores._one_step screening.screen settings.check
     sources.refuse_for_other_tickers study.study_of ticker_columns.ticker_advice"""

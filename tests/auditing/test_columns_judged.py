@@ -80,6 +80,8 @@ def test_a_column_named_as_a_prediction_takes_the_headline(name):
         {"mine": ahead(1) + 0.002 * noise(CLOSES), "other": noise(CLOSES, 2)},
         {"mine": ahead(1), "entry": CLOSES},
         {"mine": ahead(5)},
+        {"xgb_return": ahead(1), "lstm_return": noise(CLOSES)},
+        {"pred_diff": ahead(1) + 0.002 * noise(CLOSES), "rsi": noise(CLOSES, 2)},
     ],
     ids=lambda columns: "+".join(columns),
 )
@@ -135,6 +137,24 @@ def test_the_end_of_training_is_not_the_day_known():
     yearly = table.assign(train_cutoff=table["train_cutoff"].dt.to_period("Q").dt.start_time)
     with pytest.raises(UserError, match="all hold dates"):
         audit(yearly.rename(columns={"train_cutoff": "cutoff"}), CLOSES)
+
+
+@pytest.mark.parametrize("name", ["train_end", "last_updated", "valid_from"])
+def test_a_later_date_that_is_not_the_day_predicted_is_asked_about(name):
+    with pytest.raises(UserError, match="all hold dates"):
+        audit(with_two_dates(name, "date", 2), CLOSES)
+
+
+@pytest.mark.parametrize("flag", [("split", "Train", "test"), ("is_train", True, False), ("oos", 0, 1)])
+def test_only_held_out_rows_are_judged(flag):
+    name, trained, tested = flag
+    table = long(pred=noise(CLOSES), seen=ahead(1, 1)).reset_index()
+    is_trained = table["date"] < CLOSES.index[200]
+    table["pred"] += 10 * table.pop("seen") * is_trained
+    assert audit(table, CLOSES).verdict == "learnable"
+    result = audit(table.assign(**{name: np.where(is_trained, trained, tested)}), CLOSES)
+    pd.testing.assert_frame_equal(result.scores, audit(table[~is_trained], CLOSES).scores)
+    assert f"only the rows whose '{name}'" in result.findings
 
 
 def test_the_day_predicted_gives_the_horizon_and_picks_among_steps():

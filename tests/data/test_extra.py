@@ -125,9 +125,11 @@ def test_a_dated_table_under_reads_is_refused():
         quick(series(), features={"idea": {"function": idea, "reads": ["moves.csv"]}})
 
 
-@pytest.mark.parametrize("dating", ["blank between", "repeated", "first trading day"])
+@pytest.mark.parametrize("dating", ["blank between", "repeated", "first trading day", "long holiday"])
 def test_each_column_is_checked_for_firsts_of_the_month(dating):
     days = pd.date_range("2020-01-01", "2020-12-31") if dating == "blank between" else DAYS
+    if dating == "long holiday":
+        days = days.difference(pd.date_range("2020-10-01", "2020-10-08"))
     table = pd.DataFrame({"date": days, "daily": np.arange(len(days)), "average": days.month + 0.5})
     if dating != "repeated":
         table["average"] = table["average"].mask(table["average"].duplicated())

@@ -18,20 +18,19 @@ _OUTCOME = re.compile(
     r"(label|actual|target|truth|realized|realised|observed|ytrue|ytest|y)s?\d*|(actual|true|realized|realised).+|"
     r"(forward|fwd|future|next)(day|week|month|\d+d?)?(ret|return|close|price)s?(\d+d?)?"
 )
-_ERROR = re.compile(
-    r"(pred\w*|forecast|model|abs\w*|sq\w*|pct|percent\w*)?(err|error|resid|residual|diff|difference)s?"
-)
+_ERROR = re.compile(r"(pred\w*|forecast|model|abs\w*|sq\w*|pct|percent\w*)?(err|error|resid(ual)?)s?|diff(erence)?")
 _BOOKKEEPING = re.compile(r"(fold|sample)s?\d*|year|month|week|weekday|day|quarter|pnl|profit|correct|hit")
 _BARS = {"open", "high", "low", "close", "adjclose", "price", "volume"}
 # Words within a header.
 _PREDICTION = re.compile(
-    r"\b(pred\w*|forecast\w*|fcst|y ?pred\w*|y?hat\d*|prob(a|s|ability)?\d*|expected|estimated?)\b"
+    r"\b(pred\w*|forecast\w*|fcst|y ?pred\w*|y?hat\d*|prob(a|s|ability)?\d*|exp|expected|estimated?)\b"
 )
 _MODEL = re.compile(
-    r"\b(model|naive|ensemble|lstm|gru|rnn|cnn|mlp|nn|transformer|xgb(oost)?|lgbm?|"
-    r"lightgbm|catboost|forest|rf|svm|svr|ridge|lasso|ols|logit|logistic|(auto)?(s?arima|ets)|prophet)s?\d*\b"
+    r"\b(naive|ensemble|lstm|gru|rnn|cnn|mlp|nn|transformer|xgb(oost)?|lgbm?|"
+    r"lightgbm|catboost|forest|rf|svm|svr|ridge|lasso|ols|logit|logistic|(auto)?(s?arima|ets)|prophet|"
+    r"nhits|nbeats|deepar|tft|tcn|patchtst|timegpt|chronos)s?\d*\b"
 )
-_SCORE = re.compile(r"\b(score|signal|alpha|factor|rank)s?\d*\b")
+_SCORE = re.compile(r"\b(score|signal|alpha|factor|rank|model)s?\d*\b")
 _PLAIN_SCORES = {"score", "scores", "signal", "alpha", "factor", "rank"}
 _OF_A_PREDICTION = re.compile(r"\b(err|error|resid\w*|diff\w*|loss|pnl|profit|correct|hit|actual|true|reali[sz]ed)\b")
 _EARNED = re.compile(r"\b(ret|returns?|price|close)\b")
@@ -45,6 +44,10 @@ class Choice(NamedTuple):
     left_out: dict[str, str]
     # The columns that hold what happened after their date, or on it.
     outcomes: dict[str, Known]
+
+    def unnamed_outcomes(self) -> list[str]:
+        """Returns the columns that only their values show to be outcomes."""
+        return [name for name, known in self.outcomes.items() if known.end > 0 and not _is_named_as_none(name)]
 
     def horizons(self, spacing: int) -> dict[str, int]:
         """Returns the trading days that each outcome spans, of those that may be what was predicted."""
@@ -107,13 +110,13 @@ def is_named_as_prediction(name: str) -> bool:
     if _OF_A_PREDICTION.search(words) or _ERROR.fullmatch(plain(name)):
         return False
     return bool(
-        _PREDICTION.search(words) or ((_MODEL.search(words) or _SCORE.search(words)) and not _EARNED.search(words))
+        _PREDICTION.search(words) or _MODEL.search(words) or (_SCORE.search(words) and not _EARNED.search(words))
     )
 
 
 def _is_named_like_a_feature(name: str) -> bool:
     words = words_of(name)
-    return not (_PREDICTION.search(words) or _MODEL.search(words) or words in _PLAIN_SCORES)
+    return not (_PREDICTION.search(words) or _MODEL.search(words) or words in _PLAIN_SCORES or "model" in words)
 
 
 def _is_named_as_none(name: str) -> bool:

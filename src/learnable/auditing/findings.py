@@ -110,6 +110,8 @@ def of_columns(choice: Choice, may_be_misdated: bool) -> list[str]:
     else:
         reasons = listing((f"{name} is {what}" for name, what in choice.left_out.items()), 30)
         findings = [f"Not judged: {reasons}. To choose the columns yourself, name them with `--use`."]
+    if not unasked and (unnamed := choice.unnamed_outcomes()):
+        findings.append(f"If {listing(unnamed, 5)} was meant as a prediction, it leaks: it equals what came later.")
     on_its_date = [name for name, known in choice.outcomes.items() if known.end == 0]
     if on_its_date and may_be_misdated:
         findings.append(f"`{on_its_date[0]}` is known on its own date. {_IF_MISDATED}.")

@@ -13,8 +13,8 @@ from learnable.errors import Option, UserError, listing, options_under
 
 # A value is carried for this many of its table's recent spacings, and a week more.
 SPACINGS_CARRIED = 1.5
-# After a weekend and a holiday, a month's first trading day may be as late as this.
-_FIRST_TRADING_DAY = 4
+# A month's first trading day is mostly by the 4th. After a week's holiday, as in China, it is by the 12th.
+_USUAL_FIRST_DAY, _LATEST_FIRST_DAY = 4, 12
 # These change on firsts, and are known then. `rf` is the bill rate of French's daily files.
 _KNOWN_ON_FIRSTS = ("year", "quarter", "month", "rf")
 _FEWEST_MONTHS, _FEWEST_CHANGES = 3, 6
@@ -104,7 +104,9 @@ def _comes_on_firsts(rows: pd.DataFrame, column: str) -> bool:
     if "ticker" in rows:
         is_new &= np.diff(rows["ticker"].cat.codes.to_numpy()[held]) == 0
     changes = pd.DatetimeIndex(rows["date"].iloc[held[1:][is_new]].unique())
-    return len(changes) >= _FEWEST_CHANGES and bool((changes.day <= _FIRST_TRADING_DAY).all())
+    if len(changes) < _FEWEST_CHANGES:
+        return False
+    return bool((changes.day <= _USUAL_FIRST_DAY).mean() >= 2 / 3 and changes.day.max() <= _LATEST_FIRST_DAY)
 
 
 def _days(dates: pd.Series | pd.DatetimeIndex) -> np.ndarray:

@@ -36,6 +36,29 @@ def test_a_report_counts_from_the_day_that_it_came_out(saved, header):
     assert f"known is '{header.split(',')[1]}'" in table.notes[0].check
 
 
+@pytest.mark.parametrize("unit", ["serial", "s"])
+def test_a_second_date_may_be_written_as_a_number(saved, unit):
+    days = pd.date_range("2020-01-06", periods=30, freq="7D")
+    later = days + pd.Timedelta(days=7)
+    numbers = (later - pd.Timestamp("1899-12-30")).days if unit == "serial" else later.as_unit("s").astype("int64")
+    table = pd.DataFrame({"date": days, "published_at": numbers, "x": 40_000 + np.arange(30) % 7})
+    assert read_dated_table(table).frame["date"].tolist() == later.tolist()
+    with pytest.raises(UserError, match="'date', 'z' all hold dates"):
+        read_dated_table(table.rename(columns={"published_at": "z"}))
+
+
+def test_a_unix_time_outranks_columns_of_year_month_and_weekday(saved):
+    assert rows(read_price_files(saved("timestamp,close,year,month,day", "1577836800,5,2020,1,3")), "date") == [
+        "2020-01-01"
+    ]
+
+
+def test_a_file_for_each_ticker_is_named_by_it(tmp_path):
+    for name in ("AA", "BB"):
+        (tmp_path / f"{name}.csv").write_text("date,x\n2020-01-13,1\n")
+    assert rows(read_dated_table(tmp_path, tickers=["AA", "BB"]), "ticker") == ["AA", "BB"]
+
+
 def test_of_two_periods_that_come_out_together_the_newer_stands(saved):
     table = read_dated_table(
         saved("period,filed,eps", "2020-06-30,2020-11-03,2", *QUARTERS[::2], "2021-01-01,2021-02-02,4")
@@ -65,6 +88,7 @@ def test_a_date_that_only_repeats_another_is_named(saved):
         ("when", "Feb 2020", "2020-02-29"),
         ("when", "2020M02", "2020-02-29"),
         ("when", "2020Q1", "2020-03-31"),
+        ("year,quarter", "2020,Q2", "2020-06-30"),
         ("year", "2020", "2020-12-31"),
         ("year,month", "2020,2", "2020-02-29"),
     ],

@@ -65,6 +65,13 @@ def as_lists(header, spelling):
         as_lists("year,month,ticker", "%Y,%m"),
         as_lists("effective_date,ticker", "%F"),
         as_lists("from,ticker", "%F"),
+        as_lists("as_of_month,ticker", "%b-%y"),
+        as_lists("year,quarter,ticker", "%Y,1"),
+        as_flags("date,ticker,in_index", "WAHR", "FALSCH"),
+        as_changes("Date,Ticker,Change", "Joiner", "Leaver"),
+        'Date,In,Out\n2019-01-01,"A,B,C",\n2020-01-01,D,A\n',
+        "ticker,name,2019,2020\nA,a,0.5,0\nB,b,0.2,0.2\nC,c,0.3,0.3\nD,d,,0.5\n",
+        "2019-01-01,2020-01-01\nA,B\nB,C\nC,D\n",
         as_flags("date,ticker,is_member", "TRUE", "FALSE"),
         as_flags("date,ticker,member", "Y", "N"),
         as_flags("date,ticker,sp500", "1.0", ""),
@@ -105,6 +112,12 @@ def test_every_layout_gives_the_same_spells(tmp_path, text):
         (as_flags("date,ticker,z", "ja", "nein"), "may say who is a member"),
         (as_flags("date,ticker,weight", 0.33, 0) + "\n2020-01-01,E,about 1", "'about 1' in the column 'weight'"),
         (as_changes("date,ticker,z", "add", "remove") + "\n2020-01-01,B,rename\n2020-01-01,C,merge", "may say who"),
+        (as_changes("date,ticker,change", "Into the index", "Out of it"), "may say who"),
+        (as_flags("date,ticker,shares", 50, 0), "may say who"),
+        (as_lists("report_year,ticker", "%Y"), "'report_year' holds dates"),
+        ("ticker,index\nA,SP500\nB,SP400\n", "may say who"),
+        ("ticker,years\nA,2010-2015\nB,2012-2019\n", "may say when"),
+        ("ticker,start_year,start_month\nA,2019,12\nB,2020,3\n", "'start_month' may say when"),
         ("ticker,active\nA,0\nB,1\n", "may say who is a member"),
         ("date,ticker,action\n2019-01-01,A,add\n2019-01-01,B,remove\n2020-01-01,C,remove\n", "never added"),
         ("ticker,action\nA,add\nB,remove\n", "lists changes"),
@@ -118,6 +131,13 @@ def test_what_the_values_cannot_settle_is_asked(tmp_path, text, cause):
 def test_a_ticker_that_comes_back_has_two_spells(tmp_path):
     text = as_changes("date,ticker,event", "add", "remove") + "\n2021-01-01,A,add\n2021-01-01,E,remove"
     assert spells(tmp_path, text) == [SPELLS[0], "A,2021-01-01,", *SPELLS[1:], "E,,2021-01-01"]
+
+
+@pytest.mark.parametrize("spelling", ["sp500_%Y", "%F", "list %Y%m%d final"])
+def test_a_folder_of_lists_is_dated_by_its_names(tmp_path, spelling):
+    for day, tickers in LISTS.items():
+        (tmp_path / f"{pd.Timestamp(day):{spelling}}.csv").write_text("\n".join(["Symbol", *tickers]))
+    assert read_members(tmp_path).to_csv(index=False, header=False).split() == SPELLS
 
 
 def test_a_funds_smallest_holdings_stay_members(tmp_path):

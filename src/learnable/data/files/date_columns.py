@@ -25,11 +25,12 @@ _SAYS_PERIOD = re.compile(
 )
 _MADE = re.compile(r"\b(as ?of|cut ?off|origin|made|created|issued?|generated|known|signal|formation|decision|run)\b")
 _PUBLISHED = re.compile(r"\b(releas|publi|announc|availab)\w*|\b(filed|filing|rdq|accepted|vintage|pub|ann)\b")
-_ABOUT = re.compile(r"\b(target|horizon|label|exit|maturity|expiry|until|valid|for|next|future|ds|period|fiscal)\b")
+_ABOUT = re.compile(
+    r"\b(target|horizon|label|exit|maturity|expiry|until|valid(?! from)|for|next|future|ds|period|fiscal)\b"
+)
 _BEFORE = re.compile(r"\b(train\w*|fit\w*|window|start|begin|ipo|listing|last|prev\w*)\b")
-# A column with fewer days than this, beside one with more, is the day of a download or the like.
-_FEW_DAYS = 3
 _DAY = np.timedelta64(1, "D")
+_NEAR = 400 * _DAY
 
 
 class UnclearDate(UserError):
@@ -39,6 +40,8 @@ class UnclearDate(UserError):
 class Dating(NamedTuple):
     # The column of the day on which a row was known.
     known: int
+    # All that hold dates.
+    columns: list[int]
     # That of the day which the row is about, such as a forecast's target or a report's period.
     about: int | None = None
     # What was concluded, in words.
@@ -67,6 +70,10 @@ def holds_periods(cells: Cells, is_named: bool) -> bool:
     """Returns whether most cells are months, quarters or years. Only a header can say that 2020 is a year."""
     texts = [text for text in first_texts(cells) if re.search(r"\d", text)]
     return sum(bool(read_period(text)) and (is_named or not is_year(text)) for text in texts) > len(texts) / 2
+
+
+def says_date_or_period(header: str) -> bool:
+    return bool(_SAYS_DATE.search(words_of(header)) or _SAYS_PERIOD.search(words_of(header)))
 
 
 def date_columns(header: Sequence[str], body: pa.Table, keys: Vocabulary) -> list[int]:
@@ -100,6 +107,8 @@ def _is_digits(cells: Cells) -> bool:
 
 def loose_days(cells: Cells, habits: Habits) -> np.ndarray:
     """Returns each cell's day, a period's last, or NaT for a cell that is neither."""
+    if (pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)) and not cells.null_count:
+        return days_of(cells, habits)
     codes, texts = encoded(cells)
     days = np.full(len(texts), "NaT", "datetime64[ms]")
     dated = [n for n, text in enumerate(texts) if is_date(text)]
@@ -121,21 +130,57 @@ def choose_date(
     """Returns None if no column holds dates. `setting` gives the option that names a header as the date."""
     columns = date_columns(header, body, keys)
     mapped = [n for n, name in enumerate(header) if keys.is_mapped(name, "date")]
-    if len(columns) < 2:
-        return Dating([*mapped, *columns][0]) if mapped or columns else None
+    if not mapped and not columns:
+        return None
+    first = [*mapped, *columns][0]
+    numbers = [n for n in range(len(header)) if n not in columns and _may_be_numbered_days(body[n])]
+    if len(columns) < 2 and not numbers:
+        return Dating(first, columns)
     # These days are only compared, so a wrong order or zone here gives at worst a question.
     lenient = Habits(habits.date_order or "day_first", None, habits.timezone or "UTC")
     days = {n: loose_days(body[n], lenient) for n in columns}
-    days = _distinct_columns(days, header, body, keys, mapped)
+    for n in numbers if first in days else []:
+        if _keeps_step(body[n], days[first]):
+            days[n] = loose_days(body[n], lenient)
+    columns = list(days)
+    days = _distinct_columns(days, header, body, keys, mapped) if days else {}
     if mapped:
-        return Dating(mapped[0], _about(mapped[0], days, header, of_forecasts) if mapped[0] in days else None)
+        return Dating(first, columns, _about(first, days, of_forecasts) if first in days else None)
     if len(days) == 1:
-        return Dating(next(iter(days)))
+        return Dating(next(iter(days)), columns)
     known = _day_made(days, header, keys) if of_forecasts else _day_published(days, header, keys)
     if known is None:
         raise which_date([header[n] for n in days], "the day on which a row was known", setting)
     reading = f"the day on which a row was known is '{header[known]}', and not its other date"
-    return Dating(known, _about(known, days, header, of_forecasts), reading)
+    return Dating(known, columns, _about(known, days, of_forecasts), reading)
+
+
+def _may_be_numbered_days(cells: Cells) -> bool:
+    """Returns whether the first value could be a spreadsheet's serial date or a Unix time."""
+    return any(_PLAIN_NUMBER.fullmatch(text) and is_date(text) for text in first_values(cells)[:1])
+
+
+def _keeps_step(cells: Cells, days: np.ndarray) -> bool:
+    """Returns whether the numbers, taken as dates, stay near the table's own and move on with them."""
+    rows = np.unique(np.linspace(0, len(days) - 1, _ROWS_JUDGED).astype(int))
+    try:
+        own = loose_days(cells.take(rows), Habits(timezone="UTC"))
+    except UserError:
+        return False
+    gaps = (own - days[rows])[~np.isnat(own) & ~np.isnat(days[rows])]
+    if 2 * len(gaps) < len(rows):
+        return False
+    span = np.nanmax(days[rows]) - np.nanmin(days[rows])
+    return bool(abs(gaps).max() <= _NEAR and np.ptp(gaps) <= span / 2)
+
+
+def differing_dates(header: Sequence[str], body: pa.Table, keys: Vocabulary) -> list[int]:
+    """Returns the columns that are each called the date, if there are several and they differ."""
+    named = [n for n, name in enumerate(header) if keys.field(name) == "date"]
+    if len(named) < 2 or "date" in keys.mapping:
+        return []
+    days = {n: loose_days(body[n], Habits("day_first", None, "UTC")) for n in named if holds_days(body[n], True)}
+    return list(days) if days and len(_distinct_columns(days, header, body, keys, [])) > 1 else []
 
 
 def which_date(headers: list[str], role: str, setting: Callable[[str], Option]) -> UnclearDate:
@@ -155,7 +200,8 @@ def _distinct_columns(
     is_period = {n: holds_periods(body[n], True) for n in days}
     kept: dict[int, np.ndarray] = {}
     for n in sorted(days, key=lambda n: (n not in mapped, is_period[n], keys.rank(header[n]))):
-        is_constant = counts[n] < _FEW_DAYS <= max(counts.values())
+        # A download or a model's run takes a day or two.
+        is_constant = counts[n] <= 2 and max(counts.values()) >= (3 if counts[n] == 1 else 20)
         # In UTC, the same bar may be stamped a day apart.
         leeway = _DAY if keys.field(header[n]) else 0 * _DAY
         if is_period[n]:
@@ -179,12 +225,23 @@ def _day_made(days: dict[int, np.ndarray], header: Sequence[str], keys: Vocabula
     others = [n for n in possible if not _ABOUT.search(words[n])]
     made = [n for n in others if _MADE.search(words[n])]
     if len(made) == 1:
+        known = made[0]
+    elif len(others) == 1 and (keys.field(header[others[0]]) or _about(others[0], days, True) is not None):
+        known = others[0]
+    elif len(possible) == 1:
+        known = possible[0]
+    else:
+        return None
+    for n in days:
+        if n == known or _ABOUT.search(words[n]):
+            continue
         # Fresh scores each day under an older `cutoff` were not made at that cutoff.
-        fresher = [n for n in others if len(np.unique(days[n])) > 2 * len(np.unique(days[made[0]]))]
-        return None if fresher else made[0]
-    if len(others) == 1 and (keys.field(header[others[0]]) or _about(others[0], days, header, True) is not None):
-        return others[0]
-    return possible[0] if len(possible) == 1 else None
+        is_fresher = n in others and len(np.unique(days[n])) > 2 * len(np.unique(days[known]))
+        # Only the day predicted may come later. A later end of training, or update, may be when the score was known.
+        is_later = (days[n] > days[known]).any() and not (made and n in others)
+        if is_fresher or is_later:
+            return None
+    return known
 
 
 def _day_published(days: dict[int, np.ndarray], header: Sequence[str], keys: Vocabulary) -> int | None:
@@ -197,7 +254,7 @@ def _day_published(days: dict[int, np.ndarray], header: Sequence[str], keys: Voc
     return None
 
 
-def _about(known: int, days: dict[int, np.ndarray], header: Sequence[str], of_forecasts: bool) -> int | None:
+def _about(known: int, days: dict[int, np.ndarray], of_forecasts: bool) -> int | None:
     """Returns the one column that lies after the day known, for forecasts, or before it, for reports."""
     if of_forecasts:
         found = [n for n in days if n != known and not (days[n] < days[known]).any()]

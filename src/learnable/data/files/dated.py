@@ -13,7 +13,6 @@ from learnable.data.files.advice import missing_columns
 from learnable.data.files.date_columns import (
     UnclearDate,
     choose_date,
-    date_columns,
     first_texts,
     holds_days,
     loose_days,
@@ -21,6 +20,7 @@ from learnable.data.files.date_columns import (
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
 from learnable.data.files.further import crsp_returns
+from learnable.data.files.held_out import held_out_rows
 from learnable.data.files.layouts import Layout, is_row_number, two_level_layout, with_header
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
 from learnable.data.files.periods import last_days
@@ -50,7 +50,7 @@ from learnable.data.files.vocabulary import (
     unread_notes,
 )
 from learnable.data.frames import Loaded, Note, settled, stack
-from learnable.data.tickers import spelled_like
+from learnable.data.tickers import spelled_like, ticker_of_file
 from learnable.errors import UserError, blaming
 
 _CRSP_RETURNS = ("ret", "retx", "dlret", "dlretx")
@@ -110,6 +110,7 @@ class DatedReader:
         """Returns the rows as they stand, with `ABOUT` if a second date says which day each is about."""
         vocabulary = price_vocabulary(self._keys.mapping)
         frames: list[pd.DataFrame] = []
+        stems: list[str] = []
         headers: dict[str, None] = {}
         rows = 0
         for part in parts_of(source):
@@ -117,17 +118,27 @@ class DatedReader:
                 part = _as_column(part, source)
             with open_sheet(part, vocabulary.score, encoding) as sheet:
                 sheet = first_table(with_header(sheet), self._notes)
+                if self._of_forecasts:
+                    sheet = held_out_rows(sheet, self._notes)
                 layout = two_level_layout(sheet, vocabulary) or self._layout(sheet)
                 for frame in self._frames(layout, sheet):
-                    if "ticker" not in frame and isinstance(source, dict):
-                        frame.insert(1, "ticker", _one_ticker(ticker_of_cell(part.stem), len(frame)))
+                    stems.append(ticker_of_file(part.stem))
                     rows += len(frame)
                     require_size(rows)
                     frames.append(frame)
             headers |= dict.fromkeys(layout.header)
+        if isinstance(source, dict) or self._are_tickers(stems):
+            for frame, stem in zip(frames, stems, strict=True):
+                if "ticker" not in frame:
+                    frame.insert(1, "ticker", _one_ticker(stem, len(frame)))
         with blaming(file=name_of(source)):
             self._keys.require_mapped(list(headers))
             return self._joined(frames, names_tickers_in_header=None not in layout.series)
+
+    def _are_tickers(self, stems: list[str]) -> bool:
+        """Returns whether the source has a file for each ticker, named by it."""
+        names = set(stems)
+        return len(names) > 1 and len(self._tickers.intersection(spelled_like(names, self._tickers))) > len(names) / 2
 
     def _joined(self, frames: list[pd.DataFrame], names_tickers_in_header: bool) -> pd.DataFrame:
         # A file of one ticker names it only beside others.
@@ -149,7 +160,7 @@ class DatedReader:
             raise missing_columns(header, body, keys, ["date"])
         if dating.reading:
             self._notes.append(settled(dating.reading))
-        dates = {dating.known, *date_columns(header, body, keys)}
+        dates = {dating.known, *dating.columns}
         spare = [n for n in range(len(header)) if n not in dates and not is_row_number(header, body, n)]
         clock = next((n for n in spare if _is_clock(header[n], body[n], keys)), None)
         ticker = self._ticker(sheet, dating.known, [n for n in spare if n != clock])

@@ -44,12 +44,16 @@ def month_numbers() -> dict[str, int]:
     return names
 
 
+def full_year(digits: str) -> int:
+    """Returns the year. Two digits stand for the latest such year, up to the next."""
+    if len(digits) > 2:
+        return int(digits)
+    return int(digits) + (2000 if int(digits) <= date.today().year % 100 + 1 else 1900)
+
+
 def _day(year: str, month: str | int, day: str, time: timedelta) -> datetime | None:
-    full_year = int(year)
-    if len(year) <= 2:
-        full_year += 2000 if full_year <= date.today().year % 100 + 1 else 1900
     with suppress(ValueError, OverflowError):
-        return datetime(full_year, int(month), int(day)) + time if full_year in _YEARS else None
+        return datetime(full_year(year), int(month), int(day)) + time if full_year(year) in _YEARS else None
     return None
 
 

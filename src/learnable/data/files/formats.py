@@ -95,6 +95,8 @@ def is_table(path: PurePath) -> bool:
     # Excel leaves a ~$ file beside each open workbook, and macOS a ._ file beside others.
     if path.name.startswith(("~$", ".")):
         return False
+    if path.stem.upper() in ("README", "LICENSE", "LICENCE"):
+        return False
     is_bare = inner_name(path) != path and not suffix_of(path)
     return suffix_of(path) in TABLES or is_bare
 
@@ -119,8 +121,13 @@ def refuse_by_content(path: PurePath, head: bytes) -> None:
 
 
 def _refusal(known: Format, path: PurePath) -> UserError:
+    file = str(path)
     if not known.pandas_reader:
-        return UserError(f"it is {known.name}.", known.advice, file=str(path))
+        return UserError(f"it is {known.name}.", known.advice, file=file)
+    unpack = ""
+    if any(folder.suffix.lower() == ZIP for folder in path.parents):
+        unpack = "Unpack the archive. "
+        path = PurePath(path.name)
     copy = str(inner_name(path).with_suffix(".parquet"))
     line = f"import pandas as pd; pd.DataFrame(pd.{known.pandas_reader}({str(path)!r})).to_parquet({copy!r})"
-    return UserError(f"it is {known.name}.", f"If you trust it, convert it in Python: `{line}`", file=str(path))
+    return UserError(f"it is {known.name}.", f"{unpack}If you trust it, convert it in Python: `{line}`", file=file)

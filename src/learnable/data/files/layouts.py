@@ -10,7 +10,7 @@ import pyarrow as pa
 from learnable.data.files.adjustments import ADJUSTMENTS
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import Cells, matches, row_text, table_of_rows
-from learnable.data.files.date_columns import date_columns, first_texts, which_date
+from learnable.data.files.date_columns import date_columns, differing_dates, first_texts, which_date
 from learnable.data.files.dates import is_date
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.ticker_columns import (
@@ -28,8 +28,8 @@ from learnable.errors import UserError
 _TICKER_ROW = ("ticker", "tickers", "symbol", "symbols", "")
 _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
 # O, H, L and C are tickers too, but a wide file that holds all four holds many more.
-_INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "t": "timestamp"}
-_MOST_BAR_COLUMNS = 12
+_INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "vo": "volume", "t": "timestamp"}
+_MOST_BAR_COLUMNS = 20
 _ADJUSTED_CLOSE = "^(?!.*(unadj|open|high|low|vol|factor)).*(adj.*(clos|pric|last)|(clos|pric).*adj)"
 _FRED_DATES = ("observation_date", "DATE")
 _CLOSES = {"close", "adj_close"}
@@ -111,6 +111,8 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
     if wide := _wide_layout(header, body, vocabulary):
         return wide
 
+    if differing := differing_dates(header, body, vocabulary):
+        raise _which_day_of_prices(header, differing, vocabulary)
     fields = vocabulary.positions(header)
     date = fields["date"] if "date" in fields else fields.pop("time", None)
     if date is None and (date := _unnamed_date(header, body, vocabulary)) is not None:
@@ -147,8 +149,12 @@ def _unnamed_date(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> 
     """Returns the one column that holds dates."""
     found = date_columns(header, body, vocabulary)
     if len(found) > 1:
-        raise which_date([header[n] for n in found], "the day of the prices", lambda name: vocabulary.option(date=name))
+        raise _which_day_of_prices(header, found, vocabulary)
     return found[0] if found else None
+
+
+def _which_day_of_prices(header: list[str], columns: list[int], vocabulary: Vocabulary) -> UserError:
+    return which_date([header[n] for n in columns], "the day of the prices", lambda name: vocabulary.option(date=name))
 
 
 def _with_its_ticker(layout: Layout, vocabulary: Vocabulary) -> Layout:
@@ -248,6 +254,8 @@ def _wide_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> L
     names = {n: name for n, name in enumerate(header) if name and n != date and name != "index"}
     fields = {vocabulary.field(name) for name in names.values()}
     if date is None or vocabulary.mapping.keys() - {"date", "ticker"}:
+        return None
+    if any(vocabulary.field(name) == "ticker" and not _holds_a_price(body[n]) for n, name in names.items()):
         return None
     if fields & _CLOSES or {"open", "high", "low"} <= fields:
         return None

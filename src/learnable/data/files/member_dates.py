@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.data.files.date_columns import says_date_or_period
+from learnable.data.files.dates import is_date
 from learnable.data.files.periods import read_period
 from learnable.data.files.rows import Habits, days_of
 from learnable.data.files.vocabulary import Vocabulary, quoted, words_of
@@ -19,7 +21,10 @@ _END = re.compile(
     r"\b(end|remov|delet|delist|drop|exit|exclu|leav|expir|stop)\w*|\b(to|thru|through|until|till|out|left)\b"
 )
 _NO_BOUND = re.compile(
-    r"\b(announc|updat|modif|download|creat|found|incorp|birth|report|filing|earning)\w*|\b(ipo\w*|as ?of)\b"
+    r"\b(announc|updat|modif|download|creat|found|incorp|birth|report|filing|earning|accrual|matur|dividend)\w*|\bipo\w*\b"
+)
+_DATED_NAME = re.compile(
+    r"(?P<before>.*?)(?<!\d)(?P<date>(19|20)\d\d([-_]?\d\d){0,2}|(19|20)\d\d-?Q\d|\d\d[-.]\d\d[-.]\d{4})(?P<after>\D*)"
 )
 # An announcement comes days or weeks before a change. A membership lasts longer.
 _SHORTEST_USUAL_SPELL = pd.Timedelta(days=80)
@@ -41,6 +46,27 @@ def first_days(texts: pd.DataFrame, habits: Habits) -> pd.DataFrame:
     days = periods | dict(zip(dated, days_of(pa.chunked_array([dated], pa.string()), habits), strict=True))
     known = pd.Series(days, dtype="datetime64[ms]")
     return pd.DataFrame({n: known.reindex(cells).to_numpy() for n, cells in texts.items()}, texts.index)
+
+
+def days_in_names(stems: list[str], habits: Habits) -> pd.Series | None:
+    """Returns the date in each name, or None unless the names differ in a date and in nothing else."""
+    parts = [_DATED_NAME.fullmatch(stem) for stem in stems]
+    dated = [part for part in parts if part and (read_period(part["date"].replace("_", "-")) or is_date(part["date"]))]
+    if len(dated) < len(stems) or len({(part["before"], part["after"]) for part in dated}) > 1:
+        return None
+    return first_days(pd.DataFrame([part["date"].replace("_", "-") for part in dated]), habits)[0]
+
+
+def refuse_unread_dates(header: list[str], spare: pd.DataFrame, vocabulary: Vocabulary) -> None:
+    """Asks about a column whose header speaks of a date, and whose values were not read as one."""
+    for n, texts in spare.items():
+        if says_date_or_period(header[n]) and role_of(header[n], vocabulary) != "other" and texts.nunique() > 1:
+            raise UserError(
+                f"the column '{header[n]}' may say when its ticker is a member, but {texts.max()} is no date.",
+                "Write each date whole, in one column. If it has no bearing, set ",
+                vocabulary.ignoring(header[n]),
+                ".",
+            )
 
 
 def find_bounds(header: list[str], days: pd.DataFrame, recurs: bool, vocabulary: Vocabulary) -> Bounds:

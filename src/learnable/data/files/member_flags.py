@@ -11,15 +11,17 @@ from learnable.data.files.values import without_percent_signs
 from learnable.data.files.vocabulary import Vocabulary, plain, quoted, words_of
 from learnable.errors import UserError, listing
 
-ADDED = re.compile(r"a|\+|add|added|additions?|adds|join|joined|joins|enter|entered|entry|inclusion|new|insert(ed)?")
+ADDED = re.compile(
+    r"a|\+|add|added|additions?|adds|join|joined|joins|enter|entered|entry|inclusion|new|insert(ed)?|joiners?|纳入|调入"
+)
 REMOVED = re.compile(
-    r"d|r|-|remove[ds]?|removals?|del|delete[ds]?|deletions?|drop(ped|s)?|exit(ed)?|leave|left|exclusion"
+    r"d|r|-|remove[ds]?|removals?|del|delete[ds]?|deletions?|drop(ped|s)?|exit(ed)?|leave|left|exclusion|leavers?|剔除|调出"
 )
 _STAYS = re.compile(r"keep|kept|stay|stays|unchanged|retained|existing|initial|base")
 _IN = re.compile(r"in|member|included?|constituent")
 _OUT = re.compile(r"out|nonmember|notmember|excluded?")
-_YES = re.compile(r"\+?1(\.0*)?|true|t|yes|y|x|active")
-_NO = re.compile(r"0(\.0*)?|false|f|no|n|inactive|")
+_YES = re.compile(r"\+?1(\.0*)?|true|t|yes|y|x|active|wahr|vrai|verdadero|ja|oui|s[ií]")
+_NO = re.compile(r"0(\.0*)?|false|f|no|n|inactive|falsch|faux|falso|nein|non|")
 # Headers, by their words.
 _MEMBER = re.compile(
     r"\b(in|ismember|inindex|index|universe|member\w*|constituent\w*|component|includ\w*|selected|eligible|held|"
@@ -31,7 +33,7 @@ _OPPOSITE = re.compile(
 )
 _WEIGHT = re.compile(r"\b(weight\w*|wt|wgt|w|pct|percent\w*|gewicht\w*|poids|peso|alloc\w*|holding|position)\b|%|权重")
 _UNRELATED = re.compile(
-    r"\b(price|sale|close|volume|cap|value|shares|change|chg|return|ret|dividend|yield|id|rank|code|"
+    r"\b(price|sale|close|volume|cap|value|return|ret|dividend|yield|id|rank|code|"
     r"exchange|sector|industry|country|location|currency|name|class|reason|note|notes|comment)\b"
 )
 _FEW_WORDS = 3
@@ -140,7 +142,9 @@ def _of_column(
         return None
     elif is_named and (weights := amounts(texts, name)) is not None:
         return Flags(n, weights != 0)
-    elif not _may_say_who_is_in(texts, tickers, is_open is not None):
+    elif not (is_named and 1 < texts.nunique() <= _FEW_WORDS) and not _may_say_who_is_in(
+        texts, tickers, is_open is not None
+    ):
         return None
     raise _does_it_count(n, name, texts, vocabulary)
 

@@ -52,9 +52,12 @@ def with_a_row_for_each_ticker(sheet: Sheet, vocabulary: Vocabulary) -> Sheet:
     dated_headers = [n for n in columns if is_day_or_period(header[n])]
     dates = date_columns(header, body, vocabulary)
     others = [n for n in columns if n not in dates]
-    if not dates and len(dated_headers) == len(columns) - 1 > 0 and _hold_flags(body, dated_headers):
-        (ticker,) = set(columns) - set(dated_headers)
-        return _stacked(sheet, [ticker], dated_headers, ["ticker", "date", "member"])
+    undated = [n for n in columns if n not in dated_headers]
+    if dated_headers and not dates and undated and _hold_flags(body, dated_headers):
+        names = ["ticker"] if len(undated) == 1 else [header[n] for n in undated]
+        return _stacked(sheet, undated, dated_headers, [*names, "date", "member"])
+    if len(dated_headers) > 1 and not dates and not undated:
+        return _with_tickers_only(_stacked(sheet, [], dated_headers, ["date", "ticker"]))
     has_a_row_a_date = len(dates) == 1 and not has_repeats(body[dates[0]])
     if has_a_row_a_date and _are_tickers_flags(sheet, others):
         return _stacked(sheet, dates, others, ["date", "ticker", "member"])
@@ -87,15 +90,21 @@ def _of_two_lists(sheet: Sheet, dates: list[int], others: list[int], vocabulary:
     """A column of the tickers added on each date, and one of those removed, become one column of changes."""
     header = sheet.header
     lists = []
-    for change in (ADDED, REMOVED):
+    for change, word in ((ADDED, "in"), (REMOVED, "out")):
         words = {n: [word for word in words_of(header[n]).split() if len(word) > 1] for n in others}
-        found = [n for n in others if any(map(change.fullmatch, words[n])) and not _hold_flags(sheet.body, [n])]
+        found = [n for n in others if words[n] == [word] or any(map(change.fullmatch, words[n]))]
+        found = [n for n in found if not _hold_flags(sheet.body, [n])]
         # Beside each list of tickers there may be one of names.
         found = [n for n in found if not {"name", "names", "security", "company"} & set(words[n])]
         lists += found if len(found) == 1 else []
     if len(lists) != 2 or not dates or "ticker" in vocabulary.mapping:
         return sheet
     rest = [n for n in range(len(header)) if n not in lists]
-    stacked = _stacked(sheet, rest, lists, [*(header[n] for n in rest), "change", "ticker"], ["add", "remove"])
+    names = [*(header[n] for n in rest), "change", "ticker"]
+    return _with_tickers_only(_stacked(sheet, rest, lists, names, ["add", "remove"]))
+
+
+def _with_tickers_only(stacked: Sheet) -> Sheet:
+    """Lists differ in length, which leaves blanks in the last column."""
     has_ticker = [bool(text.strip("-[] ")) for text in stacked.body.columns[-1].to_pylist()]
     return stacked._replace(body=stacked.body.filter(has_ticker))

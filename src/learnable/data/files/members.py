@@ -17,8 +17,10 @@ from learnable.data.files.layouts import is_row_number, unread_headers
 from learnable.data.files.member_dates import (
     OPEN_END,
     Bounds,
+    days_in_names,
     find_bounds,
     first_days,
+    refuse_unread_dates,
     role_of,
     with_whole_last_periods,
 )
@@ -28,7 +30,7 @@ from learnable.data.files.periods import read_period
 from learnable.data.files.rows import Habits
 from learnable.data.files.sheets import Sheet, has_column_names, name_of, open_sheet, parts_of
 from learnable.data.files.spells import look_like_changes, spells_of_changes, spells_of_lists
-from learnable.data.files.ticker_columns import IDENTIFIER, choose_ticker, holds_numbers_only
+from learnable.data.files.ticker_columns import IDENTIFIER, choose_ticker, has_repeats, holds_numbers_only
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
 from learnable.data.files.vocabulary import Vocabulary, member_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import Note, settled
@@ -58,14 +60,15 @@ def read_members(
     `tickers` are those of the prices. What there is to say of the columns is added to `notes`.
     """
     reader = _Reader(member_vocabulary(columns or {}), Habits(date_order, decimal, timezone), set(tickers))
-    frames = []
+    frames, stems = [], []
     for part in parts_of(source):
         with open_sheet(part, reader.score, encoding) as sheet:
             if not reader.score(sheet.header):
                 sheet = with_names(sheet, has_column_names(part))
             frames.append(reader.rows(sheet))
+        stems.append(part.stem)
     with blaming(file=name_of(source)):
-        spells = reader.spells(frames)
+        spells = reader.spells(reader.dated_by_name(frames, stems))
     if notes is not None:
         notes += list(dict.fromkeys(reader.notes)) + unread_notes(reader.unread)
     return spells
@@ -96,11 +99,12 @@ class _Reader:
         usable = [n for n in usable if not is_row_number(header, body, n) or len(header) == 1]
         plain_dates = date_columns(header, body, self._vocabulary)
         ticker = self._ticker_column(sheet, [n for n in usable if n not in plain_dates])
-        dates = self._date_columns(sheet, [n for n in usable if n != ticker])
+        dates = self._date_columns(sheet, ticker, [n for n in usable if n != ticker])
         texts = _without_footers(pd.DataFrame({n: _texts(body[n]) for n in usable}), header, ticker, dates)
         if texts.empty:
             raise UserError("no ticker is listed.")
         spare = texts.drop(columns=[ticker, *dates])
+        refuse_unread_dates(header, spare, self._vocabulary)
         days = first_days(texts[dates], self._habits)
         lists = {cell: _tickers(cell) for cell in texts[ticker].unique()}
         rows = pd.DataFrame({"ticker": [lists[cell] for cell in texts[ticker].tolist()]}, texts.index, dtype=object)
@@ -120,7 +124,7 @@ class _Reader:
         self.unread.update(unread_headers(header, body, {ticker, *roles.values(), flags and flags.column}))
         return rows.explode("ticker").dropna(subset="ticker")
 
-    def _date_columns(self, sheet: Sheet, spare: list[int]) -> list[int]:
+    def _date_columns(self, sheet: Sheet, ticker: int, spare: list[int]) -> list[int]:
         """To miss one would make every ticker a member throughout, so any column that may be of dates counts."""
         header, body, vocabulary = sheet.header, sheet.body, self._vocabulary
         bounding, others = [], []
@@ -130,7 +134,8 @@ class _Reader:
             if vocabulary.field(header[n]) in Bounds._fields and (is_blank or vocabulary.is_mapped(header[n], role)):
                 bounding.append(n)
             elif role == "other":
-                others += [n] if holds_days(body[n], False) else []
+                is_of_lists = holds_periods(body[n], True) and has_repeats(body[ticker])
+                others += [n] if is_of_lists or holds_days(body[n], False) else []
             elif vocabulary.field(header[n]) == "ticker" or IDENTIFIER.fullmatch(header[n]):
                 continue
             elif holds_days(body[n], bool(role) or _may_be_serials(body[n])) or holds_periods(body[n], True):
@@ -188,6 +193,17 @@ class _Reader:
         if flags:
             what = "who is added or removed" if flags.are_changes else "who is in"
             self.notes.append(settled(f"'{header[flags.column]}' says {what}"))
+
+    def dated_by_name(self, frames: list[pd.DataFrame], stems: list[str]) -> list[pd.DataFrame]:
+        """Returns undated lists with the dates in their files' names, as in sp500_2019.csv and sp500_2020.csv."""
+        if len(frames) < 2 or any(set(Bounds._fields) & set(frame) for frame in frames):
+            return frames
+        days = days_in_names(stems, self._habits)
+        if days is None:
+            self.notes.append(settled("no file has a date, so the tickers of all of them are members throughout"))
+            return frames
+        self.notes.append(settled("each file is the list of the day, or the first day of the period, in its name"))
+        return [frame.assign(date=day) for frame, day in zip(frames, days, strict=True)]
 
     def spells(self, frames: list[pd.DataFrame]) -> pd.DataFrame:
         """Returns the spells that the files' rows amount to."""

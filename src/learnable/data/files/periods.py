@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learnable.data.files.cells import Cells, distinct, encoded
-from learnable.data.files.dates import month_numbers
+from learnable.data.files.dates import full_year, month_numbers
 from learnable.data.files.vocabulary import plain
 
 _YEAR = r"(?P<year>(?:18|19|20|21)\d\d)"
@@ -21,6 +21,8 @@ _SPELLINGS = [
         rf"{_MONTH}[-/]{_YEAR}",
         rf"(?P<name>[^\W\d_]{{3,}})\.?[-/ ]{_YEAR}",
         rf"{_YEAR}[-/ ](?P<name>[^\W\d_]{{3,}})",
+        # As Excel shows a month.
+        r"(?P<name>[^\W\d_]{3})-(?P<year>\d\d)",
         rf"{_YEAR}[- ]?{_QUARTER}",
         rf"{_QUARTER}[-/ ]?{_YEAR}",
         rf"(?:FY ?)?{_YEAR}(?:\.0)?",
@@ -49,7 +51,7 @@ def read_period(text: str) -> Period | None:
     if not match:
         return None
     parts = match.groupdict()
-    january = np.datetime64(f"{parts['year']}-01")
+    january = np.datetime64(f"{full_year(parts['year'])}-01")
     if "quarter" in parts:
         return Period(january + np.timedelta64(3 * (int(parts["quarter"]) - 1), "M"), 3)
     if "name" in parts:

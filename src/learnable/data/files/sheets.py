@@ -61,9 +61,16 @@ class File(NamedTuple):
 
     def unpacked(self) -> bytes | None:
         """Returns the content of a packed file, and None for one that can be read where it lies."""
+        is_compressed = self.name.suffix.lower() in formats.COMPRESSED
+        if self.archive and is_compressed:
+            raise UserError("it is packed twice.", "Unpack the archive, and name the folder.")
         if self.archive:
             return self.archive.read(self.entry)
-        return packed.decompressed(self.path) if self.path.suffix.lower() in formats.COMPRESSED else None
+        if not is_compressed:
+            return None
+        with self.path.open("rb") as file:
+            # Parquet that is compressed within is often named .parquet.gz.
+            return None if file.read(4) == b"PAR1" else packed.decompressed(self.path)
 
     def __str__(self) -> str:
         return str(self.name)

@@ -10,9 +10,10 @@ from learnable.data.files.cells import Cells, as_text, distinct, is_text, matche
 from learnable.data.files.date_columns import first_texts, holds_days, holds_periods
 from learnable.data.files.periods import is_year
 from learnable.data.files.sheets import Sheet
-from learnable.data.files.vocabulary import plain
+from learnable.data.files.vocabulary import key_vocabulary, plain
 from learnable.data.frames import Note, settled
 
+_KEYS = key_vocabulary({})
 _PARTS = {
     "year": ("year", "yyyy", "yr", "jahr", "年"),
     "month": ("month", "mm", "monat", "月"),
@@ -40,17 +41,24 @@ def with_merged_cells_filled(sheet: Sheet) -> Sheet:
 
 
 def with_date_parts_joined(sheet: Sheet) -> Sheet:
-    """Columns of year, month and perhaps day become one, called `date`, unless another column holds the dates."""
+    """Columns of year and quarter, or of year, month and perhaps day, become one `date`, unless there is one."""
     names = [plain(name) for name in sheet.header]
     places = {part: names.index(name) for part, spellings in _PARTS.items() for name in spellings if name in names}
-    if "year" not in places or "month" not in places or "date" in names:
+    is_quarterly = list(places) == ["year"] and "quarter" in names
+    if is_quarterly:
+        places["quarter"] = names.index("quarter")
+    if "year" not in places or not (is_quarterly or "month" in places) or "date" in names:
         return sheet
     parts = [pc.replace_substring_regex(as_text(sheet.body[n]), r"\.0$", "") for n in places.values()]
+    if is_quarterly:
+        parts[1] = pc.replace_substring_regex(parts[1], r"^[Qq]?(\d)$", r"Q\1")
     is_plausible = all(map(is_year, first_texts(parts[0]))) and all(
-        re.fullmatch(r"\d\d?|[^\W\d]{3,9}", text) for cells in parts[1:] for text in first_texts(cells)
+        re.fullmatch(r"Q?\d\d?|[^\W\d]{3,9}", text) for cells in parts[1:] for text in first_texts(cells)
     )
     others = [n for n in range(len(names)) if n not in places.values()]
-    if not is_plausible or any(holds_days(sheet.body[n], False) for n in others):
+    if not is_plausible or any(
+        holds_days(sheet.body[n], _KEYS.field(sheet.header[n]) in ("date", "time")) for n in others
+    ):
         return sheet
     dates = pc.utf8_trim(pc.binary_join_element_wise(*parts, pa.scalar("-", pa.large_string())), "-")
     header = ["date", *(sheet.header[n] for n in others)]

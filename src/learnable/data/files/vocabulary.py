@@ -30,16 +30,16 @@ _PRICE_HEADERS = {
     "저가 low1 pricelow trpricelow trlowprice",
     "close": "close closelast closeprice closingprice schlusskurs schluss zamkniecie cloture cierre chiusura "
     "收盘 收盘价 收盤價 終値 종가 pxlast pxclose priceclose trpriceclose trcloseprice trdprc1 "
-    "zuletzt dernier ultimo last lastprice price prc dlyprc dlyclose",
+    "zuletzt dernier ultimo last lastprice price prc dlyprc dlyclose prccd",
     "adj_close": "adjclose adjustedclose adjcloseprice closeadj closeadjusted adjustedcloseprice adjustedclosingprice "
-    "adjclosingprice adjustedprice adjprice adjusted 調整後終値 adjustmentclose 수정종가 수정주가",
+    "adjclosingprice adjustedprice adjprice adjusted 調整後終値 adjustmentclose adjc 수정종가 수정주가",
     "volume": "volume stuecke stucke volumen wolumen tickvol vol pxvolume totalvolume tradingvolume tradedvolume "
     "volumetraded sharevolume sharestraded totaltradedquantity tottrdqty dlyvol volumefrom 成交量 成交股數 出来高 "
     "거래량 acvoluns trvolume",
     "total_return": "ret dlyret",
     "delisted": "dlydelflg",
     "factor": "adjfactor adjustmentfactor",
-    "divisor": "cfacpr dlycumfacpr",
+    "divisor": "cfacpr dlycumfacpr ajexdi",
     "split": "splitcoefficient splitratio splitfactor split splits",
     "past_split": "stocksplits",
 }

@@ -35,6 +35,8 @@ if workflow.is_main_process:
 onstart:
     if console:
         console.start()
+    if stopping:
+        stopping.jobs_begin(on_cluster=workflow.non_local_exec)
 
 
 onsuccess:

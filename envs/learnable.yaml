@@ -1,4 +1,5 @@
 # The versions of requirements.txt. Snakemake itself stays outside, from pip.
+# The environment is ours alone, so on Linux it takes the XGBoost that is built without CUDA.
 channels: [conda-forge]
 dependencies:
   - python=3.11
@@ -12,6 +13,7 @@ dependencies:
       - matplotlib==3.11.2
       - numpy==2.4.6
       - pandas==3.0.6
+      - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - python-calamine==0.12.0
@@ -21,6 +23,7 @@ dependencies:
       - statsmodels==0.15.0
       - tabulate==0.10.0
       - tenacity==9.2.1
+      - wrapt==2.5.2
       - xgboost==3.2.0 ; sys_platform != 'linux'
       - xgboost-cpu==3.2.0 ; sys_platform == 'linux'
       - yfinance==1.9.0

@@ -1,9 +1,11 @@
 import os
+import re
 import shlex
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from snakemake.common import ON_WINDOWS
 from snakemake.exceptions import WorkflowError
 
 ROOT = Path(workflow.snakefile).resolve().parents[1]
@@ -19,6 +21,14 @@ if (ROOT / "src").is_dir():
 if shlex.quote(sys.executable) != sys.executable:
     folder, sys.executable = os.path.split(sys.executable)
     os.environ.update(PATH=os.pathsep.join([folder, os.getenv("PATH", "")]))
+
+from learnable.workflow.stopping import Stopping
+
+# Another workflow that imports ours decides for itself how it ends.
+stopping = Stopping() if workflow.is_main_process and not IS_IMPORTED else None
+if stopping and not ON_WINDOWS:
+    # Ctrl-C would have each job print a traceback. They are deaf to it, and the run ends them.
+    shell.prefix("set -euo pipefail; trap '' INT; ")
 
 from learnable.errors import UserError
 from learnable.workflow.console import Console, latest_summary
@@ -76,6 +86,17 @@ def if_downloaded(path):
     return lambda wildcards: (
         expand(path, **wildcards) if plan.studies[wildcards.study].snapshot else []
     )
+
+
+def folder_of_results(path):
+    """The job puts its files in the folder one by one, and its record lists them."""
+    return lambda wildcards: path.format(**wildcards)
+
+
+def pictures_of(pattern):
+    """Matches only the studies of this run, and nothing in a subfolder."""
+    studies = "|".join(map(re.escape, plan.studies))
+    return [pattern.format(study=f"{{study,{studies}}}", figure="{figure,[^/.][^/]*}")]
 
 
 def memory_of(rule_name):

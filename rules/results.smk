@@ -57,7 +57,6 @@ rule score:
         comparisons="results/{study}/comparisons.csv",
         baselines="results/{study}/baselines.csv",
         timings="results/{study}/timings.csv",
-        tables=directory("results/{study}/tables"),
         study="results/{study}/work/study.pickle",
     log:
         "results/{study}/logs/score.log",
@@ -69,6 +68,9 @@ rule score:
     resources:
         mem_mb=memory_of("score"),
         runtime=minutes_of("score"),
+    params:
+        # No output, since Snakemake would delete it with any file that a user keeps there.
+        tables=folder_of_results("results/{study}/tables"),
     script:
         "../scripts/score.py"
 
@@ -79,13 +81,7 @@ rule plot:
         study="results/{study}/work/study.pickle",
         key=key_files("{study}/plot"),
     output:
-        plots=report(
-            directory("results/{study}/plots"),
-            caption="captions/figure.rst",
-            category="{study}",
-            subcategory="Figures",
-            patterns=["{figure}.png"],
-        ),
+        figures="results/{study}/plots/figures.json",
     log:
         "results/{study}/logs/plot.log",
     benchmark:
@@ -97,6 +93,9 @@ rule plot:
     resources:
         mem_mb=memory_of("plot"),
         runtime=minutes_of("plot"),
+    params:
+        # No output, since Snakemake would delete it with any file that a user keeps there.
+        plots=folder_of_results("results/{study}/plots"),
     script:
         "../scripts/plot.py"
 
@@ -105,7 +104,15 @@ rule report:
     """Bring the studies together."""
     input:
         studies=expand("results/{study}/work/study.pickle", study=plan.studies),
-        plots=expand("results/{study}/plots", study=plan.studies),
+        figures=expand("results/{study}/plots/figures.json", study=plan.studies),
+        # For `snakemake --report`, which looks for patterns only in a folder that exists before the run.
+        pictures=report(
+            ancient("."),
+            caption=str(ROOT / "rules/captions/figure.rst"),
+            category="{study}",
+            subcategory="Figures",
+            patterns=pictures_of("results/{study}/plots/{figure}.png"),
+        ),
         key=key_files("report"),
     output:
         page=report(

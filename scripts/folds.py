@@ -1,7 +1,7 @@
-import learnable
 from learnable.workflow.warm import running
 
 with running(snakemake) as job:
+    from learnable import pipeline
     from learnable.splits.folds import to_table
 
-    job.write(folds=to_table(learnable.pipeline.folds(job.spec, job.read("samples"))))
+    job.write(folds=to_table(pipeline.folds(job.spec, job.read("samples"))))

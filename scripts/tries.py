@@ -1,6 +1,7 @@
-import learnable
 from learnable.workflow.warm import running
 
 with running(snakemake) as job:
+    from learnable import pipeline
+
     samples, moves = job.read("samples"), job.read("moves")
-    job.write(tries=learnable.pipeline.tries(job.spec, samples, moves, job.read_each("predictions")))
+    job.write(tries=pipeline.tries(job.spec, samples, moves, job.read_each("predictions")))

@@ -1,5 +1,6 @@
 """Runs the real Snakemake on small studies."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -44,6 +45,7 @@ SMALL = {
     },
     "plots": {"dpi": 50, "formats": []},
 }
+FAKE = {"yahoo": {"session": f"{ROOT}/tests/fake_yahoo.py:FakeYahoo", "pause": 0, "backoff": 0, "retries": 3}}
 
 
 def market(tickers=60, days=280, seed=0):
@@ -71,6 +73,26 @@ def study(name, **changes):
 
 def only(name, **changes):
     return {"run": [name], **study(name, **changes)}
+
+
+def serve(project, prices, caps=None, faults=None):
+    """Has the project download these from a fake of Yahoo."""
+    folder = project.folder / "yahoo"
+    folder.mkdir(exist_ok=True)
+    prices.to_parquet(folder / "prices.parquet")
+    if caps is not None:
+        caps.to_csv(folder / "caps.csv", index=False)
+    (folder / "faults.json").write_text(json.dumps(faults or {}))
+    return project.edit(FAKE)
+
+
+def copy_checkout(folder):
+    """Returns a copy of the workflow and its source, for a test to edit."""
+    for name in ("src", "rules", "scripts", "envs", "profiles"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, folder)
+    return folder
 
 
 class Project:

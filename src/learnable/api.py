@@ -16,6 +16,7 @@ from learnable.ledger import FILE, record_tries
 from learnable.models import MODELS, SELECTORS
 from learnable.recipes import Recipes
 from learnable.registry import split_name
+from learnable.reloading import code_as_on_disk
 from learnable.result import Result
 from learnable.tasks import TASKS
 
@@ -51,7 +52,7 @@ def evaluate(
         recipes = Recipes(_NAME, load_settings(config))
         record = partial(record_tries, Path(tries).expanduser()) if tries else list
         # As in a job, so that the last digits are the same too.
-        with threadpool_limits(1):
+        with threadpool_limits(1), code_as_on_disk():
             return Result(recipes, *pipeline.run_study(recipes, record))
     except UserError as error:
         raise UserError(str(error).replace(f"studies.{_NAME}.", "")) from error.__cause__

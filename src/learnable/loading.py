@@ -10,8 +10,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from learnable.errors import UserError
-
-USERS_PREFIX = "_users_"
+from learnable.reloading import USERS_PREFIX, before_loading
 
 
 class Code(NamedTuple):
@@ -29,6 +28,8 @@ def load(target: Any) -> Any:
     if not isinstance(target, str):
         return target
     source, _, name = target.rpartition(":")
+    if source.endswith(".py") or not source.startswith("learnable."):
+        before_loading(source)
     try:
         module = _from_file(Path(source).expanduser()) if source.endswith(".py") else importlib.import_module(source)
     except Exception as error:

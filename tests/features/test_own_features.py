@@ -122,16 +122,21 @@ def test_a_cache_on_disk_is_refused_by_name(filled_before):
     [
         ("T = pd.read_csv('next.csv', index_col=0, parse_dates=True)", "T", r"reads .*next\.csv"),
         ("", "pd.read_parquet('next.parquet')", r"reads .*next\.parquet"),
-        # Arrow opens files without telling Python.
-        ("import pyarrow.parquet as pq", "pq.read_table('next.parquet').to_pandas()", "does not come from the bars"),
+        ("import pyarrow.parquet as pq", "pq.read_table('next.parquet').to_pandas()", r"reads .*next\.parquet"),
+        # Nothing sees what another program reads.
+        (
+            "import io, subprocess",
+            "pd.read_parquet(io.BytesIO(subprocess.check_output(['cat', 'next.parquet'])))",
+            "does not come from the bars",
+        ),
     ],
 )
 def test_an_unlisted_file_is_refused_every_time(tmp_path, top, table, message):
     tomorrow(BARS).to_csv("next.csv")
     tomorrow(BARS).to_frame().to_parquet("next.parquet")
     (tmp_path / "mine.py").write_text(f"import pandas as pd\n{top}\ndef f(x):\n    return {table}.reindex(x.index)\n")
-    for expected in (message, f"{message}|does not come from the bars"):
-        with pytest.raises(UserError, match=expected):
+    for _ in range(2):
+        with pytest.raises(UserError, match=message):
             quick(BARS, features={"idea": {"function": f"{tmp_path}/mine.py:f"}})
 
 

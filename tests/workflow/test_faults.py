@@ -144,7 +144,9 @@ def test_no_warm_server_or_socket_is_left(tmp_path, kill):
             while servers[0].status() != psutil.STATUS_ZOMBIE:
                 assert time.monotonic() < deadline
                 time.sleep(0.02)
-        assert not list(Path(folder).glob("learnable-*"))
+        while list(Path(folder).glob("learnable-*")):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
 
 
 def test_a_socket_that_cannot_be_made_leaves_no_folder(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """Every module that a user's code really loads counts toward its key."""
 
+import json
+
 import pytest
 from harness import Project, only, study
 
@@ -43,3 +45,33 @@ def test_each_edit_refits_what_loaded_it(tmp_path):
     link.symlink_to("kept/two.py")
     (tmp_path / "far.py").write_text("LAG = 7  # days\n")
     assert refitted(project) == {"c"}
+
+
+@pytest.mark.slow
+def test_an_installed_package_that_changes_under_one_version_refits(tmp_path):
+    installed = {
+        "ideas/__init__.py": "from ideas.lags import LAG\n\ndef change(bars):\n    return bars.close.pct_change(LAG)\n",
+        "ideas/lags.py": "from pathlib import Path\n\nLAG = int(Path(__file__).with_name('lag.txt').read_text()) + 1\n",
+        "ideas/lag.txt": "1",
+        "ideas-1.0.dist-info/METADATA": "Name: ideas\nVersion: 1.0\n",
+        "ideas-1.0.dist-info/RECORD": "ideas/__init__.py,,\n",
+    }
+    site = tmp_path / "site-packages"
+    for name, text in installed.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(text)
+    project = Project(tmp_path / "project").with_data()
+    project.env["PYTHONPATH"] = str(site)
+    project.edit(only("direction", features=["a", "technical"], selectors=["all"], screening={"adf_level": None}))
+    project.edit({"features": {"a": {"function": "ideas:change"}}}).run("--until", "fit")
+
+    (site / "ideas/lags.py").write_text(installed["ideas/lags.py"].replace("+ 1", "+ 10"))
+    assert refitted(project) == {"a"}
+    (site / "ideas/lag.txt").write_text("5")
+    assert refitted(project) == {"a"}
+    # Installed again, and no different.
+    (site / "ideas/__init__.py").write_text(installed["ideas/__init__.py"])
+    assert refitted(project) == set()
+    record = json.loads((project.results / ".records/direction/logs/features/a.json").read_text())
+    assert "ideas" in record["packages"]
+    assert "numpy" not in record["packages"]

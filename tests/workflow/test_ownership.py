@@ -1,7 +1,13 @@
 """A run removes or replaces only what the product wrote."""
 
+import base64
 import json
+import os
 import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
 
 import pytest
 from harness import Project, only, series, study
@@ -37,13 +43,15 @@ def test_files_of_the_users_in_every_place_that_a_run_writes_are_unchanged(finis
         (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / place).write_text("mine")
     before = contents(tmp_path)
+    # With no record, only the job that writes a figure or a further table knows its name.
+    declared = [place for place in places if place.parent.name != "tables" and place.suffix != ".png"]
     for options in ([], ["--forceall"], ["--delete-all-output"]):
-        assert f"and {sum(p.name != '.snakemake_timestamp' for p in places) - 12} more" in project.refusal(*options)
+        assert f"and {len(declared) - 12} more" in project.refusal(*options)
     assert contents(tmp_path) == before
 
 
 def test_an_edited_or_added_file_stops_the_run_by_name_and_one_out_of_the_way_stays(project):
-    in_the_way = ["direction/scores.csv", "direction/plots/mine.png", "direction/tables/mine.csv"]
+    in_the_way = ["direction/scores.csv", "direction/plots/roc_curves.png", "direction/tables/backtest.csv"]
     beside = ["notes.txt", ".partial/notes.txt", "direction/predictions/technical/pca_2/notes.txt"]
     beside += ["direction/predictions/technical/pca_2/linear_svm/holdout.parquet"]
     for name in in_the_way + beside:
@@ -79,17 +87,80 @@ def test_results_with_records_of_format_1_are_rebuilt(project):
     typed.mkdir()
     for table in (project.results / "direction/tables").glob("*.csv"):
         (typed / f"{table.stem}.parquet").write_text("old")
-    folders = [str(path.parent.relative_to(project.folder)) for path in project.results.rglob(".snakemake_timestamp")]
+    folders = ["results/direction/plots", "results/direction/tables"]
     for record in (project.results / ".records").rglob("*.json"):
         files = json.loads(record.read_text())["files"]
         listed = {next((folder for folder in folders if name.startswith(folder + "/")), name) for name in files}
         listed |= {"results/direction/work/tables"} if record.stem == "score" else set()
         record.write_text(json.dumps({"key": "old", "files": sorted(listed)}))
-    (project.results / "direction/plots/mine.png").write_text("mine")
-    assert "plots/mine.png. Nothing" in project.refusal()
-    (project.results / "direction/plots/mine.png").unlink()
+    added = add_foreign_files(project, ["plots", "tables", "work/tables"])
     assert len(project.refits()) == 2
-    assert set(contents(project.results)) == expected
+    assert set(contents(project.results)) == expected | set(added)
+
+
+def add_foreign_files(project, folders):
+    """Returns the content of each, by its path under results/."""
+    names = [".DS_Store", "notes.txt", "mine.png", "mine.csv", ".ipynb_checkpoints/figures-checkpoint.json"]
+    added = {Path("direction", folder, name): b"mine" for folder in folders for name in names}
+    for path, content in added.items():
+        (project.results / path).parent.mkdir(exist_ok=True)
+        (project.results / path).write_bytes(content)
+    return added
+
+
+def test_files_that_no_job_would_replace_block_nothing_and_outlive_reruns(project):
+    added = add_foreign_files(project, [".", "plots", "tables", "work", "logs", "../.records/direction/logs"])
+    # Jupyter's copy of a record is no record.
+    records = project.results / ".records/direction/logs"
+    shutil.copy(records / "plot.json", records / ".ipynb_checkpoints/plot-checkpoint.json")
+    assert "Nothing to be done" in project.run()
+    project.edit(study("direction", selectors=["all"]), {"plots": {"dpi": 40}}).run()
+    project.run("--delete-all-output")
+    assert {path: (project.results / path).read_bytes() for path in added} == added
+    assert (records / ".ipynb_checkpoints/plot-checkpoint.json").exists()
+
+
+@pytest.mark.slow
+def test_foreign_files_outlive_a_kill_and_a_failure_but_stale_figures_do_not(project):
+    added = add_foreign_files(project, ["plots", "tables"])
+    plots = project.results / "direction/plots"
+    project.edit({"plots": {"formats": ["svg"]}})
+    for moment in (".partial/*/plots/*.svg", "direction/plots/*.svg"):
+        process = subprocess.Popen(project.command(), env=project.env, start_new_session=True)
+        while not any(project.results.glob(moment)):
+            assert process.poll() is None
+            time.sleep(0.001)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+    # Too large for Matplotlib.
+    project.env["MATPLOTLIBRC"] = str(project.folder / "matplotlibrc")
+    (project.folder / "matplotlibrc").write_text("savefig.bbox: tight\nsavefig.pad_inches: 1e6\n")
+    assert "logs/plot.log" in project.edit({"plots": {"formats": []}}).refusal()
+    assert [path.name for path in plots.glob("*.png")] == ["mine.png"]
+    del project.env["MATPLOTLIBRC"]
+    project.run()
+    assert (plots / "roc_curves.png").exists()
+    assert not list(plots.glob("*.svg"))
+    assert {path: (project.results / path).read_bytes() for path in added} == added
+
+
+def test_a_file_with_the_name_of_a_new_figure_stops_the_run_and_is_kept(project):
+    mine = project.results / "direction/plots/roc_curves.svg"
+    mine.write_text("mine")
+    refusal = project.edit({"plots": {"formats": ["svg"]}}).refusal()
+    assert "results/direction/plots/roc_curves.svg. They are untouched" in refusal
+    assert mine.read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_the_page_follows_figures_that_were_drawn_in_an_earlier_run(project):
+    # The same settings give the same key to the report, so only the pictures themselves can tell.
+    project.env["MATPLOTLIBRC"] = str(project.folder / "matplotlibrc")
+    (project.folder / "matplotlibrc").write_text("savefig.bbox: tight\n")
+    project.run("--forcerun", "plot", "--until", "plot")
+    project.run()
+    picture = (project.results / "direction/plots/roc_curves.png").read_bytes()
+    assert base64.b64encode(picture) in (project.results / "report.html").read_bytes()
 
 
 @pytest.mark.parametrize("source", [".", "**/*.*", "../copy"])

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 import yaml
-from harness import ROOT, Project, market, series, study
+from harness import Project, copy_checkout, market, series, study
 
 DFT, VOLATILITY = "market_cap/complex_5/all/xgboost/unseen", "market_cap/volatility/all/xgboost/unseen"
 SVM = "direction/technical/kbest_4/linear_svm/holdout"
@@ -127,11 +127,7 @@ def test_windows_labels_and_data(project):
 
 @pytest.mark.slow
 def test_code(project, tmp_path):
-    project.workflow = tmp_path / "checkout"
-    for name in ("src", "rules", "scripts", "envs", "profiles"):
-        shutil.copytree(ROOT / name, project.workflow / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("Snakefile", "config.yaml"):
-        shutil.copy(ROOT / name, project.workflow)
+    project.workflow = copy_checkout(tmp_path / "checkout")
 
     def change(module, old, new):
         path = project.workflow / "src/learnable" / module
@@ -139,12 +135,12 @@ def test_code(project, tmp_path):
         path.write_text(path.read_text().replace(old, new))
 
     change("features/dft.py", "def scale(", "# a comment\ndef scale(")
-    change("features/baselines.py", "windows.prices[:, -1]", "windows.prices[:, 0]")
+    change("report/figures/style.py", "\nSTYLE", "\nUNUSED = 1\nSTYLE")
     assert project.refits() == set()
     change("features/dft.py", "(prices - low) / (high - low)", "prices / high")
     assert project.refits() == {DFT}
     change("models/estimators.py", 'LinearSVC(class_weight="balanced"', "LinearSVC(fit_intercept=False")
-    assert project.refits() == {SVM}
+    assert project.refits() == {DFT, VOLATILITY, SVM}
     assert_equals_a_clean_run(project)
 
 

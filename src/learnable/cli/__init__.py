@@ -5,6 +5,7 @@ import io
 import sys
 from typing import Any
 
+from learnable.cli.signals import stopping_plainly
 from learnable.errors import UserError
 from learnable.loading import load
 
@@ -66,6 +67,11 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    with stopping_plainly():
+        _run_command()
+
+
+def _run_command() -> None:
     arguments: dict[str, Any] = {"command": "run", "options": sys.argv[2:]}
     if sys.argv[1:2] != ["run"]:
         arguments = vars(_parser().parse_args())

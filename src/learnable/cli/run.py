@@ -44,4 +44,9 @@ def snakemake_arguments(options: list[str]) -> list[str]:
 def run(options: list[str]) -> None:
     # It imports the libraries while Snakemake starts.
     warm.start()
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(options)])
+    from snakemake.cli import main
+
+    # As under `python -m snakemake`, a config can name a module of this folder.
+    sys.path.append(os.getcwd())
+    sys.argv = ["snakemake", *snakemake_arguments(options)]
+    main(sys.argv[1:])

@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from learnable.features.native import report_reads_to
 from learnable.location import is_library_folder
 
 _CODE = {".py", ".pyc", ".pyi", ".so", ".pyd", ".pth", ".nbi", ".nbc"}
@@ -18,6 +19,7 @@ _opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
 
 @contextmanager
 def files_read() -> Iterator[set[Path]]:
+    """Yields a set, which gains each data file that this thread reads within the block."""
     _listen()
     found: set[Path] = set()
     token = _opened.set(found)
@@ -29,18 +31,27 @@ def files_read() -> Iterator[set[Path]]:
 
 @cache
 def _listen() -> None:
-    sys.addaudithook(_note)
+    sys.addaudithook(_note_event)
+    report_reads_to(_note_files)
 
 
-def _note(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in ("open", "sqlite3.connect") or (found := _opened.get()) is None or isinstance(arguments[0], int):
+def _note_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "sqlite3.connect") or _opened.get() is None or isinstance(arguments[0], int):
         return
     if event == "open" and arguments[2] & os.O_WRONLY:
         return
-    path = Path(os.path.realpath(os.fsdecode(arguments[0])))
-    is_code = path.suffix in _CODE or is_library_folder(str(path)) or ".dist-info" in str(path)
-    if os.path.isfile(path) and not (is_code or _is_system(path) or _a_library_is_loading()):
-        found.add(path)
+    _note_files([os.fsdecode(arguments[0])])
+
+
+def _note_files(files: Iterable[str]) -> None:
+    found = _opened.get()
+    if found is None:
+        return
+    for file in files:
+        path = Path(os.path.realpath(file))
+        is_code = path.suffix in _CODE or is_library_folder(str(path)) or ".dist-info" in str(path)
+        if os.path.isfile(path) and not (is_code or _is_system(path) or _a_library_is_loading()):
+            found.add(path)
 
 
 def _is_system(path: Path) -> bool:

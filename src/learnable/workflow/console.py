@@ -79,7 +79,7 @@ class Console:
         causes, silent = {}, {}
         for logs in filter(None, self._failed_logs):
             path = self._folder / logs[0]
-            text = path.read_text(errors="replace") if path.is_file() else ""
+            text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
             if FAILED in text:
                 causes[text.rpartition(FAILED)[2].strip()] = logs[0]
             elif "\nDone: " not in text:

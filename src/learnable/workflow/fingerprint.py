@@ -2,22 +2,23 @@
 
 import hashlib
 import json
-import sys
 from collections.abc import Iterable, Iterator
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from learnable.data.files.paths import find_files
 from learnable.errors import UserError
 from learnable.ledger import FILE, Try, read_tries
+from learnable.libraries import Distribution, dependencies, distributions_in, library_folders
 from learnable.loading import Code
-from learnable.location import PACKAGE, is_library_folder
+from learnable.workflow.imports import ImportGraph
 from learnable.workflow.memo import FileMemo
-from learnable.workflow.syntax import ON_IMPORT, index_module, source_digest
+from learnable.workflow.syntax import read_source
 
 # Followed by a task, this names as a source the tries that can count against its studies.
 TRIES_OF = f"{FILE}, for "
+# A larger file of an installed package is known by its size and time, since hashing it would slow every job.
+_LARGEST_HASHED_BYTES = 2**22
 
 
 def digest(value: Any) -> str:
@@ -43,21 +44,22 @@ def targets_in(spec: Any) -> Iterator[str]:
             yield from targets_in(inner)
 
 
-def _installed_in(folder: Path) -> dict[str, str]:
-    versions: dict[str, str] = {}
-    for package in metadata.distributions(path=[str(folder)]):
-        files = (package.read_text("RECORD") or package.read_text("top_level.txt") or package.name).splitlines()
-        modules = {file.partition(",")[0].partition("/")[0].partition(".")[0] for file in files}
-        versions |= dict.fromkeys(modules - {"", "__pycache__"}, package.version)
-    return versions
+def package_files(name: str, folders: Iterable[str] | None = None) -> dict[str, Path]:
+    """Returns the files of an installed top-level package or module, by their paths within its library folder."""
+    files: dict[str, Path] = {}
+    for folder in map(Path, library_folders(folders)):
+        for path in [*folder.glob(f"{name}.*"), *(folder / name).rglob("*")]:
+            if "__pycache__" not in path.parts and path.is_file():
+                files.setdefault(path.relative_to(folder).as_posix(), path)
+    return files
 
 
 class Fingerprints:
     def __init__(self) -> None:
         self.memo = FileMemo()
-        self._modules: dict[str, dict[str, tuple[str, list[str]]]] = {}
-        self._reached: dict[str, dict[str, str | None]] = {}
+        self.imports = ImportGraph(self.memo)
         self._sources: dict[str, str | None] = {}
+        self._packages: dict[tuple[str, ...], str] = {}
         self._versions: dict[tuple[str, ...], dict[str, str]] = {}
 
     def of_file(self, path: Path) -> str:
@@ -76,49 +78,49 @@ class Fingerprints:
         return self._sources[source]
 
     def of_module(self, path: str) -> str | None:
-        """Of a user's module, less its comments."""
+        """Returns the digest of a user's module, less its comments, or None if it cannot be read."""
         try:
-            return self.memo.get(Path(path), source_digest if path.endswith(".py") else file_digest)
+            if path.endswith(".py"):
+                return self.memo.get(Path(path), read_source)["digest"]
+            return self.of_file(Path(path))
         except (OSError, SyntaxError, ValueError):
             return None
 
+    def of_package(self, name: str, folders: Iterable[str] | None = None) -> str:
+        """Returns the digest of all the files of an installed package, its data included."""
+        key = (name, *library_folders(folders))
+        if key not in self._packages:
+            files = package_files(name, folders)
+            self._packages[key] = digest({place: self._of_package_file(path) for place, path in files.items()})
+        return self._packages[key]
+
+    def _of_package_file(self, path: Path) -> str:
+        stat = path.stat()
+        if stat.st_size > _LARGEST_HASHED_BYTES:
+            return f"{stat.st_size} bytes at {stat.st_mtime_ns}"
+        return self.of_file(path)
+
     def versions(self, folders: Iterable[str] | None = None) -> dict[str, str]:
-        """Of each library, by the name that imports it: in these folders, or in this process's."""
-        key = tuple(filter(is_library_folder, folders or sys.path))
+        """Returns each library's version, by the name that imports it: in these folders, or in this process's."""
+        key = tuple(library_folders(folders))
         if key not in self._versions:
-            found = [self.memo.get(Path(folder), _installed_in) for folder in key if Path(folder).is_dir()]
-            self._versions[key] = {name: version for some in found[::-1] for name, version in some.items()}
+            self._versions[key] = {
+                module: distribution["version"]
+                for distribution in self._installed(key).values()
+                for module in distribution["modules"]
+            }
         return self._versions[key]
 
-    def of_package(self, targets: Iterable[str]) -> tuple[str, set[str]]:
-        """A digest of all that these functions can reach in this package, and the libraries that they reach."""
-        reached: dict[str, str | None] = {}
-        for target in targets:
-            if target not in self._reached:
-                self._follow(target, self._reached.setdefault(target, {}))
-            reached |= self._reached[target]
-        return digest(reached), {name for name in reached if ":" not in name} - sys.stdlib_module_names
+    def dependencies(self) -> set[str]:
+        """Returns the top-level modules of the libraries that learnable itself needs."""
+        return dependencies(self._installed(library_folders()))
 
-    def _follow(self, target: str, reached: dict[str, str | None]) -> None:
-        if target in reached:
-            return
-        module, _, name = target.partition(":")
-        if (library := module.partition(".")[0]) != "learnable":
-            reached[library] = None
-            return
-        if name not in self._index(module):
-            # `from learnable import pipeline` binds a whole module.
-            reached[target] = None
-            for inner in self._index(f"{module}.{name}"):
-                self._follow(f"{module}.{name}:{inner}", reached)
-            return
-        reached[target], uses = self._index(module)[name]
-        for used in [f":{ON_IMPORT}", *uses]:
-            self._follow(module + used if used.startswith(":") else used, reached)
-
-    def _index(self, module: str) -> dict[str, tuple[str, list[str]]]:
-        if module not in self._modules:
-            path = PACKAGE.parent.joinpath(*module.split("."))
-            source = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-            self._modules[module] = self.memo.get(source, index_module)
-        return self._modules[module]
+    def _installed(self, folders: Iterable[str]) -> dict[str, Distribution]:
+        """Returns the distributions by name. Those of the first folder, which hide the others, come last."""
+        installed: dict[str, Distribution] = {}
+        for folder in reversed([Path(folder) for folder in folders]):
+            if folder.is_dir():
+                for name, distribution in self.memo.get(folder, distributions_in).items():
+                    installed.pop(name, None)
+                    installed[name] = distribution
+        return installed

@@ -5,13 +5,12 @@ import json
 import os
 import pickle
 import platform
-import resource
 import shutil
 import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from itertools import chain
 from pathlib import Path
@@ -19,11 +18,13 @@ from typing import Any
 
 from learnable.errors import UserError
 from learnable.ledger import FILE, Try, record_tries
+from learnable.libraries import library_folders
 from learnable.loading import Unpickler
-from learnable.location import is_library_folder
-from learnable.workflow.fingerprint import TRIES_OF, Fingerprints, file_digest, targets_in, tries_digest
-from learnable.workflow.ownership import LOG_MARK, PARTIAL, Ownership, manifest_of
-from learnable.workflow.records import Record, Ticket, loaded_code, record_path
+from learnable.workflow.fingerprint import TRIES_OF, Fingerprints, file_digest, tries_digest
+from learnable.workflow.loaded import LoadedCode
+from learnable.workflow.ownership import LOG_MARK, PARTIAL, Ownership, files_at
+from learnable.workflow.records import Record, Ticket, record_path
+from learnable.workflow.usage import usage
 
 FAILED = "\nFailed: "
 # Set while Snakemake's process shows the causes of failures itself.
@@ -70,11 +71,25 @@ class RunningJob:
     def __init__(self, snakemake: Any, ticket: Ticket, folder: Path) -> None:
         self.input, self.spec, self.options = snakemake.input, ticket.job.spec, ticket.job.options
         self._outputs = {name: str(path) for name, path in snakemake.output.items()}
-        self._ticket, self._folder, self._log = ticket, folder, str(snakemake.log[0])
-        self._benchmark = ticket.job.name.replace("/", "/work/benchmarks/", 1)
-        self._fingerprints, self._started = Fingerprints(), time.time()
-        made = [str(path) for path in snakemake.input if str(path).startswith("results/") and os.path.isfile(path)]
-        self._data = {source: self._fingerprints.of_source(source) for source in [*ticket.job.reads, *made]}
+        # Snakemake would empty a folder that is an output, so a rule names its folders of results as params.
+        self._folders = {name: str(path) for name, path in snakemake.params.items()}
+        self._ticket = ticket
+        self._scratch = folder
+        self._record = record_path(ticket.job.name)
+        benchmark = ticket.job.name.replace("/", "/work/benchmarks/", 1)
+        self._logs = [str(snakemake.log[0]), f"results/{benchmark}.tsv"]
+        self._fingerprints = Fingerprints()
+        self._started = time.time()
+        self._data: dict[str, str | None] = {}
+        self.depend_on(ticket.job.reads)
+        self.depend_on(path for path in snakemake.input if path.startswith("results/") and os.path.isfile(path))
+        # As Snakemake has done with the outputs, so that a failure leaves nothing stale.
+        Ownership(self._fingerprints.of_file, [self._record]).remove_outputs(kept=self._logs)
+
+    def depend_on(self, sources: Iterable[str | Path]) -> None:
+        """Has the job run again if the content of any of these changes."""
+        for source in map(str, sources):
+            self._data[source] = self._fingerprints.of_source(source)
 
     def read(self, name: str) -> Any:
         """An input, by its suffix; None if the job has none of that name."""
@@ -85,7 +100,7 @@ class RunningJob:
         return map(read_file, [paths] if isinstance(paths, str) else paths)
 
     def write(self, **outputs: Any) -> None:
-        """Each value by its output's suffix. A function is called with the path to write to."""
+        """Each value by its output's suffix. A function is called with the path of a file or folder to make."""
         for name, value in outputs.items():
             _write_file(value, self._draft(name))
 
@@ -100,30 +115,51 @@ class RunningJob:
         Ownership(self._fingerprints.of_file).remove_all_but(self._ticket.job.wildcards["study"], *self.options)
 
     def _draft(self, name: str) -> Path:
-        return self._folder / f"{name}{Path(self._outputs[name]).suffix}"
+        if name in self._folders:
+            return self._scratch / name
+        for folder_name, folder in self._folders.items():
+            if Path(self._outputs[name]).is_relative_to(folder):
+                return self._draft(folder_name) / Path(self._outputs[name]).relative_to(folder)
+        return self._scratch / f"{name}{Path(self._outputs[name]).suffix}"
+
+    def _drafts(self) -> dict[str, Path]:
+        """Returns each file that the job has written, by the path that it is to take. The rule's outputs come last."""
+        outputs = {path: self._draft(name) for name, path in self._outputs.items()}
+        others = {}
+        for name, folder in self._folders.items():
+            for file in sorted(files_at(self._draft(name))):
+                if file not in outputs.values():
+                    others[Path(folder, file.relative_to(self._draft(name))).as_posix()] = file
+        return others | outputs
 
     def publish(self) -> None:
-        ticket, prints = self._ticket, self._fingerprints
-        drafts = {path: self._draft(name) for name, path in self._outputs.items()}
-        modules, loaded = loaded_code(targets_in(ticket.job.spec), self._started, prints)
-        libraries = {*ticket.libraries, *(loaded if ticket.runs_users_code else [])}
-        record = Record(
-            settings=ticket.settings,
-            code=ticket.code,
-            modules=modules if ticket.runs_users_code else {},
-            libraries={name: prints.versions().get(name) for name in sorted(libraries)},
-            python=platform.python_version(),
-            environment=None if sys.prefix == ticket.prefix else list(filter(is_library_folder, sys.path)),
-            data=self._data | {path: prints.of_source(path) for path in ticket.job.keeps},
-            outputs=self._outputs,
-            files=manifest_of(drafts, file_digest) | dict.fromkeys([self._log, f"results/{self._benchmark}.tsv"]),
-        )
-        (self._folder / ".record").write_text(json.dumps(record._asdict()))
-        Ownership(prints.of_file, [record_path(ticket.job.name)]).remove_others(record.files)
+        """Moves the drafts to their places, unless a file of the user's is in one."""
+        drafts = self._drafts()
+        Ownership(self._fingerprints.of_file, [self._record]).require_clear(drafts, sources=[])
+        record = self._scratch / ".record"
+        record.write_text(json.dumps(self._make_record(drafts)._asdict()), encoding="utf-8")
         # The record goes first, so that a kill leaves no file of ours without one.
-        for path, draft in {str(record_path(ticket.job.name)): self._folder / ".record", **drafts}.items():
+        for path, draft in {str(self._record): record, **drafts}.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(draft, path)
+
+    def _make_record(self, drafts: dict[str, Path]) -> Record:
+        ticket = self._ticket
+        loaded = LoadedCode(ticket, self._started, self._fingerprints)
+        digests = {path: file_digest(draft) for path, draft in drafts.items()}
+        return Record(
+            settings=ticket.settings,
+            code=loaded.planned_code(),
+            further_modules=loaded.further_modules(),
+            modules=loaded.users_modules(),
+            packages=loaded.users_packages(),
+            libraries=loaded.libraries(),
+            python=platform.python_version(),
+            environment=None if sys.prefix == ticket.prefix else library_folders(),
+            data=self._data | {path: self._fingerprints.of_source(path) for path in ticket.job.keeps},
+            outputs=self._outputs,
+            files=digests | dict.fromkeys(self._logs),
+        )
 
 
 @contextmanager
@@ -140,10 +176,7 @@ def run_here(snakemake: Any) -> Iterator[RunningJob]:
                 job = RunningJob(snakemake, ticket, Path(folder))
                 yield job
                 job.publish()
-            usage = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-            seconds = sum(part.ru_utime + part.ru_stime for part in usage)
-            megabytes = max(part.ru_maxrss for part in usage) / (2**20 if sys.platform == "darwin" else 2**10)
-            print(f"Done: {seconds:.1f} CPU seconds, {megabytes:.0f} MB at the peak.", file=text)
+            print(f"Done: {usage()}.", file=text)
     except Exception as error:
         _report_failure(error, ticket.job.wildcards.get("study"), log)
         sys.exit(1)
@@ -151,7 +184,9 @@ def run_here(snakemake: Any) -> Iterator[RunningJob]:
 
 def _report_failure(error: Exception, study: str | None, log: Path) -> None:
     expected = isinstance(error, UserError)
-    cause = f"Study {study}: " * bool(study) + (str(error) if expected else f"{type(error).__name__}: {error}")
+    cause = str(error) if expected else f"{type(error).__name__}: {error}"
+    if study:
+        cause = f"Study {study}: {cause}"
     logged = False
     with suppress(OSError):
         with log.open("a", encoding="utf-8") as text:

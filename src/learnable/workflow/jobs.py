@@ -13,8 +13,8 @@ class Job(NamedTuple):
     rule: str
     wildcards: Mapping[str, str]
     spec: Any
-    # The package's functions that its script calls, besides those that the spec names.
-    calls: Sequence[str] = ()
+    # Code that it loads though neither its script nor its spec names it, such as the classes in a pickled input.
+    loads: Sequence[str] = ()
     # The user's files, folders and globs.
     reads: Sequence[str] = ()
     # Files outside results/ that the job may add to, and that must stay as it left them.
@@ -38,44 +38,41 @@ def rivals(name: str, settings: Settings) -> list[str]:
 
 
 def study_jobs(recipes: Recipes) -> Iterator[Job]:
-    def job(rule: str, spec: Any, stages: str, wildcards: Mapping[str, str] = {}, **more: Any) -> Job:
-        calls = [f"learnable.pipeline:{stage}" for stage in stages.split()] + more.pop("calls", [])
-        return Job(rule, {"study": recipes.name, **wildcards}, spec, calls, **more)
+    def job(rule: str, spec: Any, wildcards: Mapping[str, str] = {}, **more: Any) -> Job:
+        return Job(rule, {"study": recipes.name, **wildcards}, spec, **more)
 
     def files(spec: Code) -> list[str]:
         keys = vars(spec.args["study"]) if "study" in spec.args else ()
         return [source for key, source in recipes.study.sources() if key in keys and source not in BUILT_IN_SOURCES]
 
+    task = recipes.task
     if recipes.snapshot:
-        spec, manifest = recipes.download(), str(recipes.snapshot.manifest)
-        pace = recipes.settings.yahoo
-        yield job("download", spec, "", reads=files(spec.args["fill"]), keeps=[manifest], options=pace)
-    writers = ["learnable.data.frames:write_prices", "learnable.data.frames:read_prices"]
-    yield job("prices", recipes.prices, "prices", reads=files(recipes.prices), calls=writers)
-    yield job("samples", recipes.samples, "samples", reads=files(recipes.samples[0]), calls=writers)
+        spec = recipes.download()
+        manifest = str(recipes.snapshot.manifest)
+        yield job("download", spec, reads=files(spec.args["fill"]), keeps=[manifest], options=recipes.settings.yahoo)
+    yield job("prices", recipes.prices, reads=files(recipes.prices))
+    yield job("samples", recipes.samples, reads=files(recipes.samples[0]))
     for name in recipes.parts:
         features = recipes.features(name)
-        yield job("features", features, "features", {"features": name}, reads=features.reads)
+        yield job("features", features, {"features": name}, reads=features.reads, loads=[task.samples.target])
     for protocol in recipes.protocols:
-        yield job("folds", recipes.folds(protocol), "folds", {"protocol": protocol})
+        yield job("folds", recipes.folds(protocol), {"protocol": protocol})
     for variant in recipes.variants:
         names = {key: value for key, value in variant._asdict().items() if key != "role"}
         selection, fitting = recipes.selection(variant), recipes.fitting(variant)
         if selection.shared:
-            yield job("select", selection, "prepare", {key: names[key] for key in names if key != "model"})
+            yield job("select", selection, {key: names[key] for key in names if key != "model"})
         if (shards := recipes.shards(variant.model)) > 1:
             for shard in range(shards):
-                yield job("refit", (selection, fitting, shard, shards), "prepare fit", names | {"shard": str(shard)})
-            yield job("fit", (None, None), "gather", names)
+                yield job("refit", (selection, fitting, shard, shards), names | {"shard": str(shard)})
+            yield job("fit", (None, None), names)
             continue
         own = None if selection.shared else selection
-        stages = "prepare fit" if own else "fit"
-        yield job("fit", (own, fitting), stages, names, accepts=[(own, fitting._replace(importance=True))])
+        yield job("fit", (own, fitting), names, accepts=[(own, fitting._replace(importance=True))])
     if rivals(recipes.name, recipes.settings):
-        yield job("tries", recipes.trials(), "tries")
-    yield job("score", recipes.scoring(), "score")
-    drawing = ["learnable.report.figures.gallery:draw_all", recipes.task.figures]
-    yield job("plot", recipes.settings.plots, "", calls=drawing)
+        yield job("tries", recipes.trials())
+    yield job("score", recipes.scoring(), loads=[task.samples.target])
+    yield job("plot", recipes.settings.plots, loads=[task.tables.target, task.figures])
 
 
 def report_job(settings: Settings, studies: Mapping[str, Recipes], jobs: list[str], reads: list[str]) -> Job:
@@ -84,4 +81,5 @@ def report_job(settings: Settings, studies: Mapping[str, Recipes], jobs: list[st
         name: config["studies"][name] | {"snapshot": recipes.snapshot and recipes.snapshot.folder.name}
         for name, recipes in studies.items()
     }
-    return Job("report", {}, config, ["learnable.workflow.provenance:report_texts"], reads, options=(jobs, reads))
+    loads = [recipes.task.tables.target for recipes in studies.values()]
+    return Job("report", {}, config, loads, reads, options=(jobs, reads))

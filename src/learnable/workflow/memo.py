@@ -40,5 +40,5 @@ class FileMemo:
         if self._changed:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             draft = self._path.with_suffix(f".{os.getpid()}")
-            draft.write_text(json.dumps(self._entries))
+            draft.write_text(json.dumps(self._entries), encoding="utf-8")
             draft.replace(self._path)

@@ -14,6 +14,8 @@ PARTIAL = RESULTS / ".partial"
 LOG_MARK = "learnable job"
 # No record can hold the digest of a log or a benchmark, so they are known by how they begin.
 _LOG_OR_BENCHMARK = re.compile(rf"\A\Z|\A{LOG_MARK} |\As\th:m:s\t|^Study [\w-]+: |\Aresults/\S+\.log:$", re.MULTILINE)
+_FORMAT_1_FIGURES = (".png", ".pdf", ".svg")
+_FORMAT_1_WORK = (".parquet", ".json", ".npy")
 # For each file, its digest; None where the name is enough.
 Manifest = dict[str, str | None]
 
@@ -26,20 +28,16 @@ def files_at(path: Path) -> list[Path]:
     return [file for file in found if (file.is_symlink() or not file.is_dir()) and file.name != ".snakemake_timestamp"]
 
 
-def manifest_of(drafts: dict[str, Path], digest: Callable[[Path], str]) -> Manifest:
-    """`drafts` has, for each output's path, the file or folder that is about to take it."""
-    return {
-        str(Path(path, file.relative_to(draft))): digest(file)
-        for path, draft in drafts.items()
-        for file in files_at(draft)
-    }
+def _listed_in(record: Path) -> Manifest | list[str]:
+    try:
+        return json.loads(record.read_bytes())["files"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
 
 
 def read_manifest(record: Path) -> Manifest:
-    try:
-        files = json.loads(record.read_bytes())["files"]
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}
+    """Returns the files that a record's job wrote. A file that is no record lists none."""
+    files = _listed_in(record)
     return files if isinstance(files, dict) else _format_1_manifest(files)
 
 
@@ -47,34 +45,60 @@ def _format_1_manifest(paths: list[str]) -> Manifest:
     """Those records name whole folders, in which a user may since have saved files."""
     manifest: Manifest = {}
     for path in map(Path, paths):
-        ours = files_at(path)
-        if path.name == "plots" and (path / "figures.json").exists():
-            names = {"figures", *(entry["name"] for entry in json.loads((path / "figures.json").read_bytes()))}
-            ours = [file for file in ours if file.stem in names and file.parent == path]
-        elif path.name == "tables" and path.parent.name != "work":
-            typed = path.parent / "work" / "tables"
-            ours = [f for f in ours if f == path / f"{f.stem}.csv" and (typed / f"{f.stem}.parquet").exists()]
-        manifest |= dict.fromkeys(map(str, ours))
+        ours = _format_1_files_in(path) if path.is_dir() else files_at(path)
+        manifest |= dict.fromkeys(file.as_posix() for file in ours)
     return manifest
+
+
+def _format_1_files_in(folder: Path) -> list[Path]:
+    if folder.name == "plots":
+        index = folder / "figures.json"
+        names = [entry["name"] for entry in json.loads(index.read_bytes())] if index.exists() else []
+        return [index, *(folder / f"{name}{suffix}" for name in names for suffix in _FORMAT_1_FIGURES)]
+    if folder.name == "tables" and folder.parent.name != "work":
+        return [folder / f"{typed.stem}.csv" for typed in (folder.parent / "work" / "tables").glob("*.parquet")]
+    return [file for file in files_at(folder) if file.suffix in _FORMAT_1_WORK and not _is_hidden(file, folder)]
+
+
+def _is_hidden(file: Path, folder: Path) -> bool:
+    """Returns whether it is the like of Jupyter's or Finder's copy of a file."""
+    return any(part.startswith(".") for part in file.relative_to(folder).parts)
 
 
 class Ownership:
     def __init__(self, digest: Callable[[Path], str], records: Iterable[Path] | None = None) -> None:
+        """Goes by these records, or else by all."""
+        if records is None:
+            records = [record for record in RECORDS.rglob("*.json") if not _is_hidden(record, RECORDS)]
         self._digest = digest
-        self._manifests = {record: read_manifest(record) for record in records or RECORDS.rglob("*.json")}
-        self._written: dict[str, set[str | None]] = {}
+        self._manifests = {record: read_manifest(record) for record in records}
+        self._written: dict[Path, set[str | None]] = {}
         for record, manifest in self._manifests.items():
-            for path, held in (manifest | ({str(record): None} if manifest else {})).items():
-                self._written.setdefault(path, set()).add(held)
+            if manifest:
+                self._written[record] = {None}
+            for path, held in manifest.items():
+                self._written.setdefault(Path(path), set()).add(held)
+
+    def written_by(self, records: Iterable[Path]) -> list[str]:
+        """Returns the files that these records' jobs wrote when they last ran."""
+        return [path for record in records for path in self._manifests.get(record, {})]
+
+    def spell_out_folders(self) -> None:
+        """Lists each file in the records of format 1, before a job removes what tells them from the user's."""
+        for record, manifest in self._manifests.items():
+            if manifest and isinstance(_listed_in(record), list):
+                draft = record.with_suffix(".draft")
+                draft.write_text(json.dumps({"files": manifest}), encoding="utf-8")
+                draft.replace(record)
 
     def is_ours(self, file: Path) -> bool:
         if file.is_symlink():
             return False
-        if digests := self._written.get(str(file)):
+        if digests := self._written.get(file):
             return None in digests or self._digest(file) in digests
         if file.suffix not in (".log", ".tsv"):
             return False
-        with file.open(errors="replace") as text:
+        with file.open(encoding="utf-8", errors="replace") as text:
             return bool(_LOG_OR_BENCHMARK.search(text.read(10_000)))
 
     def require_clear(self, paths: Iterable[str | Path], sources: Iterable[str | Path]) -> None:
@@ -85,27 +109,30 @@ class Ownership:
             real = Path(source).expanduser().resolve()
             if not resolved.isdisjoint([real, *real.parents]):
                 raise UserError(
-                    f"{source} is read by this run, and is also where it writes. Nothing was changed. "
-                    f"Copy the file out of {RESULTS}/, and name the copy in the config."
+                    f"{source} is read by this run, and is also where it writes. Nothing was changed.",
+                    f"Copy the file out of {RESULTS}/, and name the copy in the config.",
                 )
         foreign = {file for place in places for file in files_at(place) if not self.is_ours(file)}
         foreign |= {folder for folder in {parent for place in places for parent in place.parents} if folder.is_file()}
         if foreign:
             raise UserError(
-                f"This run would replace files that learnable did not write, or that were changed since: "
-                f"{listing(sorted(foreign))}. Nothing was changed. Move or delete them, or run in another folder."
+                "This run would replace files that learnable did not write, or that were changed since: "
+                f"{listing(sorted(foreign))}.",
+                "They are untouched. Move or delete them, or run in another folder.",
             )
 
     def remove_all_but(self, study: str, records: Iterable[Path], kept: Iterable[str | Path]) -> None:
         """Deletes what the study's other jobs wrote, if it is still as they left it and is not at or under `kept`."""
-        planned, places = set(records), {Path(path).expanduser().resolve() for path in kept}
+        planned = set(records)
+        places = {Path(path).expanduser().resolve() for path in [*kept, *self.written_by(planned)]}
         for record, manifest in self._manifests.items():
             if manifest and record not in planned and record.is_relative_to(RECORDS / study):
                 self._remove_ours([*map(Path, manifest), record], places)
 
-    def remove_others(self, kept: Iterable[str]) -> None:
-        """Deletes what these records list besides `kept`."""
-        self._remove_ours(map(Path, {path for files in self._manifests.values() for path in files} - set(kept)), set())
+    def remove_outputs(self, kept: Iterable[str]) -> None:
+        """Deletes the files that these records list, bar `kept`, if they are still as their job left them."""
+        files = set(map(Path, self.written_by(self._manifests))) - set(map(Path, kept))
+        self._remove_ours(files, set())
 
     def _remove_ours(self, files: Iterable[Path], places: set[Path]) -> None:
         for file in files:
@@ -116,6 +143,7 @@ class Ownership:
 
 def _remove(file: Path) -> None:
     file.unlink()
+    # Snakemake leaves this in a folder that was once an output.
     if [other.name for other in file.parent.iterdir()] == [".snakemake_timestamp"]:
         (file.parent / ".snakemake_timestamp").unlink()
     with suppress(OSError):

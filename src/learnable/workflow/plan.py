@@ -21,11 +21,12 @@ from learnable.data.files.paths import find_files
 from learnable.errors import UserError
 from learnable.ledger import FILE, read_tries
 from learnable.recipes import Recipes
-from learnable.workflow import warm
+from learnable.workflow import reaper, warm
 from learnable.workflow.fingerprint import Fingerprints
 from learnable.workflow.jobs import Job, report_job, study_jobs
 from learnable.workflow.memo import STATE
 from learnable.workflow.ownership import PARTIAL, Ownership
+from learnable.workflow.portable import portable_pickle
 from learnable.workflow.records import Ticket, changes, make_ticket, record_path
 from learnable.workflow.resources import estimate
 
@@ -44,7 +45,9 @@ def read_settings(config: Mapping[str, Any], configfiles: Sequence[Path], is_imp
 
 def planned_settings() -> Settings:
     """A cluster job reads the Snakefile again, maybe after an edit to the config."""
+    # It is no local job: it has no warm process at hand, and must not end with the process that submitted it.
     os.environ.pop(warm.ADDRESS, None)
+    os.environ.pop(reaper.RUN, None)
     return pickle.loads(_SETTINGS.read_bytes())
 
 
@@ -119,8 +122,13 @@ class Plan:
         fingerprints, paths = Fingerprints(), {name: _paths(job, rules) for name, job in self.jobs.items()}
         places, records = [path for own in paths.values() for path in own], list(map(record_path, self.jobs))
         sources = [*self.jobs["report"].reads, *(str(path) for files in self._files.values() for path in files)]
-        Ownership(fingerprints.of_file).require_clear([*places, *records], sources)
+        ownership = Ownership(fingerprints.of_file)
+        # The names of figures and tables are not known ahead, so those of the last run stand in for them.
+        ownership.require_clear([*places, *records, *ownership.written_by(records)], sources)
         read_tries(Path(FILE))  # refuses a file that is not ours
+        if will_run:
+            ownership.spell_out_folders()
+            reaper.start()
         shutil.rmtree(KEYS, ignore_errors=True)
         for name, job in self.jobs.items():
             job = job._replace(options=(records, [*places, *sources])) if job.rule == "score" else job
@@ -129,7 +137,7 @@ class Plan:
             if will_run and any(changed.values()):
                 warm.start()
             _write_keys(ticket, changed, paths[name])
-        _SETTINGS.write_bytes(pickle.dumps(self.settings))
+        _SETTINGS.write_bytes(portable_pickle(self.settings))
         # Looked up once here, or else by every job of a first run.
         fingerprints.versions()
         fingerprints.memo.save()
@@ -151,7 +159,7 @@ def _write_keys(ticket: Ticket, changed: dict[str, list[str]], outputs: list[str
     for part, causes in changed.items():
         # With the time in it, its checksum differs too.
         note = json.dumps({"changed": causes, "at": now}).encode()
-        (folder / f"{part}.key").write_bytes(pickle.dumps(ticket) + note if part == "settings" else note)
+        (folder / f"{part}.key").write_bytes(portable_pickle(ticket) + note if part == "settings" else note)
         os.utime(folder / f"{part}.key", (now, now if causes else 1))
 
 

@@ -3,23 +3,30 @@
 import json
 import os
 import sys
-import sysconfig
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from learnable.location import PACKAGE, TEMPLATES, WORKFLOW, is_library_folder
+from learnable.location import TEMPLATES, WORKFLOW
 from learnable.workflow.fingerprint import Fingerprints, digest, targets_in
 from learnable.workflow.jobs import Job
 from learnable.workflow.ownership import RECORDS, Manifest
+from learnable.workflow.portable import as_path
+from learnable.workflow.syntax import read_source
 
 
 class Record(NamedTuple):
+    """Where a digest is None, the file was edited while the job ran, so the job must run again."""
+
     settings: str
-    # The digest of the package's code.
-    code: str
-    # Digests of the user's modules, and versions of the libraries, that the job really loaded.
+    # The digest of the job's script and of the modules of ours that it was planned to load.
+    code: str | None
+    # Any more of our modules that it loaded, as a user's code may have it do, by name.
+    further_modules: dict[str, str | None]
+    # The user's modules that it loaded, by path.
     modules: dict[str, str | None]
+    # The installed packages that the user's code may have loaded, bar those that learnable needs, by name.
+    packages: dict[str, str | None]
+    # Versions, by the name that imports them.
     libraries: dict[str, str | None]
     python: str
     # Where the libraries were, if not in Snakemake's own environment.
@@ -35,6 +42,8 @@ class Ticket(NamedTuple):
     job: Job
     settings: str
     code: str
+    # The digests of our modules that went into `code`, by name.
+    modules: dict[str, str]
     libraries: list[str]
     runs_users_code: bool
     prefix: str
@@ -53,14 +62,26 @@ def read_record(name: str) -> Record | None:
 
 
 def make_ticket(job: Job, fingerprints: Fingerprints) -> Ticket:
-    # A snapshot is the same whatever code or library fetched it.
-    named = [] if job.rule == "download" else list(targets_in(job.spec))
+    """Returns the job with the digests of its settings, and of its script and every module of ours that it can load."""
+    named = list(targets_in(job.spec))
     ours = [target for target in named if target.startswith("learnable.") and ".py:" not in target]
-    code, libraries = fingerprints.of_package([*job.calls, *ours])
-    script = fingerprints.of_module(str(WORKFLOW / "scripts" / f"{job.rule}.py"))
-    templates = [fingerprints.of_file(path) for path in sorted(TEMPLATES.iterdir())] if job.rule == "report" else []
-    code = digest([code, script, templates])
-    return Ticket(job, digest(job.spec), code, sorted(libraries), ours != named, sys.prefix)
+    script = fingerprints.memo.get(WORKFLOW / "scripts" / f"{job.rule}.py", read_source)
+    named_modules = [target.partition(":")[0] for target in [*ours, *job.loads]]
+    # Reading the ticket itself may load `as_path`.
+    reach = fingerprints.imports.reach([*script["imports"], *named_modules, as_path.__module__])
+    templates = []
+    if job.rule == "report":
+        templates = [fingerprints.of_file(path) for path in sorted(TEMPLATES.iterdir()) if path.is_file()]
+    return Ticket(
+        job=job,
+        settings=digest(job.spec),
+        code=digest([reach.modules, script["digest"], templates]),
+        modules=reach.modules,
+        # A snapshot is the same whatever library fetched it.
+        libraries=[] if job.rule == "download" else sorted(reach.libraries),
+        runs_users_code=ours != named,
+        prefix=sys.prefix,
+    )
 
 
 def changes(ticket: Ticket, fingerprints: Fingerprints) -> dict[str, list[str]]:
@@ -69,32 +90,23 @@ def changes(ticket: Ticket, fingerprints: Fingerprints) -> dict[str, list[str]]:
     if record is None:
         return {"settings": ["the job has no record"], "code": [], "data": []}
     same = record.settings == ticket.settings or record.settings in map(digest, job.accepts)
-    versions = fingerprints.versions(record.environment)
-    code = ["learnable"] * (record.code != ticket.code)
-    code += [path for path, held in record.modules.items() if not held or fingerprints.of_module(path) != held]
-    code += [name for name, version in record.libraries.items() if versions.get(name) != version]
+    code = _changed_code(ticket, record, fingerprints)
     data = [source for source, held in record.data.items() if not held or fingerprints.of_source(source) != held]
     data += [path for path, held in record.files.items() if held and not os.path.exists(path)]
     return {"settings": [] if same else ["the config"], "code": code, "data": data}
 
 
-def loaded_code(
-    targets: Iterable[str], started: float, fingerprints: Fingerprints
-) -> tuple[dict[str, str | None], set[str]]:
-    """The user's modules that this process has loaded, with their digests, and the libraries."""
-    # A file is also recorded as the config names it, which may be a link.
-    paths = {os.path.expanduser(target.rpartition(":")[0]) for target in targets if ".py:" in target}
-    libraries, known = set(), (str(PACKAGE), str(WORKFLOW / "scripts"), sysconfig.get_path("stdlib"))
-    for name, module in list(sys.modules.items()):
-        file, top = getattr(module, "__dict__", {}).get("__file__"), name.partition(".")[0]
-        if not isinstance(file, str) or top in ("learnable", "__main__", "__mp_main__"):
-            continue
-        if is_library_folder(file):
-            libraries.add(top)
-        elif not file.startswith(tuple(folder + os.sep for folder in known)) and os.path.isfile(file):
-            paths.add(os.path.relpath(file))
-    # One edited since the job began may have been loaded before the edit.
-    modules = {
-        path: fingerprints.of_module(path) if os.stat(path).st_ctime < started else None for path in sorted(paths)
-    }
-    return modules, libraries
+def _changed_code(ticket: Ticket, record: Record, fingerprints: Fingerprints) -> list[str]:
+    """Returns the names of the code that is not as the job found it."""
+    changed = [] if record.code == ticket.code else ["learnable"]
+    for name, held in record.further_modules.items():
+        if not held or fingerprints.imports.digest(name) != held:
+            changed.append(name)
+    for path, held in record.modules.items():
+        if not held or fingerprints.of_module(path) != held:
+            changed.append(path)
+    for name, held in record.packages.items():
+        if fingerprints.of_package(name, record.environment) != held:
+            changed.append(name)
+    versions = fingerprints.versions(record.environment)
+    return changed + [name for name, version in record.libraries.items() if versions.get(name) != version]

@@ -1,66 +1,65 @@
-"""Reads Python source for what it defines and uses, without running it."""
+"""Reads Python source without running it: a digest of its code, and what it imports."""
 
 import ast
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
-
-# Statements that define no name run on import, so every name in their module depends on them.
-ON_IMPORT = ""
+from typing import TypedDict
 
 
-def code_digest(*nodes: ast.AST) -> str:
-    return hashlib.sha256("".join(map(ast.dump, nodes)).encode()).hexdigest()[:32]
+class Source(TypedDict):
+    # The same under every version of Python, and whatever the comments, docstrings and layout.
+    digest: str
+    # Dotted names, as written: `from ..a import b` gives `..a.b`. Imports inside functions count.
+    imports: list[str]
 
 
-def imports_in(node: ast.AST) -> list[tuple[str, str]]:
-    """(bound name, `module:name`) for each import under a node."""
-    found = []
-    for child in ast.walk(node):
-        if isinstance(child, ast.ImportFrom):
-            found += [(a.asname or a.name, f"{child.module or ''}:{a.name}") for a in child.names]
-        elif isinstance(child, ast.Import):
-            found += [(a.asname or a.name.partition(".")[0], f"{a.name}:") for a in child.names]
-    return found
-
-
-def parse_code(path: Path) -> ast.Module:
-    """A file's syntax tree, without the docstrings: like comments, they change no result."""
+def read_source(path: Path) -> Source:
+    """Returns the digest and the imports of a Python file."""
     tree = ast.parse(path.read_bytes(), str(path))
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             del node.body[0]
-    return tree
+    digest = hashlib.sha256(_spelled(tree).encode()).hexdigest()[:32]
+    return Source(digest=digest, imports=sorted(set(_imports(tree))))
 
 
-def source_digest(path: Path) -> str:
-    return code_digest(parse_code(path))
+def _spelled(node: object) -> str:
+    """Returns a syntax tree as text. `ast.dump` will not do, since each Python adds fields and prints them its way."""
+    if isinstance(node, list):
+        return "[" + ",".join(map(_spelled, node)) + "]"
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.JoinedStr):
+        return _spelled_f_string(node)
+    if not isinstance(node, ast.AST):
+        return ascii(node)
+    fields = [f"{name}={_spelled(value)}" for name, value in ast.iter_fields(node) if value]
+    return f"{type(node).__name__}({','.join(sorted(fields))})"
 
 
-def index_module(path: Path) -> dict[str, tuple[str, list[str]]]:
-    """For each top-level name: a digest of its code, and what it refers to (`:name` within the module)."""
-    code: dict[str, list[ast.AST]] = {ON_IMPORT: []}
-    uses: dict[str, list[str]] = {ON_IMPORT: []}
-    for node in parse_code(path).body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for name, target in imports_in(node):
-                code[name], uses[name] = [ast.Constant(target)], [target]
-            continue
-        for name in _defined_names(node):
-            code.setdefault(name, []).append(node)
-            uses.setdefault(name, []).extend(target for _, target in imports_in(node))
-            uses[name] += [f":{child.id}" for child in ast.walk(node) if isinstance(child, ast.Name)]
-    return {
-        name: (code_digest(*code[name]), sorted({u for u in uses[name] if u[0] != ":" or u[1:] in code}))
-        for name in code
-    }
+def _spelled_f_string(node: ast.JoinedStr) -> str:
+    """Returns an f-string as text. Versions of Python cut its literal text into different pieces."""
+    pieces = [""]
+    for part in node.values:
+        if isinstance(part, ast.Constant):
+            pieces[-1] += str(part.value)
+        else:
+            pieces += [_spelled(part), ""]
+    return f"f{pieces!a}"
 
 
-def _defined_names(node: ast.stmt) -> list[str]:
-    match node:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-            return [name]
-        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            return [name]
-        case ast.Assign(targets=[ast.Tuple(elts=parts)]):
-            return [part.id if isinstance(part, ast.Name) else ON_IMPORT for part in parts]
-    return [ON_IMPORT]
+def _imports(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        prefix = "." * node.level
+        if node.module:
+            prefix += f"{node.module}."
+        yield from (prefix + alias.name for alias in node.names)
+    elif isinstance(node, ast.If) and isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING":
+        for statement in node.orelse:
+            yield from _imports(statement)
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _imports(child)

@@ -20,6 +20,8 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from learnable.location import PACKAGE
+from learnable.system import can_fork
+from learnable.workflow import reaper
 
 if TYPE_CHECKING:
     from learnable.workflow.job import RunningJob
@@ -37,6 +39,7 @@ matplotlib.backends.backend_agg matplotlib.backends.backend_pdf learnable.workfl
 
 def running(snakemake: Any) -> "AbstractContextManager[RunningJob]":
     """What every script begins with. The block's outputs are published if it ends well."""
+    reaper.mark_as_job()
     address, *installation = json.loads(os.getenv(ADDRESS, "[null]"))
     if installation == [sys.prefix, str(PACKAGE)] and snakemake.resources.get("mem_mb", 0) <= LARGEST_JOB_MB:
         with socket.socket(socket.AF_UNIX) as connection:
@@ -52,28 +55,30 @@ def running(snakemake: Any) -> "AbstractContextManager[RunningJob]":
 
 
 def start() -> None:
-    """The server lives until this process, or the program that it becomes, ends."""
-    if os.getenv(ADDRESS) or os.getenv(SWITCH) == "0" or sys.platform != "linux":
+    """Starts the server, which lives until this process ends."""
+    if os.getenv(ADDRESS) or os.getenv(SWITCH) == "0" or not can_fork() or not hasattr(socket, "AF_UNIX"):
         return
+    reaper.start()
     with suppress(OSError), socket.socket(socket.AF_UNIX) as listener, ExitStack() as undo:
         # Only this user can enter the folder.
         address = os.path.join(tempfile.mkdtemp(prefix="learnable-"), "socket")
         undo.callback(shutil.rmtree, os.path.dirname(address))
         listener.bind(address)
         listener.listen(256)
-        lifeline, held = os.pipe()
-        os.set_inheritable(held, True)
+        # The other end stays open until this process ends.
+        lifeline, _ = os.pipe()
         subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             stdin=lifeline,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             pass_fds=[listener.fileno()],
-            env=os.environ | dict.fromkeys(_THREADS, "1"),
-            # It must outlive a kill of the run's group, to remove its folder. Each job joins that group again.
+            env=os.environ | dict.fromkeys(_THREADS, "1") | {reaper.JOB: os.environ[reaper.RUN]},
+            # Out of reach of Ctrl-C. Each job joins the run's group again, so that Ctrl-Z pauses it.
             process_group=0,
         )
         undo.pop_all()
+        reaper.remove_at_end(os.path.dirname(address))
         os.close(lifeline)
         os.environ[ADDRESS] = json.dumps([address, sys.prefix, str(PACKAGE)])
 
@@ -104,6 +109,7 @@ def _run_script(connection: socket.socket) -> NoReturn:
 
     try:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         for number, stream in enumerate(socket.recv_fds(connection, 1, 2)[1], start=1):
             os.dup2(stream, number)
         script, snakemake, folder, group, environment, sys.path[:] = pickle.load(connection.makefile("rb"))
@@ -111,6 +117,7 @@ def _run_script(connection: socket.socket) -> NoReturn:
         threading.Thread(target=end_with_the_script, daemon=True).start()
         os.chdir(folder)
         os.environ.update(environment | {ADDRESS: "[null]"})
+        _forget_unplanned_modules(snakemake.input.key[0])
         runpy.run_path(script, {"snakemake": snakemake})
         sys.stdout.flush()
         connection.sendall(b"0")
@@ -118,10 +125,20 @@ def _run_script(connection: socket.socket) -> NoReturn:
         os._exit(0)
 
 
+def _forget_unplanned_modules(key: str) -> None:
+    """Leaves only those of our modules that the job's key covers, so that its record shows any other that it loads."""
+    from learnable.workflow.job import read_file
+
+    planned = read_file(key).modules
+    for name in sorted(sys.modules, reverse=True):
+        package, _, last = name.rpartition(".")
+        if name.startswith("learnable.") and name not in planned:
+            del sys.modules[name]
+            vars(sys.modules[package]).pop(last, None)
+
+
 if __name__ == "__main__":
     with socket.socket(fileno=int(sys.argv[1])) as server:
-        try:
-            _serve(server)
-        finally:
-            shutil.rmtree(os.path.dirname(server.getsockname()))
-            os._exit(0)
+        _serve(server)
+    # Unloading the libraries would take a while.
+    os._exit(0)

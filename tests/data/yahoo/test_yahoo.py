@@ -9,7 +9,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 from fake_yahoo import FakeYahoo
-from harness import ROOT, Project, market, only, series, study
+from harness import ROOT, Project, market, only, series, serve, study
 
 from learnable.config.load import load_settings, read_config
 from learnable.data.yahoo.client import Yahoo
@@ -18,7 +18,6 @@ from learnable.data.yahoo.snapshot import Snapshot, today
 from learnable.data.yahoo.stored import read_market_caps, snapshot_prices
 from learnable.errors import UserError
 
-FAKE = {"yahoo": {"session": f"{ROOT}/tests/fake_yahoo.py:FakeYahoo", "pause": 0, "backoff": 0, "retries": 3}}
 FROM_YAHOO = only("direction", prices="yahoo", tickers=["ACME"])
 UNTIL_PRICES = ("--until", "prices")
 LASTING_FAULTS = [{"BAD": 500}, {"BAD zone": 500}, {"BAD": "no zone"}, {"BAD": "skipped midnight"}]
@@ -35,16 +34,6 @@ RELEASED_CAPS = {
     "TINY": 1e9,
 }
 RELEASED_UNKNOWN = ["GONE", "BBD-B.TO"]
-
-
-def serve(project, prices, caps=None, faults=None):
-    folder = project.folder / "yahoo"
-    folder.mkdir(exist_ok=True)
-    prices.to_parquet(folder / "prices.parquet")
-    if caps is not None:
-        caps.to_csv(folder / "caps.csv", index=False)
-    (folder / "faults.json").write_text(json.dumps(faults or {}))
-    return project.edit(FAKE)
 
 
 def served(project):

@@ -11,6 +11,7 @@ from matplotlib import rc_context
 
 from learnable.loading import load
 from learnable.report.figures.style import STYLE, VERMILION, Picture
+from learnable.system import can_fork
 from learnable.tables import StudyTables
 
 # Without a date in it, a figure is the same bytes on every run.
@@ -34,12 +35,14 @@ def draw_all(study: StudyTables, folder: Path, dpi: int, formats: list[str], pro
     folder.mkdir()
     drawings = [drawing for figures in study.facts.figures for drawing in load(figures)(study)]
     work = (drawings, *([value] * len(drawings) for value in (folder, dpi, formats)))
-    if processes > 1:
+    # A worker that is spawned, not forked, would run the job's script again.
+    if processes > 1 and can_fork():
         with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
             entries = list(pool.map(_draw, *work))
     else:
         entries = list(map(_draw, *work))
-    (folder / "figures.json").write_text(json.dumps([entry for some in entries for entry in some], indent=1))
+    index = json.dumps([entry for some in entries for entry in some], indent=1)
+    (folder / "figures.json").write_text(index, encoding="utf-8")
 
 
 def _draw(drawing: Drawing, folder: Path, dpi: int, formats: list[str]) -> list[dict[str, str | None]]:

@@ -23,6 +23,8 @@ lint: .venv/installed-dev
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
+	@# An older .venv has xgboost-cpu, which owns the same folder as xgboost.
+	if $(BIN)/pip show --quiet xgboost-cpu 2>/dev/null; then $(BIN)/pip uninstall --quiet --yes xgboost-cpu xgboost; fi
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps -e .
 	touch $@

@@ -68,7 +68,8 @@ def test_an_edit_to_any_module_that_a_job_loads_changes_its_key(tmp_path, monkey
         ticket = read_file(str(key))
         assert records.make_ticket(ticket.job, Fingerprints()).code == ticket.code
         files = set(map(Path, Path(f"{key}.loaded").read_text().splitlines()))
-        for file in [checkout / f"scripts/{ticket.job.rule}.py", *(f for f in files if f.is_relative_to(package))]:
+        modules = [file for file in files if file.is_relative_to(package) and file.suffix == ".py"]
+        for file in [checkout / f"scripts/{ticket.job.rule}.py", *modules]:
             loaded_by.setdefault(file, []).append(ticket)
     assert set(checkout.glob("scripts/*.py")) | {package / "splits/folds.py"} < loaded_by.keys()
 

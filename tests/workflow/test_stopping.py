@@ -22,8 +22,9 @@ from pathlib import Path
 
 def stuck(bars):
     if not Path("go_on").exists():
-        child = subprocess.Popen(["sleep", "1000"], env={"PATH": os.environ["PATH"]}, start_new_session=True)
-        orphan = subprocess.check_output("sleep 1000 >/dev/null 2>&1 & echo $!", shell=True, text=True)
+        child = subprocess.Popen(["sleep", "1000"], env={"PATH": os.environ["PATH"]})
+        command = "sleep 1000 >/dev/null 2>&1 & echo $!"
+        orphan = subprocess.check_output(command, shell=True, text=True, start_new_session=True)
         os.symlink(f"{os.getpid()} {child.pid} {orphan}", "pids")
         re.match("(a+)+b", "a" * 100)
     return bars["close"].pct_change()
@@ -31,7 +32,7 @@ def stuck(bars):
 
 
 def wait_until(is_so):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not is_so():
         assert time.monotonic() < deadline
         time.sleep(0.01)
@@ -74,7 +75,7 @@ class Run:
         self.others += psutil.Process(self.process.pid).children(recursive=True)
         send(self.process.pid, number)
         try:
-            self.process.wait(120)
+            self.process.wait(60)
             wait_until(lambda: not any(map(is_alive, self.others)))
         finally:
             self.process.kill()
@@ -145,7 +146,7 @@ def test_what_is_no_local_job_of_the_run_is_left_alone():
     cluster, other, local = (subprocess.Popen(["sleep", "1000"], env=os.environ | mark) for mark in marks)
     try:
         subprocess.run([sys.executable, "-m", reaper.__name__], input=b"", env=os.environ | marks[0], check=True)
-        assert local.wait(120) == -signal.SIGKILL
+        assert local.wait(60) == -signal.SIGKILL
         assert [psutil.Process(spared.pid).status() for spared in (cluster, other)] == [psutil.STATUS_SLEEPING] * 2
     finally:
         for process in (cluster, other, local):

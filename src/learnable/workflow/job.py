@@ -177,6 +177,9 @@ def run_here(snakemake: Any) -> Iterator[RunningJob]:
                 yield job
                 job.publish()
             print(f"Done: {usage()}.", file=text)
+    except KeyboardInterrupt:
+        # The run says that it was stopped.
+        sys.exit(1)
     except Exception as error:
         _report_failure(error, ticket.job.wildcards.get("study"), log)
         sys.exit(1)

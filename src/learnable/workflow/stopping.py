@@ -1,11 +1,13 @@
 """Ends a run plainly on Ctrl-C or SIGTERM: its local jobs die at once, and it says that it was stopped."""
 
 import atexit
+import importlib
 import logging
 import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
@@ -28,6 +30,10 @@ class Stopping:
         if on_cluster:
             # On SIGTERM, Snakemake lets submitted jobs finish.
             self._wait_for_cluster = signal.getsignal(signal.SIGTERM)
+        # Snakemake imports Polars for the first job, if it is installed. That import takes over Ctrl-C in a way that
+        # never wakes a waiting thread, so it must come before our handler.
+        with suppress(ImportError):
+            importlib.import_module("polars")
         self._listen()
 
     def _listen(self) -> None:

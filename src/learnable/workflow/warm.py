@@ -48,7 +48,9 @@ def running(snakemake: Any) -> "AbstractContextManager[RunningJob]":
                 script = sys.modules["__main__"].__file__
                 request = (script, snakemake, os.getcwd(), os.getpgrp(), dict(os.environ), sys.path)
                 connection.sendall(pickle.dumps(request))
-                sys.exit(connection.recv(1) != b"0")
+                with suppress(KeyboardInterrupt):
+                    sys.exit(connection.recv(1) != b"0")
+                sys.exit(1)
     from learnable.workflow.job import run_here
 
     return run_here(snakemake)

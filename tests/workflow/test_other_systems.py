@@ -8,6 +8,9 @@ from harness import Project
 WITHOUT_UNIX = """
 import builtins, os, signal, socket, sys, warnings
 
+# Its code for Linux, which no other system loads, reads AF_UNIX.
+import psutil
+
 MODULES = {"resource", "fcntl", "pwd", "grp", "termios", "tty", "pty", "posix", "syslog"}
 real_import = builtins.__import__
 

@@ -114,7 +114,7 @@ def test_files_that_no_job_would_replace_block_nothing_and_outlive_reruns(projec
     records = project.results / ".records/direction/logs"
     shutil.copy(records / "plot.json", records / ".ipynb_checkpoints/plot-checkpoint.json")
     assert "Nothing to be done" in project.run()
-    project.edit(study("direction", selectors=["all"]), {"plots": {"dpi": 40}}).run()
+    project.edit(study("direction", selectors=["all"]), {"plots": {"dpi": 60}}).run()
     project.run("--delete-all-output")
     assert {path: (project.results / path).read_bytes() for path in added} == added
     assert (records / ".ipynb_checkpoints/plot-checkpoint.json").exists()
@@ -133,11 +133,10 @@ def test_foreign_files_outlive_a_kill_and_a_failure_but_stale_figures_do_not(pro
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
     # Too large for Matplotlib.
-    project.env["MATPLOTLIBRC"] = str(project.folder / "matplotlibrc")
     (project.folder / "matplotlibrc").write_text("savefig.bbox: tight\nsavefig.pad_inches: 1e6\n")
     assert "logs/plot.log" in project.edit({"plots": {"formats": []}}).refusal()
     assert [path.name for path in plots.glob("*.png")] == ["mine.png"]
-    del project.env["MATPLOTLIBRC"]
+    (project.folder / "matplotlibrc").unlink()
     project.run()
     assert (plots / "roc_curves.png").exists()
     assert not list(plots.glob("*.svg"))
@@ -155,7 +154,6 @@ def test_a_file_with_the_name_of_a_new_figure_stops_the_run_and_is_kept(project)
 @pytest.mark.slow
 def test_the_page_follows_figures_that_were_drawn_in_an_earlier_run(project):
     # The same settings give the same key to the report, so only the pictures themselves can tell.
-    project.env["MATPLOTLIBRC"] = str(project.folder / "matplotlibrc")
     (project.folder / "matplotlibrc").write_text("savefig.bbox: tight\n")
     project.run("--forcerun", "plot", "--until", "plot")
     project.run()

@@ -28,7 +28,7 @@ from learnable.workflow.stopping import Stopping
 stopping = Stopping() if workflow.is_main_process and not IS_IMPORTED else None
 if stopping and not ON_WINDOWS:
     # Ctrl-C would have each job print a traceback. They are deaf to it, and the run ends them.
-    shell.prefix("set -euo pipefail; trap '' INT; ")
+    shell.prefix("trap '' INT; ")
 
 from learnable.errors import UserError
 from learnable.workflow.console import Console, latest_summary

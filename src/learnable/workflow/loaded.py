@@ -60,8 +60,10 @@ class LoadedCode:
         if not self._ticket.runs_users_code:
             return digests
         for name in sorted(self._loaded_libraries() - self._fingerprints.dependencies()):
-            is_unchanged = all(map(self._is_unchanged, package_files(name).values()))
-            digests[name] = self._fingerprints.of_package(name) if is_unchanged else None
+            # A name with no files is an alias of a module inside another package.
+            if files := package_files(name):
+                is_unchanged = all(map(self._is_unchanged, files.values()))
+                digests[name] = self._fingerprints.of_package(name) if is_unchanged else None
         return digests
 
     def libraries(self) -> dict[str, str | None]:

@@ -48,6 +48,24 @@ def test_each_edit_refits_what_loaded_it(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_class_that_a_fit_only_unpickles_counts_too(tmp_path):
+    source = "from sklearn.feature_selection import SelectKBest\n\nclass Best(SelectKBest):\n    pass\n"
+    (tmp_path / "mine.py").write_text(source)
+    project = Project(tmp_path).with_data().edit(only("direction", selectors=["best"]))
+    project.edit({"selectors": {"best": {"estimator": "mine.py:Best", "params": {"k": 2}}}}).run("--until", "fit")
+    (tmp_path / "mine.py").write_text(source.replace("pass", "edited = True"))
+    assert "keys/direction/fit/technical/best/linear_svm/holdout/code.key" in updated_keys(project)
+
+
+def updated_keys(project):
+    """Returns the keys that a dry run finds changed."""
+    project.run("-n")
+    keys = (project.folder / ".snakemake/learnable/keys").rglob("code.key")
+    changed = [key for key in keys if json.loads(key.read_text())["changed"]]
+    return [key.relative_to(project.folder / ".snakemake/learnable").as_posix() for key in changed]
+
+
+@pytest.mark.slow
 def test_an_installed_package_that_changes_under_one_version_refits(tmp_path):
     installed = {
         "ideas/__init__.py": "from ideas.lags import LAG\n\ndef change(bars):\n    return bars.close.pct_change(LAG)\n",

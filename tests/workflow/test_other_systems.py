@@ -6,7 +6,7 @@ from harness import Project
 
 # Libraries have code of their own for each system, so they may keep the modules. The functions go for everyone.
 WITHOUT_UNIX = """
-import builtins, os, signal, socket, sys, warnings
+import builtins, functools, os, signal, socket, sys, warnings
 
 # Its code for Linux, which no other system loads, reads AF_UNIX.
 import psutil
@@ -23,6 +23,8 @@ def guarded_import(name, globals=None, *args, **kwargs):
 builtins.__import__ = guarded_import
 for name in ("fork", "forkpty", "execv", "setpgid", "getpgrp", "killpg", "setsid"):
     delattr(os, name)
+# On Linux, asyncio has no other way to wake itself.
+socket.socketpair = functools.partial(socket.socketpair, socket.AF_UNIX)
 del socket.AF_UNIX, socket.send_fds, socket.recv_fds, signal.SIGCHLD
 # Windows has another default encoding.
 warnings.filterwarnings("error", category=EncodingWarning, module="learnable")

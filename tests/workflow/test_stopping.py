@@ -140,6 +140,23 @@ def test_another_command_says_that_it_was_stopped(project, number):
     assert run.process.returncode == 128 + number
 
 
+@pytest.mark.slow
+def test_a_cluster_job_outlives_the_run_that_submitted_it(project):
+    project.run("--until", "samples")
+    # As a scheduler starts it: Snakemake again, with the environment of the run.
+    project.env[reaper.RUN] = "submitter"
+    run = Run(project, project.command("--mode", "remote", "--until", "features"))
+    pids = project.folder / "pids"
+    wait_until(pids.is_symlink)
+    job, *its_children = (psutil.Process(int(pid)) for pid in os.readlink(pids).split())
+    subprocess.run([sys.executable, "-m", reaper.__name__], input=b"", env=project.env, check=True)
+    survived = is_alive(job) and job.status() != psutil.STATUS_STOPPED
+    for process in filter(is_alive, its_children):
+        process.kill()
+    run.stop(os.killpg, signal.SIGKILL)
+    assert survived
+
+
 def test_what_is_no_local_job_of_the_run_is_left_alone():
     """A scheduler gives a cluster job the run's environment, and another run's jobs have a mark of their own."""
     marks = [{reaper.RUN: "this"}, {reaper.RUN: "other", reaper.JOB: "other"}, {reaper.RUN: "this", reaper.JOB: "this"}]

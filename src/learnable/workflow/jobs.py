@@ -7,6 +7,7 @@ from learnable.config.settings import Settings
 from learnable.config.study import BUILT_IN_SOURCES
 from learnable.loading import Code
 from learnable.recipes import Recipes
+from learnable.workflow.fingerprint import targets_in
 
 
 class Job(NamedTuple):
@@ -68,7 +69,9 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
             yield job("fit", (None, None), names)
             continue
         own = None if selection.shared else selection
-        yield job("fit", (own, fitting), names, accepts=[(own, fitting._replace(importance=True))])
+        # A shared selection comes as a pickle, with its selector in it.
+        loads = list(targets_in(selection))
+        yield job("fit", (own, fitting), names, loads=loads, accepts=[(own, fitting._replace(importance=True))])
     if rivals(recipes.name, recipes.settings):
         yield job("tries", recipes.trials())
     yield job("score", recipes.scoring(), loads=[task.samples.target])

@@ -42,7 +42,7 @@ class LoadedCode:
         if not self._ticket.runs_users_code:
             return {}
         # A file is also recorded as the config names it, which may be a link.
-        targets = targets_in(self._ticket.job.spec)
+        targets = [*targets_in(self._ticket.job.spec), *self._ticket.job.loads]
         paths = {os.path.expanduser(target.rpartition(":")[0]) for target in targets if ".py:" in target}
         known = [WORKFLOW / "scripts", Path(sysconfig.get_path("stdlib"))]
         for name, file in self._files.items():

@@ -63,10 +63,10 @@ def read_record(name: str) -> Record | None:
 
 def make_ticket(job: Job, fingerprints: Fingerprints) -> Ticket:
     """Returns the job with the digests of its settings, and of its script and every module of ours that it can load."""
-    named = list(targets_in(job.spec))
+    named = [*targets_in(job.spec), *job.loads]
     ours = [target for target in named if target.startswith("learnable.") and ".py:" not in target]
     script = fingerprints.memo.get(WORKFLOW / "scripts" / f"{job.rule}.py", read_source)
-    named_modules = [target.partition(":")[0] for target in [*ours, *job.loads]]
+    named_modules = [target.partition(":")[0] for target in ours]
     # Reading the ticket itself may load `as_path`.
     reach = fingerprints.imports.reach([*script["imports"], *named_modules, as_path.__module__])
     templates = []

@@ -29,6 +29,13 @@ def stuck(bars):
         re.match("(a+)+b", "a" * 100)
     return bars["close"].pct_change()
 """
+SLOW_START = """
+import pathlib, sys, time
+
+if sys.orig_argv[-1].endswith(".prices.py"):
+    pathlib.Path("begun").touch()
+    time.sleep(1000)
+"""
 
 
 def wait_until(is_so):
@@ -122,11 +129,17 @@ def test_a_stopped_run_leaves_no_job_and_can_go_on(project, program, warm, send,
     assert (project.results / "direction/work/features/stuck.pickle").exists()
 
 
-@pytest.mark.parametrize("moment", [".snakemake/learnable.lock", ".snakemake/scripts/*.prices.py"])
-def test_ctrl_c_while_the_run_is_planned_or_a_job_starts(project, moment):
-    project.env["LEARNABLE_WARM"] = "0"
+def test_ctrl_c_while_the_run_is_planned(project):
     run = Run(project, project.command())
-    wait_until(lambda: any(project.folder.glob(moment)))
+    wait_until((project.folder / ".snakemake/learnable.lock").exists)
+    assert_says_only_stopped(run.stop(os.killpg, signal.SIGINT))
+
+
+def test_ctrl_c_while_a_job_is_still_starting(project, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_START)
+    project.env["PYTHONPATH"] = str(tmp_path)
+    run = Run(project, project.command())
+    wait_until((project.folder / "begun").exists)
     assert_says_only_stopped(run.stop(os.killpg, signal.SIGINT))
 
 

@@ -1,6 +1,6 @@
 """Finds the function or class that a setting names."""
 
-import importlib
+import importlib.util
 import pickle
 import sys
 import traceback
@@ -67,8 +67,10 @@ def _from_file(path: Path) -> ModuleType:
         # Bytecode is checked by the second and the size, so it can outlive a quick edit.
         sys.dont_write_bytecode = True
         sys.path.append(str(path.resolve().parent))
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path.resolve())
-        exec(compile(state[1], module.__file__, "exec"), vars(module))
+        file = str(path.resolve())
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        exec(compile(state[1], file, "exec"), vars(module))
         vars(module)["__state__"] = state
     return sys.modules[name]

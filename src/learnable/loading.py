@@ -37,7 +37,7 @@ def load(target: Any) -> Any:
             raise
         raise UserError(f"{source} cannot be imported: {users_fault(error)}") from error
     if not hasattr(module, name):
-        raise UserError(f"{source} has no '{name}'. Correct the name after the colon, or the last dot.")
+        raise UserError(f"{source} has no '{name}'.", "Correct the name after the colon, or the last dot.")
     return getattr(module, name)
 
 

@@ -87,7 +87,7 @@ def match(scores: Scores, prices: pd.DataFrame, one_calendar: bool, days_early: 
 def _on_calendar(dates: np.ndarray, calendar: np.ndarray, days_early: int) -> np.ndarray:
     """The position of the close at which each date's score is known, or -1."""
     day = calendar.searchsorted(dates)
-    is_held = np.append(calendar, np.datetime64("NaT"))[day] - dates <= np.timedelta64(_DAYS_TO_NEXT_CLOSE, "D")
+    is_held = np.append(calendar, np.datetime64("NaT", "ms"))[day] - dates <= np.timedelta64(_DAYS_TO_NEXT_CLOSE, "D")
     day[~is_held] = -1
     if days_early and is_held.any():
         day[is_held] = _earlier(day[is_held], days_early)

@@ -13,12 +13,14 @@ def init(folder: str, task: str | None) -> None:
     path = Path(folder, "config.yaml")
     if path.exists():
         raise UserError(f"{path} already exists, and is left as it is.")
-    studies = [(PACKAGE / "tasks" / name / "start.yaml").read_text() for name in ([task] if task else _PUBLISHED)]
+    studies = [
+        (PACKAGE / "tasks" / name / "start.yaml").read_text("utf-8") for name in ([task] if task else _PUBLISHED)
+    ]
     names = ", ".join(study.partition(":")[0].strip() for study in studies)
     head = f"# Only what differs from the defaults goes here. Run it with `learnable run -j8`.\nrun: [{names}]\n"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(head + "\nstudies:\n" + "\n".join(studies))
+        path.write_text(head + "\nstudies:\n" + "\n".join(studies), "utf-8")
     except OSError as error:
         raise UserError(f"{path} cannot be written: {error.strerror}.") from None
     print(f"Wrote {path}. Edit it, then run `learnable run -j8` in that folder.")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from learnable.data.files.dated import read_dated_table
+from learnable.data.files.dated import is_dated_table
 from learnable.errors import UserError, listing
 from learnable.features.watching import files_read
 from learnable.loading import Code, load, users_fault
@@ -96,11 +96,7 @@ def own_feature_of_days(spec: FeatureSet) -> OwnFunction:
     """The guard can cut only what the function is given, so a dated table must come that way."""
     function = OwnFunction(f"features.{spec.name}", spec.function, spec.reads)
     for path in spec.reads:
-        try:
-            dates = read_dated_table(path, date_order="day_first", decimal=".", timezone="UTC").frame["date"]
-        except UserError:
-            continue
-        if dates.nunique() > 1:
+        if is_dated_table(path):
             raise function.error(
                 f"{path}, under `reads`, is a dated table, and no check could see what is taken from its future. Give "
                 f"it to the study as `extra: {{mine: {{file: {path}}}}}`, and read `bars['mine_<column>']`."

@@ -24,7 +24,7 @@ class FinishedStudy:
     def __init__(self, name: str) -> None:
         record, config = Path("results/run.json"), Path("config.yaml")
         if not record.exists():
-            raise UserError(f"{Path.cwd()} has no finished run. Run `learnable run -j8` first.")
+            raise UserError(f"{Path.cwd()} has no finished run.", "Run `learnable run -j8` first.")
         ran = json.loads(record.read_bytes())["config"]
         if name not in ran["studies"]:
             raise UserError(f"the last run had no study '{name}'. It had: {listing(ran['run'])}.")
@@ -34,7 +34,7 @@ class FinishedStudy:
             same_snapshot = {"run": [name], "studies": {name: {"snapshot": self.recipes.study.snapshot}}}
             changed = changed or self._changed(Recipes(name, load_settings(read_config(config), same_snapshot)), config)
         if changed:
-            raise UserError(f"{listing(changed)} changed after the verdict was reached. Run `learnable run` again.")
+            raise UserError(f"{listing(changed)} changed after the verdict was reached.", "Run `learnable run` again.")
         self.study: StudyTables = self.read("score", "study")
         self.samples, self.history = self.read("samples", "samples"), self.read("samples", "history")
 

@@ -18,7 +18,7 @@ from learnable.config.load import load_settings, read_config, refuse_repeated_ke
 from learnable.config.settings import Settings
 from learnable.config.study import BUILT_IN_SOURCES, NO_MODEL
 from learnable.data.files.paths import find_files
-from learnable.errors import UserError
+from learnable.errors import UserError, blaming
 from learnable.ledger import FILE, read_tries
 from learnable.recipes import Recipes
 from learnable.workflow import reaper, warm
@@ -58,7 +58,7 @@ def _lock(folder: Path) -> FileLock:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise UserError(f"Another run is using {folder}. Wait for it to end, or stop it.") from None
+        raise UserError(f"Another run is using {folder}.", "Wait for it to end, or stop it.") from None
     return lock
 
 
@@ -81,7 +81,8 @@ class Plan:
             self._files[source] = find_files(source)
         except (UserError, OSError) as error:
             if not self._is_imported or glob.has_magic(source):
-                raise UserError(f"{key}: {error}") from None
+                with blaming(key):
+                    raise error if isinstance(error, UserError) else UserError(str(error)) from None
 
     def variants(self, study: str) -> dict[str, list[str]]:
         """For `expand` with `zip`."""

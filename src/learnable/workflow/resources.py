@@ -3,13 +3,14 @@
 import math
 from pathlib import Path
 
+from learnable.data.files.formats import COMPRESSED, FEATHER, PARQUET, ZIP
 from learnable.recipes import Recipes
 from learnable.tasks.task import Cost
 
 # By millions of price rows. The later rules' costs are the task's.
 _READING = {"download": Cost(400, 0, 0), "prices": Cost(300, 130, 3), "samples": Cost(300, 60, 1)}
 _OTHER = Cost(500, 5, 2)
-_PARQUET_BYTES_A_ROW, _TEXT_BYTES_A_ROW = 3.5, 20
+_PACKED_BYTES_A_ROW, _TEXT_BYTES_A_ROW = 3.5, 20
 _MILLION_ROWS_OF_A_LARGE_DOWNLOAD = 20
 HEADROOM = 1.5
 MIN_MINUTES = 10
@@ -21,8 +22,8 @@ def estimate(rule: str, model: str, recipes: Recipes | None, files: list[Path]) 
     if recipes and rule in _READING:
         cost = _READING[rule]
         for file in files:
-            is_parquet = file.suffix in (".parquet", ".pq")
-            units += file.stat().st_size / (_PARQUET_BYTES_A_ROW if is_parquet else _TEXT_BYTES_A_ROW) / 1e6
+            is_packed = file.suffix.lower() in (*PARQUET, *FEATHER, *COMPRESSED, ZIP)
+            units += file.stat().st_size / (_PACKED_BYTES_A_ROW if is_packed else _TEXT_BYTES_A_ROW) / 1e6
         if recipes.snapshot:
             units += len(recipes.study.tickers) * 0.01 or _MILLION_ROWS_OF_A_LARGE_DOWNLOAD
         units += recipes.study.size(len(files)) / 2 * (rule == "samples")

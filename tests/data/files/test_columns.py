@@ -74,6 +74,11 @@ def test_a_later_date_of_unknown_meaning_is_asked_about(saved, header):
     assert is_dated_table(path)
 
 
+def test_a_year_for_each_ticker_is_no_dated_table(saved):
+    assert not is_dated_table(saved("ticker,founding_year,staff", "A,1902,5", "B,1999,7"))
+    assert is_dated_table(saved("ticker,year,staff", "A,2019,5", "A,2020,7"))
+
+
 def test_a_date_that_only_repeats_another_is_named(saved):
     lines = [f"2020-0{n}-15,2020-0{n},2020-0{n}-15 16:00,2024-01-01,{n}" for n in (1, 2, 3)]
     table = read_dated_table(saved("date,month,stamp,downloaded,x", *lines))

@@ -81,11 +81,14 @@ def read_dated_table(
 def is_dated_table(path: str) -> bool:
     """Returns whether the file holds numbers for several dates, even if it would need settings to be read."""
     try:
-        return read_dated_table(path, date_order="day_first", decimal=".", timezone="UTC").frame["date"].nunique() > 1
+        table = read_dated_table(path, date_order="day_first", decimal=".", timezone="UTC").frame
     except (UnclearDate, ConflictingRows):
         return True
     except UserError:
         return False
+    # A year for each ticker, such as that of its founding, is a constant.
+    is_of_constants = "ticker" in table and table["ticker"].is_unique and table["date"].dt.is_year_end.all()
+    return table["date"].nunique() > 1 and not is_of_constants
 
 
 class DatedReader:
@@ -160,6 +163,8 @@ class DatedReader:
             raise missing_columns(header, body, keys, ["date"])
         if dating.reading:
             self._notes.append(settled(dating.reading))
+        elif header[dating.known] and not keys.field(header[dating.known]):
+            self._notes.append(settled(f"'{header[dating.known]}' holds the dates"))
         dates = {dating.known, *dating.columns}
         spare = [n for n in range(len(header)) if n not in dates and not is_row_number(header, body, n)]
         clock = next((n for n in spare if _is_clock(header[n], body[n], keys)), None)

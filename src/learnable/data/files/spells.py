@@ -17,7 +17,7 @@ def spells_of_lists(rows: pd.DataFrame) -> pd.DataFrame:
     changes = np.diff(held)
     who, starts = np.nonzero(changes > 0)
     _, ends = np.nonzero(changes < 0)
-    dates = np.append(days.to_numpy(), np.datetime64("NaT"))
+    dates = np.append(days.to_numpy(), np.datetime64("NaT", "ms"))
     return pd.DataFrame({"ticker": tickers[who], "start": dates[starts], "end": dates[ends]})
 
 

@@ -102,7 +102,9 @@ def fill_snapshot(pace: Pace, folder: str, fill: Code) -> Receipt:
 
         return Yahoo(pace.session and load(pace.session)(), cache, pace.pause, pace.backoff, pace.retries, say)
 
-    if not snapshot.identity() and (held := [p for p in snapshot.folder.glob("*") if p.name != "manifest.json.draft"]):
+    # Hidden files, such as .DS_Store, are in nobody's way.
+    held = [path for path in snapshot.folder.glob("[!.]*") if path.name != "manifest.json.draft"]
+    if held and not snapshot.identity():
         raise UserError(f"the download would go among files that are not its own: {listing(held)}.", "Move them.")
     # One download at a time, each with a cache of its own, since yfinance's is SQLite.
     with FileLock(".snakemake/learnable/yahoo.lock"), TemporaryDirectory(ignore_cleanup_errors=True) as cache:

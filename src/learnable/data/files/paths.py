@@ -16,7 +16,6 @@ def find_files(source: str) -> list[Path]:
     """A file, the data files under a folder, or those that match a glob, in a fixed order."""
     path = Path(source).expanduser()
     if path.is_file():
-        formats.refuse_by_name(path)
         files = [path]
     else:
         files = _matching(path)

@@ -7,14 +7,22 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from learnable.features.native import report_reads_to
 from learnable.location import is_library_folder
 
 _CODE = {".py", ".pyc", ".pyi", ".so", ".pyd", ".pth", ".nbi", ".nbc"}
 _SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr", "/System", sys.prefix, sys.base_prefix)
-_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
+
+
+class _Watch(NamedTuple):
+    found: set[Path]
+    # A runner such as Jupyter's is itself a library's module that never finishes loading.
+    loading_at_start: int
+
+
+_opened: ContextVar[_Watch | None] = ContextVar("opened", default=None)
 
 
 @contextmanager
@@ -22,7 +30,7 @@ def files_read() -> Iterator[set[Path]]:
     """Yields a set, which gains each data file that this thread reads within the block."""
     _listen()
     found: set[Path] = set()
-    token = _opened.set(found)
+    token = _opened.set(_Watch(found, _libraries_loading()))
     try:
         yield found
     finally:
@@ -44,14 +52,17 @@ def _note_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _note_files(files: Iterable[str]) -> None:
-    found = _opened.get()
-    if found is None:
+    watch = _opened.get()
+    if watch is None:
         return
     for file in files:
         path = Path(os.path.realpath(file))
         is_code = path.suffix in _CODE or is_library_folder(str(path)) or ".dist-info" in str(path)
-        if os.path.isfile(path) and not (is_code or _is_system(path) or _a_library_is_loading()):
-            found.add(path)
+        if is_code or not os.path.isfile(path) or _is_system(path):
+            continue
+        # Some libraries read their own caches and settings as they are imported.
+        if _libraries_loading() <= watch.loading_at_start:
+            watch.found.add(path)
 
 
 def _is_system(path: Path) -> bool:
@@ -61,11 +72,12 @@ def _is_system(path: Path) -> bool:
     return any(not (project.is_relative_to(root) and path.is_relative_to(project)) for root in roots)
 
 
-def _a_library_is_loading() -> bool:
-    """Some read their own caches and settings as they are imported."""
+def _libraries_loading() -> int:
+    """Returns how many libraries' modules are being run at this point of the stack."""
+    count = 0
     frame: Any = sys._getframe()
-    while frame and frame.f_globals.get("__name__") != "learnable.features.own":
+    while frame:
         if frame.f_code.co_name == "<module>" and is_library_folder(frame.f_code.co_filename):
-            return True
+            count += 1
         frame = frame.f_back
-    return False
+    return count

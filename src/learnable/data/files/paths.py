@@ -15,10 +15,7 @@ MAX_ROWS = 200_000_000
 def find_files(source: str) -> list[Path]:
     """A file, the data files under a folder, or those that match a glob, in a fixed order."""
     path = Path(source).expanduser()
-    if path.is_file():
-        files = [path]
-    else:
-        files = _matching(path)
+    files = [path] if path.is_file() else _matching(path)
     if not files and path.is_dir():
         raise UserError(f"'{source}' holds no {', '.join(formats.TABLES)} file, packed or not.", "Correct the path.")
     if not files:

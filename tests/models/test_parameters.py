@@ -94,7 +94,9 @@ def test_a_keyword_that_any_class_swallows_is_refused():
 
 @pytest.mark.filterwarnings("ignore:(?s).*are not used")
 def test_a_keyword_of_one_booster_in_the_grid_is_taken():
-    result = run("direction", xgboost("direction", grid={"booster": ["dart", "gbtree"]}, rate_drop=0.9))
+    result = run(
+        "direction", xgboost("direction", grid={"booster": ["gblinear", "gbtree"]}, feature_selector="shuffle")
+    )
     assert result.tables["grid"]["cv_auc"].nunique() == 2
     with pytest.raises(UserError, match="no such parameter as 'rate_drop'"):
         run("direction", xgboost("direction", rate_drop=0.9))

@@ -98,8 +98,8 @@ def test_a_keyword_of_one_booster_in_the_grid_is_taken():
         "direction", xgboost("direction", grid={"booster": ["gblinear", "gbtree"]}, feature_selector="shuffle")
     )
     assert result.tables["grid"]["cv_auc"].nunique() == 2
-    with pytest.raises(UserError, match="no such parameter as 'rate_drop'"):
-        run("direction", xgboost("direction", rate_drop=0.9))
+    with pytest.raises(UserError, match="no such parameter as 'feature_selector'"):
+        run("direction", xgboost("direction", feature_selector="shuffle"))
 
 
 @pytest.mark.parametrize(

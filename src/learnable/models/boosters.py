@@ -6,6 +6,7 @@ Each is imported by name, and only for an estimator of its own, so that no other
 
 import inspect
 import json
+import warnings
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -83,8 +84,11 @@ def _read_by_xgboost(booster: Any) -> set[str]:
     deciding = ("booster", "objective", "tree_method", "updater", "quantile_alpha", "num_class")
     given = booster.get_xgb_params()
     params = {name: given[name] for name in deciding if given.get(name) is not None}
-    untrained = import_module(XGBOOST).Booster(params | {"num_feature": 1, "validate_parameters": False})
-    return {"verbosity", "eval_metric", *_settings_in(json.loads(untrained.save_config()))}
+    # Older versions need `num_feature`, and newer ones warn of it.
+    with warnings.catch_warnings(action="ignore"):
+        untrained = import_module(XGBOOST).Booster(params | {"num_feature": 1, "validate_parameters": False})
+        settings = json.loads(untrained.save_config())
+    return {"verbosity", "eval_metric", *_settings_in(settings)}
 
 
 def _settings_in(config: Any) -> Iterator[str]:

@@ -41,9 +41,8 @@ class Case(NamedTuple):
     overlap: int
     # Whether every date is the first of a month, as a figure for that whole month often is.
     on_firsts: bool
-    # Whether each date is taken as the day on which its score was known, and whether a second date bears that out.
-    is_known: bool
-    has_two_dates: bool
+    # Whether each date is taken as the day on which its score was known, with no second date to bear that out.
+    dates_are_in_doubt: bool
 
 
 def _read(asked: Options) -> tuple[Scores, Loaded, str, pd.Series]:
@@ -156,5 +155,6 @@ def make_case(asked: Options) -> tuple[Case, pipeline.Sampled]:
     recipes = Audit(asked.seed, study_of(asked, task, horizon, dates, table, members))
     data = pipeline.samples(recipes.samples, Loaded(prices, notes), None)
     study = study_of(asked, task, horizon, dates, table[:0].copy(), members)
-    case = Case(study, choice, lags, forecasts, counts, unpriced, assumed, overlap, on_firsts, is_known, has_two_dates)
+    dates_are_in_doubt = is_known and not has_two_dates
+    case = Case(study, choice, lags, forecasts, counts, unpriced, assumed, overlap, on_firsts, dates_are_in_doubt)
     return case, data

@@ -78,14 +78,14 @@ def choose_columns(matched: Matched, prices: pd.DataFrame, use: Sequence[str], n
     if used:
         return Choice([name for name in names if name in used], [], dict.fromkeys(others, NOT_ASKED_FOR), outcomes)
 
-    by_name = {name: "no prediction" for name in others if _is_named_as_none(name)}
     described = {name: what.in_words() for name, what in known.items()}
     happened = [name for name in others if name in outcomes or _OUTCOME.fullmatch(plain(name))]
     unexplained = [name for name in others if name not in known and name not in happened]
     errors = _errors(values, unexplained, happened)
+    reasons = errors | described
     # A kind stays if nothing else would. A past return goes last, since it may be the signal.
     kinds = [
-        {name: (errors | described).get(name, reason) for name, reason in by_name.items()},
+        {name: reasons.get(name, "no prediction") for name in others if _is_named_as_none(name)},
         errors,
         {name: described[name] for name in known if known[name].kind == PRICE and name not in outcomes},
         {name: described[name] for name in outcomes},

@@ -95,9 +95,9 @@ def of_forecasts(forecasts: dict[str, Forecast], scores: pd.DataFrame, may_be_mi
 
 def upside_down(scores: pd.DataFrame, metric: Metric) -> str:
     below = scores.loc[scores[f"{metric.name}_high"] < metric.chance, "features"].unique()
-    return (
-        f"Below chance: {listing(below, 3)}. If a low value was meant to mean up, as a rank of 1 does, negate it."
-    ) * (0 < len(below) == scores["features"].nunique())
+    if not 0 < len(below) == scores["features"].nunique():
+        return ""
+    return f"Below chance: {listing(below, 3)}. If a low value was meant to mean up, as a rank of 1 does, negate it."
 
 
 def of_columns(choice: Choice, may_be_misdated: bool) -> list[str]:

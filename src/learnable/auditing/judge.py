@@ -53,7 +53,7 @@ def _audit(asked: Options) -> Result:
         glossary=dict.fromkeys(names, "a column of your scores"),
         elsewhere=asked.tries or 0,
         source=source_name(asked.prices),
-        leading=tuple(name for name in case.choice.leading if name in names),
+        leading=tuple(case.choice.leading),
     )
     suspects = tuple(case.lags.knows_the_future())
     samples, fits, (facts, tables) = pipeline.run_samples(recipes := judged(suspects=suspects), data, list)
@@ -64,15 +64,14 @@ def _audit(asked: Options) -> Result:
     tables["scores"]["tries_survived"] = findings.tries_survived(tables["scores"], facts.alpha)
     del tables["timings"]
     tables |= {"lead_lag": case.lags.table(), "matching": pd.DataFrame([case.counts])}
-    dates_are_in_doubt = case.is_known and not case.has_two_dates
-    may_be_misdated = names.difference(list(case.forecasts)) if dates_are_in_doubt else names[:0]
+    may_be_misdated = names.difference(list(case.forecasts)) if case.dates_are_in_doubt else names[:0]
     steps_over_next_day = case.study["task"] == "ranking" and asked.delay > 0
     faults = [findings.ON_FIRSTS] * may_hold_their_month
     faults += findings.timing(case.lags, case.overlap, may_be_misdated, steps_over_next_day)
-    faults += findings.of_forecasts(case.forecasts, tables["scores"], dates_are_in_doubt)
+    faults += findings.of_forecasts(case.forecasts, tables["scores"], case.dates_are_in_doubt)
     faults += filter(None, [findings.upside_down(tables["scores"], facts.metric)])
     said = [
-        *findings.of_columns(case.choice, dates_are_in_doubt and not asked.dated),
+        *findings.of_columns(case.choice, case.dates_are_in_doubt and not asked.dated),
         findings.survival(tables["scores"]),
         findings.matching(case.counts, case.unpriced),
         f"Assumed: {'; '.join(case.assumed)}.",

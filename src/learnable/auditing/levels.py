@@ -32,7 +32,8 @@ class Forecast(NamedTuple):
 
 def shifted(prices: pd.DataFrame, field: str, rows: np.ndarray, days: int) -> np.ndarray:
     """The price so many rows on, or NaN past the ticker's own."""
-    codes, at = prices["ticker"].cat.codes.to_numpy(), (rows + days).clip(0, len(prices) - 1)
+    codes = prices["ticker"].cat.codes.to_numpy()
+    at = (rows + days).clip(0, len(prices) - 1)
     return np.where((codes[at] == codes[rows]) & (at == rows + days), prices[field].to_numpy()[at], np.nan)
 
 
@@ -44,7 +45,8 @@ def _on_another_scale(
     Another scale lasts for many forecasts. So does the lag behind a crash, but that begins near a recent price.
     """
     forecast = np.flatnonzero(np.isfinite(values))
-    far, codes = is_far[forecast], prices["ticker"].cat.codes.to_numpy()[rows[forecast]]
+    far = is_far[forecast]
+    codes = prices["ticker"].cat.codes.to_numpy()[rows[forecast]]
     if not far.any():
         return is_far
     is_first = np.diff(codes, prepend=-1) != 0

@@ -37,8 +37,10 @@ def mismatch(scores: Scores, prices: pd.DataFrame, found: int) -> UserError:
     table = scores.table
     unpriced = unpriced_tickers(scores, prices)
     has_prices = ~table["ticker"].isin(unpriced)
-    first, last = prices["date"].min(), prices["date"].max()
-    late, early = (has_prices & (table["date"] > last)).sum(), (has_prices & (table["date"] < first)).sum()
+    first = prices["date"].min()
+    last = prices["date"].max()
+    late = (has_prices & (table["date"] > last)).sum()
+    early = (has_prices & (table["date"] < first)).sum()
     problem = (
         f"only {found:,} of {len(table):,} match a price. The scores run from {table['date'].min():%Y-%m-%d} to "
         f"{table['date'].max():%Y-%m-%d}, and the prices from {first:%Y-%m-%d} to {last:%Y-%m-%d}."
@@ -62,7 +64,8 @@ def mismatch(scores: Scores, prices: pd.DataFrame, found: int) -> UserError:
 
 def match(scores: Scores, prices: pd.DataFrame, one_calendar: bool, days_early: int = 0) -> Matched:
     """A score dated on a holiday waits for the next close. Each was known `days_early` before its date."""
-    (price_days, calendar), (date_of, dates) = numbered(prices["date"]), numbered(scores.table["date"])
+    price_days, calendar = numbered(prices["date"])
+    date_of, dates = numbered(scores.table["date"])
     # One spare ticker and day stand for those that the prices lack.
     tickers, own = prices["ticker"].cat, scores.table["ticker"].cat
     row_of = np.full((len(tickers.categories) + 1, len(calendar) + 1), -1, np.int32)

@@ -38,49 +38,55 @@ class Known(NamedTuple):
 
 def prices_and_returns(values: pd.DataFrame, prices: pd.DataFrame, rows: np.ndarray) -> dict[str, Known]:
     """Returns what each column is that equals a price or a return. `rows` are those of `values` in the prices."""
-    levels, returns = dict(_levels(prices, rows)), dict(_returns(prices, rows))
-    level_table, return_table = np.array(list(levels.values())), np.array(list(returns.values()))
+    known_levels, levels = _stacked(_levels(prices, rows))
+    known_returns, returns = _stacked(_returns(prices, rows))
     found = {}
     for name, column in values.items():
         numbers = column.to_numpy()
         if np.isfinite(numbers).sum() < _FEWEST_ROWS:
             continue
-        known = _as_price(numbers, list(levels), level_table) or _as_return(numbers, list(returns), return_table)
+        known = _as_price(numbers, known_levels, levels) or _as_return(numbers, known_returns, returns)
         if known:
             found[str(name)] = known
     return found
 
 
-def _levels(prices: pd.DataFrame, rows: np.ndarray) -> Iterator[tuple[tuple[str, Known], np.ndarray]]:
+def _stacked(candidates: Iterator[tuple[Known, np.ndarray]]) -> tuple[list[Known], np.ndarray]:
+    """Returns what each candidate is, and their values with a row for each."""
+    known, values = zip(*candidates, strict=True)
+    return list(known), np.array(values)
+
+
+def _levels(prices: pd.DataFrame, rows: np.ndarray) -> Iterator[tuple[Known, np.ndarray]]:
     for field in prices.columns.intersection(PRICE_FIELDS):
         days = (0, 1, -1, *_LENGTHS[1:], *range(-2, -22, -1)) if "close" in field else (0, 1, -1)
         for day in days:
-            yield (field, Known(PRICE, 0, day)), shifted(prices, field, rows, day)
+            yield Known(PRICE, 0, day), shifted(prices, field, rows, day)
 
 
-def _returns(prices: pd.DataFrame, rows: np.ndarray) -> Iterator[tuple[tuple[str, Known], np.ndarray]]:
+def _returns(prices: pd.DataFrame, rows: np.ndarray) -> Iterator[tuple[Known, np.ndarray]]:
     fields = prices.columns.intersection(["adj_close", "close", "open"])
     on = {(field, day): shifted(prices, field, rows, day) for field in fields for day in _days_needed()}
     for length in _LENGTHS:
         for field in fields:
             for start in (0, 1, -length, -length - 1):
-                yield (field, Known(RETURN, start, start + length)), on[field, start + length] / on[field, start] - 1
+                yield Known(RETURN, start, start + length), on[field, start + length] / on[field, start] - 1
         if {"open", "close"} <= set(fields):
-            yield ("day", Known(RETURN, 0, length)), on["close", length] / on["open", 1] - 1
+            yield Known(RETURN, 0, length), on["close", length] / on["open", 1] - 1
 
 
 def _days_needed() -> set[int]:
     return {day for length in (0, *_LENGTHS) for day in (length, length + 1, -length, -length - 1)}
 
 
-def _as_price(numbers: np.ndarray, known: list[tuple[str, Known]], levels: np.ndarray) -> Known | None:
+def _as_price(numbers: np.ndarray, known: list[Known], levels: np.ndarray) -> Known | None:
     # Above the error of a float32, and of rounding to four digits.
     allowed = np.minimum(_rounding(numbers), 2e-3 * np.abs(numbers)) + 1e-4 * np.abs(numbers)
     shares = _share(np.abs(levels - numbers) <= allowed, levels + numbers)
-    return known[shares.argmax()][1] if shares.max() >= _AGREE else None
+    return known[shares.argmax()] if shares.max() >= _AGREE else None
 
 
-def _as_return(numbers: np.ndarray, known: list[tuple[str, Known]], returns: np.ndarray) -> Known | None:
+def _as_return(numbers: np.ndarray, known: list[Known], returns: np.ndarray) -> Known | None:
     """It may be simple or logarithmic, a fraction or in percent, or only say whether the price rose."""
     moved = np.where(returns == 0, np.nan, returns)
     rose = numbers > (1 if np.nanmin(numbers) > 0 else 0)
@@ -90,11 +96,11 @@ def _as_return(numbers: np.ndarray, known: list[tuple[str, Known]], returns: np.
         if same_sign[place] < _AGREE:
             break
         if is_a_class and same_sign[place] > 0.98 and 0.1 < rose.mean() < 0.9:
-            return known[place][1]._replace(kind=SIGN)
+            return known[place]._replace(kind=SIGN)
         simple = returns[place]
         for form in (simple, np.log1p(simple), 100 * simple, 100 * np.log1p(simple), simple + 1):
             if _are_equal(numbers, form):
-                return known[place][1]
+                return known[place]
     return None
 
 

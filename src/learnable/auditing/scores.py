@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.config.study import Habits
+from learnable.data.calendar import numbered
 from learnable.data.files import rows as file_rows
 from learnable.data.files.dated import DatedReader
 from learnable.data.files.repeats import ABOUT, one_row_a_day
@@ -48,7 +49,8 @@ def read_scores(source: Any, habits: Habits, prices: pd.DataFrame, horizon: int 
     lead, had_steps = None, False
     with blaming(file=name_of(source)):
         if ABOUT in rows:
-            rows, lead, had_steps = _one_step(rows, np.unique(prices["date"]), horizon)
+            _, calendar = numbered(prices["date"])
+            rows, lead, had_steps = _one_step(rows, calendar, horizon)
         table, collapsed = one_row_a_day(rows, _SIDE_BY_SIDE)
     del rows
     if had_steps:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from learnable.config.fields import as_list
 from learnable.config.study import Columns
 from learnable.errors import Option, UserError, Wording
 
@@ -23,15 +24,11 @@ def column_mapping(pairs: list[str], flag: str = "--columns", fields: type[BaseM
 def as_flag(option: Option, prefix: str = "") -> str:
     """Returns the option as it is typed in a shell."""
     if isinstance(option.value, dict):
-        pairs = [(field, name) for field, names in option.value.items() for name in _as_list(names)]
+        pairs = [(field, name) for field, names in option.value.items() for name in as_list(names)]
         words = [f"{field}={name}" for field, name in pairs]
     else:
-        words = [str(value) for value in _as_list(option.value)]
+        words = [str(value) for value in as_list(option.value)]
     return f"--{prefix}{option.key.replace('_', '-')} {shlex.join(words)}"
-
-
-def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
 
 
 class CommandWording(Wording):

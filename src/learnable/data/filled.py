@@ -56,7 +56,9 @@ def drop_filled_days(prices: pd.DataFrame) -> Loaded:
     days = prices["date"].to_numpy().astype("datetime64[D]").astype(np.int32)
     close = prices["close"].fillna(prices["adj_close"]) if "close" in prices else prices["adj_close"]
     fields = [close.to_numpy(), *(prices[field].to_numpy() for field in ("open", "high", "low") if field in prices)]
-    spans, ticks, owners = series_rows(prices), np.zeros(len(prices)), prices["ticker"].cat.codes.to_numpy()
+    spans = series_rows(prices)
+    ticks = np.zeros(len(prices))
+    owners = prices["ticker"].cat.codes.to_numpy()
     starts = {rows.start // _ROWS_AT_ONCE: rows.start for rows in reversed(spans)}
     batches = [slice(*ends) for ends in pairwise([*sorted(starts.values()), len(prices)])]
 

@@ -33,7 +33,8 @@ def collapse_duplicates(prices: pd.DataFrame) -> Loaded:
         return Loaded(prices, [])
     further = [name for name in prices if name not in COLUMNS]
     values = prices.drop(columns=["date", "ticker", *further])
-    later, earlier = values.iloc[repeats].to_numpy(float), values.iloc[repeats - 1].to_numpy(float)
+    later = values.iloc[repeats].to_numpy(float)
+    earlier = values.iloc[repeats - 1].to_numpy(float)
     differs = ~np.isclose(later, earlier, rtol=1e-9, atol=0, equal_nan=True)
     if differs.any():
         row, column = np.argwhere(differs)[0]

@@ -1,7 +1,7 @@
 """One spelling for each ticker, so that prices and labels join."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 # A to E and K name share classes; other suffixes, such as .L and .TO, name exchanges.
 _SHARE_CLASS = re.compile(r"([A-Z]+)(?:[/ ]([A-Z])|\.([A-EK]))")
@@ -38,6 +38,11 @@ def spelled_like(tickers: Iterable[str], known: Iterable[str]) -> list[str]:
         same = by_number.pop(ticker.lstrip("0"), []) if ticker.isdecimal() and ticker not in known else []
         spellings.append(same[0] if len(same) == 1 else ticker)
     return spellings
+
+
+def spellings_like(tickers: Collection[str], known: Iterable[str]) -> dict[str, str]:
+    """Returns each of these distinct tickers' spelling among the known ones, to map a column by."""
+    return dict(zip(tickers, spelled_like(tickers, known), strict=True))
 
 
 def ticker_of_file(stem: str) -> str:

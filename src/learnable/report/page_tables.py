@@ -195,8 +195,8 @@ def comparison_table(study: StudyTables) -> Table:
     note = (
         f"Brackets hold {study.facts.confidence:.0%} intervals. A row is learnable when it tests on later dates and "
         f"its p-value, adjusted for all the tries, is under {study.facts.alpha:g}. "
-        + "So must that of its spread be: how much more its favourites then return. " * ("spread" in scores)
-        + "Positive share is how often it predicts class 1. " * ("positive_share" in scores)
+        + ("So must that of its spread be: how much more its favourites then return. " if "spread" in scores else "")
+        + ("Positive share is how often it predicts class 1. " if "positive_share" in scores else "")
         + "Detectable edge is the least gain over chance that this data would usually reveal."
     )
     forms = {"auc": "{:.2f}", "spread": "{:.2%}", metric.name: metric.form}

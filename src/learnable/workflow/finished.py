@@ -36,7 +36,8 @@ class FinishedStudy:
         if changed:
             raise UserError(f"{listing(changed)} changed after the verdict was reached.", "Run `learnable run` again.")
         self.study: StudyTables = self.read("score", "study")
-        self.samples, self.history = self.read("samples", "samples"), self.read("samples", "history")
+        self.samples = self.read("samples", "samples")
+        self.history = self.read("samples", "history")
 
     def _changed(self, recipes: Recipes, settings: object) -> list[str]:
         prints, found = Fingerprints(), []

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -116,9 +116,10 @@ class DatedReader:
         stems: list[str] = []
         headers: dict[str, None] = {}
         rows = 0
+        series_name = _name_of_series(source)
         for part in parts_of(source):
             if isinstance(part, Frame) and isinstance(part.table, pd.Series):
-                part = _as_column(part, source)
+                part = _as_column(part, series_name)
             with open_sheet(part, vocabulary.score, encoding) as sheet:
                 sheet = first_table(with_header(sheet), self._notes)
                 if self._of_forecasts:
@@ -270,10 +271,15 @@ class DatedReader:
         return values
 
 
-def _as_column(part: Frame, source: Any) -> Frame:
+def _name_of_series(source: Any) -> Hashable:
+    """Returns the name of a Series, or the one that all those of a dict share, or None."""
+    tables = source.values() if isinstance(source, dict) else [source]
+    names = {table.name if isinstance(table, pd.Series) else None for table in tables}
+    return names.pop() if len(names) == 1 else None
+
+
+def _as_column(part: Frame, name: Hashable) -> Frame:
     """A Series is one column. Those of a dict by ticker are the same column, whatever each is called."""
-    names = {getattr(table, "name", None) for table in source.values()} if part.stem != UNNAMED else {part.table.name}
-    name = names.pop() if len(names) == 1 else None
     is_ticker = part.stem != UNNAMED and str(name) == part.stem
     return part._replace(table=part.table.to_frame("score" if name is None or is_ticker else name))
 

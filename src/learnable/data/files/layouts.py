@@ -68,10 +68,10 @@ def unread_headers(header: Sequence[str], body: pa.Table, read: Collection[int |
 
 def is_row_number(header: Sequence[str], body: pa.Table, n: int) -> bool:
     """Returns whether the column is the index that pandas saves with a frame: unnamed, and no number twice."""
-    if n > 1 or not ROW_NUMBERS.fullmatch(header[n]):
+    if n > 0 or not ROW_NUMBERS.fullmatch(header[n]):
         return False
     texts = first_texts(body[n])
-    return all(text.isdecimal() for text in texts) and (n == 0 and len(set(texts)) > len(texts) / 2)
+    return all(text.isdecimal() for text in texts) and len(set(texts)) > len(texts) / 2
 
 
 def with_header(sheet: Sheet) -> Sheet:

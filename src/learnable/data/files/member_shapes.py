@@ -90,9 +90,9 @@ def _of_two_lists(sheet: Sheet, dates: list[int], others: list[int], vocabulary:
     """A column of the tickers added on each date, and one of those removed, become one column of changes."""
     header = sheet.header
     lists = []
-    for change, word in ((ADDED, "in"), (REMOVED, "out")):
-        words = {n: [word for word in words_of(header[n]).split() if len(word) > 1] for n in others}
-        found = [n for n in others if words[n] == [word] or any(map(change.fullmatch, words[n]))]
+    words = {n: [word for word in words_of(header[n]).split() if len(word) > 1] for n in others}
+    for change, short_header in ((ADDED, "in"), (REMOVED, "out")):
+        found = [n for n in others if words[n] == [short_header] or any(map(change.fullmatch, words[n]))]
         found = [n for n in found if not _hold_flags(sheet.body, [n])]
         # Beside each list of tickers there may be one of names.
         found = [n for n in found if not {"name", "names", "security", "company"} & set(words[n])]

@@ -34,7 +34,7 @@ from learnable.data.files.ticker_columns import IDENTIFIER, choose_ticker, has_r
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
 from learnable.data.files.vocabulary import Vocabulary, member_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import Note, settled
-from learnable.data.tickers import spelled_like
+from learnable.data.tickers import spellings_like
 from learnable.errors import UserError, blaming
 
 _SYMBOL = r"[\w.^=/&-]{1,20}( [\w.]{1,3}){0,2}"
@@ -212,8 +212,7 @@ class _Reader:
         rows = pd.concat(frames, ignore_index=True).drop_duplicates()
         if not rows["is_in"].any():
             raise UserError("no ticker is listed as a member.")
-        names = rows["ticker"].unique()
-        rows["ticker"] = rows["ticker"].map(dict(zip(names, spelled_like(names, self._tickers), strict=True)))
+        rows["ticker"] = rows["ticker"].map(spellings_like(rows["ticker"].unique(), self._tickers))
         if "date" not in rows:
             spells = rows[rows["is_in"]]
         elif self._lists_changes or look_like_changes(rows):

@@ -47,7 +47,8 @@ def read_price_files(
     timezone: str | None = None,
     encoding: str | None = None,
 ) -> Loaded:
-    vocabulary, habits = price_vocabulary(columns or {}), Habits(date_order, decimal, timezone)
+    vocabulary = price_vocabulary(columns or {})
+    habits = Habits(date_order, decimal, timezone)
     pieces, rows = [], 0
     notes: list[Note] = []
     kinds: dict[str, tuple[bool, object]] = {}

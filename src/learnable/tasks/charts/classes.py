@@ -10,7 +10,7 @@ from learnable.config.study import is_yahoo
 from learnable.data.files.labels import read_label_files
 from learnable.data.frames import Loaded, of_table
 from learnable.data.simulated import simulated_labels
-from learnable.data.tickers import spelled_like
+from learnable.data.tickers import spellings_like
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.data.yahoo.stored import Receipt, read_market_caps
 from learnable.errors import UserError, blaming, listing
@@ -35,8 +35,7 @@ def read_labels(study: Charts, receipt: Receipt | None, tickers: Collection[str]
             return Loaded(read_market_caps(Snapshot(receipt["snapshot"])), [])
     with blaming("labels"):
         labels, notes = read_label_files(study.labels, column=study.label.column, **study.habits())
-    names = labels["ticker"].unique()
-    spellings = dict(zip(names, spelled_like(names, tickers), strict=True))
+    spellings = spellings_like(labels["ticker"].unique(), tickers)
     return Loaded(labels.assign(ticker=labels["ticker"].map(spellings)), of_table("labels", notes))
 
 

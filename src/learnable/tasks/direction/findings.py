@@ -55,10 +55,13 @@ def direction_findings(
     best = chosen.loc[chosen["verdict"].map(BY_INTEREST.index).idxmin()]
     outcome, where = outcomes[best.name], {"ticker": best["ticker"], "protocol": protocol}
 
-    subject = "The only variant" if rows["ticker"].is_unique else "The variant that cross-validation chose"
-    subject = f"The {'best ' * (not rows['ticker'].is_unique)}signal" if best["model"] == NO_MODEL else subject
+    is_alone = rows["ticker"].is_unique
     if leading:
         subject = "The prediction" if len(leading) == 1 else "The best prediction"
+    elif best["model"] == NO_MODEL:
+        subject = "The signal" if is_alone else "The best signal"
+    else:
+        subject = "The only variant" if is_alone else "The variant that cross-validation chose"
     lead = f"{subject}, {best['name']}, {_IS.get(best['verdict'], 'is not shown to be learnable')}."
     if several:
         passed = rows_where(chosen, verdict=LEARNABLE)["ticker"].unique()
@@ -85,7 +88,8 @@ def direction_findings(
 
 def overview(scores: pd.DataFrame, protocol: str) -> tuple[pd.DataFrame, str]:
     several, scores = scores["ticker"].nunique() > 1, rows_where(scores, protocol=protocol)
-    marks = scores["best"].map({True: " (best by CV)" * (not scores["best"].all()), False: ""})
+    mark = "" if scores["best"].all() else " (best by CV)"
+    marks = scores["best"].map({True: mark, False: ""})
     marks = marks.where(scores["model"] != NO_MODEL, "")
     scores = scores.assign(variant=variant_names(scores) + marks)
     scores = scores[scores["best"]] if len(scores) > MAX_ROWS else scores

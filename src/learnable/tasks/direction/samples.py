@@ -108,7 +108,9 @@ def _one_series(
 ) -> Samples:
     """`lookback` is how many earlier closes the built-in features need."""
     bars, horizon = by_date.reset_index(), study.label.horizon
-    date, log_price, sigma = bars["date"], np.log(bars["adj_close"]), daily_volatility(bars, study.label.window)
+    date = bars["date"]
+    log_price = np.log(bars["adj_close"])
+    sigma = daily_volatility(bars, study.label.window)
     if make := KINDS[study.label.kind].make:
         labels = make(log_price, sigma, study.label)
     else:
@@ -128,7 +130,9 @@ def _one_series(
         "day that needs a missing or impossible price": prices_needed.isna(),
         "day with no label": labels.value.isna(),
     }
-    keep, notes, days = in_study.copy(), [], pd.DataFrame({"ticker": ticker, "date": date})
+    keep = in_study.copy()
+    notes = []
+    days = pd.DataFrame({"ticker": ticker, "date": date})
     for check, unusable in causes.items():
         notes += count_by_ticker(days[keep & unusable], check, "samples dropped") if (keep & unusable).any() else []
         keep &= ~unusable

@@ -21,7 +21,9 @@ _PANEL_CELLS_GUARDED = 20_000_000
 
 def compute_features(spec: FeatureSet, samples: pd.DataFrame, history: History) -> pd.DataFrame:
     """Several columns are ranked within each date here, once for all models. One is left as it is, to be a signal."""
-    panel, day, place = history.panel, samples["day"].to_numpy(), samples["place"].to_numpy()
+    panel = history.panel
+    day = samples["day"].to_numpy()
+    place = samples["place"].to_numpy()
     if spec.own and not spec.panel:
         table = _ticker_by_ticker(own_feature_of_days(spec), panel, samples)
     elif spec.own:

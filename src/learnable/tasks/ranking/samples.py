@@ -53,7 +53,8 @@ def calendar_prices(receipt: Receipt | None, study: Ranking) -> Loaded:
 def to_panel(prices: pd.DataFrame, extra: list[Table]) -> Panel:
     day, dates = numbered(prices["date"])
     calendar = pd.DatetimeIndex(dates, name="date")
-    place, tickers = prices["ticker"].cat.codes.to_numpy(), pd.Index(prices["ticker"].cat.categories.astype(str))
+    place = prices["ticker"].cat.codes.to_numpy()
+    tickers = pd.Index(prices["ticker"].cat.categories.astype(str))
     if len(calendar) * len(tickers) > MAX_CELLS:
         raise UserError(
             f"{len(tickers):,} tickers by {len(calendar):,} days pass a ranking's limit of {MAX_CELLS:,} prices.",

@@ -1,7 +1,12 @@
-"""Small studies whose scores are kept in stored/frozen/. A change to them must be meant."""
+"""Small studies and audits whose scores are kept in stored/frozen/. A change to them must be meant."""
 
-from harness import SMALL
+import io
 
+import numpy as np
+import pandas as pd
+from harness import ROOT, SMALL, market, series
+
+from learnable import audit
 from learnable.config.load import merge
 
 FROZEN = merge(
@@ -27,3 +32,47 @@ FROZEN = merge(
         "models": {"logistic": {"grid": {"C": [0.01, 1]}}},
     },
 )
+
+RANKING = {
+    "run": ["ranking"],
+    "studies": {
+        "ranking": {
+            "task": "ranking",
+            "every": 10,
+            "features": ["alpha158", "momentum+reversal"],
+            "models": ["ridge"],
+            "splits": {"refit_days": 400},
+        }
+    },
+    "models": {"ridge": {"grid": {"alpha": [10, 100_000]}}},
+    "plots": SMALL["plots"],
+}
+
+
+def _columns(earned):
+    """Returns scores that know a little of what is earned, that know nothing, and that know too much."""
+    earned = (earned / earned.std()).dropna()
+    noise = np.random.default_rng(1).normal(size=(3, len(earned)))
+    return pd.DataFrame({"hint": 0.12 * earned + noise[0], "noise": noise[1], "leak": 2 * earned + noise[2]})
+
+
+def _ranking_audit():
+    closes = market(40, 500)[0].pivot(index="date", columns="ticker", values="close")
+    earned = closes.shift(-6) / closes.shift(-1) - 1
+    return audit(_columns(earned.stack()), closes, horizon=5, tries=3)
+
+
+def _series_audit():
+    bars = series(2500).set_index("date")
+    earned = bars["close"].shift(-1) / bars["close"] - 1
+    return audit(_columns(earned), bars, tries=3)
+
+
+AUDITS = {"ranking_audit": _ranking_audit, "series_audit": _series_audit}
+
+
+def assert_frozen(scores, name):
+    frozen = pd.read_csv(ROOT / f"tests/stored/frozen/{name}.csv")
+    # Through a CSV file, in which empty text is null.
+    scores = pd.read_csv(io.StringIO(scores.to_csv(index=False)))
+    pd.testing.assert_frame_equal(scores, frozen, rtol=0, atol=1e-6, check_dtype=False)

@@ -1,10 +1,17 @@
 import pandas as pd
 import pytest
+from frozen import RANKING, assert_frozen
 from harness import Project, market
 
 from learnable import evaluate
 
 STUDY = {"features": ["momentum+reversal"], "models": ["ridge"], "signals": ["reversal"], "splits": {"refit_days": 50}}
+
+
+def test_the_frozen_scores_hold(tmp_path):
+    project = Project(tmp_path, RANKING)
+    project.run("--until", "score")
+    assert_frozen(project.table("ranking/scores.csv"), "ranking")
 
 
 @pytest.mark.slow

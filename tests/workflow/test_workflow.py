@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from frozen import FROZEN
-from harness import ROOT, SMALL, Project, only, study
+from frozen import FROZEN, assert_frozen
+from harness import SMALL, Project, only, study
 from sklearn.metrics import balanced_accuracy_score
 
 import learnable
@@ -27,8 +27,7 @@ def finished(tmp_path_factory):
 def test_the_frozen_scores_hold(finished, name):
     if name == "market_cap" and not xgboost.__version__.startswith("3.2."):
         pytest.skip("these scores are those of XGBoost 3.2, and later versions grow other trees")
-    frozen = pd.read_csv(ROOT / f"tests/stored/frozen/{name}.csv")
-    pd.testing.assert_frame_equal(finished.table(f"{name}/scores.csv"), frozen, rtol=0, atol=1e-6)
+    assert_frozen(finished.table(f"{name}/scores.csv"), name)
 
 
 @pytest.mark.parametrize(("name", "task"), [("market_cap", "charts"), ("direction", "direction")])

@@ -30,7 +30,7 @@ def study_of(args):
 
 
 def samples_of(args):
-    from learnable.config.load import load_settings
+    from learnable.study.load import load_settings
     from learnable.tasks.ranking.samples import calendar_prices, make_samples
 
     study = load_settings({"run": ["ranking"], "studies": {"ranking": study_of(args)}}).studies["ranking"]

@@ -30,7 +30,7 @@ if stopping and not ON_WINDOWS:
     # Ctrl-C would have each job print a traceback. They are deaf to it, and the run ends them.
     shell.prefix("trap '' INT; ")
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.workflow.console import Console, latest_summary
 from learnable.workflow.jobs import rivals
 from learnable.workflow.plan import (

@@ -7,7 +7,7 @@ import pandas as pd
 from harness import ROOT, SMALL, market, series
 
 from learnable import audit
-from learnable.config.load import merge
+from learnable.study.load import merge
 
 FROZEN = merge(
     SMALL,

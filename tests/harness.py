@@ -13,8 +13,8 @@ import pytest
 import yaml
 
 from learnable import evaluate
-from learnable.config.load import merge
 from learnable.data.simulated import stock_returns, ticker_names, to_bars
+from learnable.study.load import merge
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"

@@ -14,9 +14,9 @@ import yaml
 from harness import ROOT, SMALL, Project, market, only, series
 
 from learnable import UserError, audit, cli, evaluate, pipeline
-from learnable.config.load import load_settings, merge
-from learnable.errors import Option
-from learnable.recipes import Recipes
+from learnable.core.errors import Option
+from learnable.study.load import load_settings, merge
+from learnable.study.recipes import Recipes
 
 # No day is past the 12th or beside a weekend, so neither the order of day and month nor the zone shows.
 DAYS = pd.DatetimeIndex([day for day in pd.date_range("2019", "2021") if day.day <= 12 and day.weekday() in (1, 2, 3)])
@@ -107,7 +107,7 @@ def by_command(settings):
     command = ["learnable", "audit", "scores.csv", "--prices", "prices.csv", "--members", "members.csv"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "argv", [*command, *(word for words in settings.values() for word in words)])
-        patch.setattr("learnable.result.Result.report", lambda self, path: Path(path).write_text("A page."))
+        patch.setattr("learnable.study.result.Result.report", lambda self, path: Path(path).write_text("A page."))
         cli.main()
     return pd.read_csv("audit/scores.csv")
 

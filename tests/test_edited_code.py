@@ -9,8 +9,8 @@ import pytest
 from harness import quick, series
 
 from learnable import UserError
-from learnable.loading import load
-from learnable.reloading import code_as_on_disk
+from learnable.usercode.loading import load
+from learnable.usercode.reloading import code_as_on_disk
 
 PRICES = series()
 AT_THE_TOP = "from {helper} import LAG\n\ndef f(bars):\n    return bars['close'].pct_change(LAG)\n"

@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 
 from learnable import UserError
-from learnable.ledger import Try, read_tries, record_tries
+from learnable.study.ledger import Try, read_tries, record_tries
 
 FILE = Path("tries.csv")
 WRITER = """
 import os, signal, sys
 from pathlib import Path
-from learnable.ledger import Try, record_tries
+from learnable.study.ledger import Try, record_tries
 
 def record(name):
     record_tries(Path("tries.csv"), [Try(name, "direction", "A", "s", "v", "holdout", "", "", 1, "ud")])

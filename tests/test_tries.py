@@ -9,7 +9,7 @@ from markets import series_market
 from sklearn.linear_model import LogisticRegression
 
 from learnable import evaluate
-from learnable.ledger import read_tries
+from learnable.study.ledger import read_tries
 
 BARS = series(400)
 

@@ -5,7 +5,12 @@ from typing import Any
 
 __all__ = ["Result", "UserError", "audit", "evaluate"]
 # Imported on first use, since pandas and scikit-learn take over a second.
-_HOMES = {"Result": "result", "UserError": "errors", "audit": "auditing.judge", "evaluate": "api"}
+_HOMES = {
+    "Result": "study.result",
+    "UserError": "core.errors",
+    "audit": "auditing.judge",
+    "evaluate": "study.evaluating",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,19 +14,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.config.settings import Yahoo
+from learnable.config.sections import Yahoo
 from learnable.config.study import Variant
 from learnable.data.frames import Loaded, Samples, notes_table
 from learnable.data.yahoo.stored import Receipt
-from learnable.ledger import Try, count_absent
-from learnable.loading import Code
+from learnable.features.specs import FeatureSet
 from learnable.models.fits import Fit
-from learnable.recipes import SIMULATED, Recipes
-from learnable.specs import FeatureSet, Fitting, Scoring, Selection, Trial
+from learnable.models.specs import Fitting, Selection
 from learnable.splits.folds import Fold
 from learnable.stats.paths import first_path, path_table, paths_finding
-from learnable.stats.tries import tries_of, weekly_moves
+from learnable.study.ledger import Try, count_absent
+from learnable.study.recipes import SIMULATED, Recipes
+from learnable.study.specs import Scoring, Trial
+from learnable.study.tries import tries_of, weekly_moves
 from learnable.tables import Evidence, StudyTables
+from learnable.usercode.loading import Code
 
 _PREDICTIONS = {"sample": "int64", "fold": "int64", "label": "int64", "score": "float64", "predicted": "int64"}
 

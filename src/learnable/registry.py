@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from learnable.loading import Code
+from learnable.usercode.loading import Code
 
 
 class Entry(NamedTuple):

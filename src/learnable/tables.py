@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from learnable.config.study import Variant
+from learnable.core.spreadsheet import write_csv
 from learnable.models.fits import Fit
 from learnable.splits.folds import Fold
-from learnable.spreadsheet import write_csv
 from learnable.stats.metrics import Metric
 
 # These are files of the study's own folder, and the others go under tables/.

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from learnable.config.study import NO_MODEL
+from learnable.core.wording import counted
 from learnable.stats.metrics import Metric
 
 
@@ -31,21 +32,9 @@ def variant_names(table: pd.DataFrame, among: pd.DataFrame | None = None) -> pd.
     )
 
 
-def percent(value: float) -> str:
-    return "n/a" if pd.isna(value) else f"{100 * value:.1f}%"
-
-
-def points(value: float) -> str:
-    return f"{100 * value:.1f} points"
-
-
 def with_interval(row: Any, metric: Metric, confidence: float) -> str:
     value, low, high = (metric.show(row[metric.name + part]) for part in ("", "_low", "_high"))
     return value if low == "n/a" else f"{value} ({100 * confidence:g}% interval {low} to {high})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def extent(samples: pd.DataFrame, first: str, unit: str) -> str:

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 from harness import only, study
 
-from learnable.config.load import load_settings
-from learnable.errors import UserError
-from learnable.recipes import Recipes
+from learnable.core.errors import UserError
+from learnable.study.load import load_settings
+from learnable.study.recipes import Recipes
 from learnable.tasks.charts.settings import Charts
 from learnable.tasks.direction.settings import Direction
 

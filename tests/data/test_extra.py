@@ -6,8 +6,8 @@ import pytest
 from harness import SHARED, market, needs_shared, quick, series
 
 from learnable import evaluate
+from learnable.core.errors import UserError
 from learnable.data.extra import read_extra
-from learnable.errors import UserError
 from learnable.tasks.direction.settings import Direction
 
 PRICES = series(900)

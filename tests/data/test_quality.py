@@ -5,8 +5,8 @@ from calibration import judge_market
 from harness import market, series
 from markets import series_market
 
+from learnable.core.errors import UserError
 from learnable.data.cleaning import clean_prices
-from learnable.errors import UserError
 from learnable.features.technical import technical
 from learnable.tasks.direction.samples import make_samples
 from learnable.tasks.direction.settings import Direction

@@ -1,6 +1,6 @@
 import pytest
 
-from learnable.data.tickers import normal_ticker, ticker_of_file
+from learnable.core.tickers import normal_ticker, ticker_of_file
 
 YAHOOS_SPELLING = {
     "BBD.B.TO": "BBD-B.TO",

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from learnable.core.panel import Panel
 from learnable.features.alpha158 import alpha158
-from learnable.features.panel import Panel
 
 DAYS, WINDOWS, TINY = 130, (5, 10, 20, 30, 60), 1e-12
 TICKERS = ["plain", "late", "gaps", "halted", "cents", "split", "closes_only"]

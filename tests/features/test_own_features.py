@@ -8,10 +8,10 @@ import pytest
 from harness import market, quick, series
 
 from learnable import evaluate
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.features.guard import DayGuard, checked_windows
 from learnable.features.own import OwnFunction
-from learnable.loading import Code
+from learnable.usercode.loading import Code
 
 BARS = series().assign(volume=1.0).set_index("date").drop(columns="ticker")
 DAYS = BARS.index[63:-1].to_series()

@@ -14,15 +14,15 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 from learnable import pipeline
-from learnable.config.load import load_settings
 from learnable.config.study import Variant
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.models.estimators import minirocket
 from learnable.models.importance import column_groups
 from learnable.models.predicting import decision_scores
 from learnable.models.screening import screen
-from learnable.recipes import Recipes
 from learnable.splits.folds import Fold
+from learnable.study.load import load_settings
+from learnable.study.recipes import Recipes
 
 GRIDS = {
     "linear_svm": {"C": [0.01, 1], "penalty": ["l1", "l2"]},

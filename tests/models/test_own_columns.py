@@ -6,8 +6,8 @@ import pytest
 from harness import series, study
 
 from learnable import UserError, evaluate
-from learnable.config.load import load_settings
-from learnable.recipes import Recipes
+from learnable.study.load import load_settings
+from learnable.study.recipes import Recipes
 
 PRICES = series()
 WINDOW = [f"day {lag}" for lag in range(20)]

@@ -9,7 +9,7 @@ import pytest
 from harness import Project, only, series, study
 from playwright.sync_api import sync_playwright
 
-from learnable.spreadsheet import write_csv
+from learnable.core.spreadsheet import write_csv
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")

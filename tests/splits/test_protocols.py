@@ -5,7 +5,7 @@ from harness import market
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.splits.days import holdout, walk_forward
 from learnable.splits.inner import tuning_splits
 from learnable.splits.matching import closest_pairs, matched

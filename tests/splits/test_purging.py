@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from harness import market, quick, series
 
-from learnable.loading import Code
 from learnable.splits.combinatorial import cpcv
 from learnable.splits.days import holdout, walk_forward
 from learnable.tasks.direction import fitting
 from learnable.tasks.direction.samples import make_samples
 from learnable.tasks.direction.settings import Direction
+from learnable.usercode.loading import Code
 
 KINDS = ["return", "barrier", "volatility", "own"]
 

@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.report.findings import score_clause
 from learnable.stats.comparisons import compare
 from learnable.stats.dependence import Days, TickersAndDates, date_blocks

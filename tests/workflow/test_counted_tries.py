@@ -6,7 +6,7 @@ import shutil
 import pytest
 from harness import Project, quick, series
 
-from learnable.ledger import read_tries
+from learnable.study.ledger import read_tries
 
 STUDY = {"task": "direction", "prices": ".", "selectors": ["all"], "models": ["logistic"], "splits": {"cv_splits": 2}}
 CONFIG = {

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from harness import Project, market, only, series, study
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.tasks.charts.forecast import latest_windows
 from learnable.workflow.finished import FinishedStudy
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from harness import Project, only, series, study
 
-from learnable.config.load import read_config
+from learnable.core.errors import UserError
 from learnable.data.files.paths import find_files
-from learnable.errors import UserError
+from learnable.study.load import read_config
 
 
 def contents(folder):

@@ -12,8 +12,8 @@ from harness import SMALL, Project, only, study
 from sklearn.metrics import balanced_accuracy_score
 
 import learnable
-from learnable.config.load import load_settings
-from learnable.spreadsheet import write_csv
+from learnable.core.spreadsheet import write_csv
+from learnable.study.load import load_settings
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def test_evaluate_equals_the_workflow(finished, name, task):
     with pytest.MonkeyPatch.context() as patch:
         # `evaluate` has no keyword for the settings of built-in models.
         config = {"models": FROZEN["models"]}
-        patch.setattr("learnable.api.load_settings", lambda given: load_settings(config, given))
+        patch.setattr("learnable.study.evaluating.load_settings", lambda given: load_settings(config, given))
         result = learnable.evaluate(task=task, **FROZEN["studies"][name])
     for table in ("scores", "comparisons", "baselines", "sweep"):
         write_csv(result.tables[table], text := io.StringIO())

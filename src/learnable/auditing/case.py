@@ -14,11 +14,11 @@ from learnable.auditing.matching import Matched, match, mismatch, unpriced_ticke
 from learnable.auditing.scores import Scores, keeping, read_scores
 from learnable.auditing.study import Audit, Options, study_of
 from learnable.config.study import Study, is_yahoo
+from learnable.core.errors import UserError, blaming, listing
+from learnable.core.wording import counted
 from learnable.data.files.members import read_members
 from learnable.data.frames import DELISTING_RETURN, Loaded, Note, of_table
 from learnable.data.sources import read_source, refuse_for_other_tickers
-from learnable.errors import UserError, blaming, listing
-from learnable.wording import counted
 
 # With this many tickers on a usual date, they are ranked.
 MANY_TICKERS = 10

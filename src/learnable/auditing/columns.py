@@ -9,8 +9,8 @@ import pandas as pd
 
 from learnable.auditing.matching import Matched
 from learnable.auditing.recognising import PRICE, ROWS_JUDGED, Known, differences, prices_and_returns
+from learnable.core.errors import Option, UserError, either, listing, suggest
 from learnable.data.files.vocabulary import plain, words_of
-from learnable.errors import Option, UserError, either, listing, suggest
 
 NOT_ASKED_FOR = "not asked for"
 # Whole headers, in letters and digits alone.

@@ -8,11 +8,11 @@ import pandas as pd
 from learnable.auditing.columns import NOT_ASKED_FOR, Choice
 from learnable.auditing.lead_lag import LeadLag
 from learnable.auditing.levels import Forecast
-from learnable.errors import listing
+from learnable.core.errors import listing
+from learnable.core.wording import counted
 from learnable.stats.metrics import Metric
 from learnable.stats.verdicts import LABEL_ONLY, LEARNABLE, SUSPECT
 from learnable.tables import rows_where
-from learnable.wording import counted
 
 CANNOT_KNOW = (
     "An audit cannot know whether the model saw these dates in training, or was chosen by them. If it did or was, the "

@@ -12,11 +12,11 @@ from learnable.auditing import findings
 from learnable.auditing.case import make_case
 from learnable.auditing.study import Audit, Options
 from learnable.auditing.wording import AuditWording
-from learnable.config.load import explained
-from learnable.errors import worded_by
-from learnable.recipes import source_name
-from learnable.result import Result
+from learnable.core.errors import worded_by
 from learnable.stats.verdicts import LEARNABLE, SUSPECT
+from learnable.study.load import explained
+from learnable.study.recipes import source_name
+from learnable.study.result import Result
 from learnable.tables import StudyTables, rows_where
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from learnable.auditing.scores import Scores
+from learnable.core.errors import UserError, listing
 from learnable.data.calendar import numbered
-from learnable.errors import UserError, listing
 
 # A weekend and two holidays.
 _DAYS_TO_NEXT_CLOSE = 4

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from learnable.auditing.levels import shifted
+from learnable.core.wording import counted
 from learnable.data.frames import PRICE_FIELDS
-from learnable.wording import counted
 
 PRICE, RETURN, SIGN = "price", "return", "sign"
 ROWS_JUDGED = 400

@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 
 from learnable.config.study import Habits
+from learnable.core.errors import Option, UserError, blaming, listing
+from learnable.core.tickers import spelled_like
+from learnable.core.wording import counted
 from learnable.data.calendar import numbered
 from learnable.data.files import rows as file_rows
 from learnable.data.files.dated import DatedReader
@@ -15,9 +18,6 @@ from learnable.data.files.repeats import ABOUT, one_row_a_day
 from learnable.data.files.sheets import UNNAMED, name_of
 from learnable.data.files.vocabulary import ticker_of_cell
 from learnable.data.frames import Note
-from learnable.data.tickers import spelled_like
-from learnable.errors import Option, UserError, blaming, listing
-from learnable.wording import counted
 
 _ANY_SERIES = re.compile(rf"(?i){UNNAMED}|prices?|data|history|closes?|bars|quotes|ohlcv?|.")
 _SIDE_BY_SIDE = " Several models go side by side, a column for each."

@@ -6,12 +6,12 @@ import pandas as pd
 from pydantic import Field
 
 from learnable.config.fields import Many, Section, Source, Text, defaults
-from learnable.config.load import load_settings
 from learnable.config.study import Habits, MemberHabits
+from learnable.core.errors import Option, UserError
 from learnable.data.frames import Loaded
-from learnable.errors import Option, UserError
-from learnable.recipes import Recipes
-from learnable.specs import Scoring
+from learnable.study.load import load_settings
+from learnable.study.recipes import Recipes
+from learnable.study.specs import Scoring
 
 NAME = "audit"
 

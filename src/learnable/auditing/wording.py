@@ -1,7 +1,7 @@
 """How an audit words an error, in Python. The command's wording builds on it."""
 
 from learnable.config.study import Habits
-from learnable.errors import Option, UserError, Wording
+from learnable.core.errors import Option, UserError, Wording
 
 # An audit runs a study, whose settings it chooses itself. For each: what the user gave, and what they can do.
 _MORE_SCORES = ("scores", "Give more of them, or a shorter horizon.")

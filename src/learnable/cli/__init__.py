@@ -6,8 +6,8 @@ import sys
 from typing import Any
 
 from learnable.cli.signals import stopping_plainly
-from learnable.errors import UserError
-from learnable.loading import load
+from learnable.core.errors import UserError
+from learnable.usercode.loading import load
 
 
 def _add_habits(parser: Any, prefix: str = "--", example: str = "close='Last Price'") -> None:

@@ -11,9 +11,9 @@ from learnable.auditing.study import Options
 from learnable.auditing.wording import AuditWording
 from learnable.cli.habits import as_flag, column_mapping
 from learnable.config.study import Columns, Habits, MemberColumns
-from learnable.errors import Option, UserError, worded_by
+from learnable.core.errors import Option, UserError, worded_by
+from learnable.core.spreadsheet import write_csv
 from learnable.report.terminal import printable
-from learnable.spreadsheet import write_csv
 
 FILES = ("scores.csv", "report.html")
 # The digests of what audits wrote in a folder, which alone they may replace.

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from learnable.config.fields import as_list
 from learnable.config.study import Columns
-from learnable.errors import Option, UserError, Wording
+from learnable.core.errors import Option, UserError, Wording
 
 
 def column_mapping(pairs: list[str], flag: str = "--columns", fields: type[BaseModel] = Columns) -> dict[str, Any]:

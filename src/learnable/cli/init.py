@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from learnable.errors import UserError, suggest
+from learnable.core.errors import UserError, suggest
 from learnable.location import PACKAGE
 from learnable.tasks import TASKS
 

@@ -1,6 +1,6 @@
-from learnable.loading import load
 from learnable.report.terminal import layout, printable
 from learnable.stats.verdicts import LEARNABLE
+from learnable.usercode.loading import load
 from learnable.workflow.finished import FinishedStudy
 
 

@@ -1,14 +1,14 @@
 import sys
 
 from learnable.cli.habits import CommandWording, column_mapping
+from learnable.config.names import known_encoding, known_timezone
+from learnable.core.errors import UserError, worded_by
+from learnable.core.spreadsheet import write_csv
 from learnable.data.cleaning import clean_prices
 from learnable.data.files.labels import read_label_files
-from learnable.data.files.names import known_encoding, known_timezone
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import all_columns, notes_table
 from learnable.data.quality import collapse_duplicates
-from learnable.errors import UserError, worded_by
-from learnable.spreadsheet import write_csv
 
 
 def read(

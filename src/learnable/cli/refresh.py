@@ -1,5 +1,5 @@
+from learnable.core.errors import UserError, listing
 from learnable.data.yahoo.snapshot import ROOT, Snapshot
-from learnable.errors import UserError, listing
 
 
 def refresh(study: str) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from learnable.errors import suggest
+from learnable.core.errors import suggest
 
 T = TypeVar("T")
 

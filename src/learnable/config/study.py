@@ -7,11 +7,11 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from learnable.config.fields import Day, FeatureSets, Many, Name, Section, Source, Text, as_list, defaults, is_frame
-from learnable.data.files.names import known_encoding, known_timezone
-from learnable.data.tickers import normal_ticker
-from learnable.errors import UserError
-from learnable.loading import Code
+from learnable.config.names import known_encoding, known_timezone
+from learnable.core.errors import UserError
+from learnable.core.tickers import normal_ticker
 from learnable.splits import ALL_DATES, PROTOCOLS
+from learnable.usercode.loading import Code
 
 BUILT_IN_SOURCES = ("simulated", "sample", "yahoo")
 NO_MODEL = "none"

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from learnable.config.study import NO_MODEL, Variant
+from learnable.core.errors import UserError
 from learnable.data.extra import Table
 from learnable.data.frames import Loaded
-from learnable.errors import UserError
 from learnable.splits.folds import Fold
 
 # A sample's column `has_vix` says whether the table `vix` has a value for it.

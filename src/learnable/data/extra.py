@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from learnable.config.study import Extra, Forecasting
+from learnable.core.errors import Option, UserError, listing, options_under
 from learnable.data.files.dated import read_dated_table
 from learnable.data.frames import Note, of_table, settled
-from learnable.errors import Option, UserError, listing, options_under
 
 # A value is carried for this many of its table's recent spacings, and a week more.
 SPACINGS_CARRIED = 1.5

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
+from learnable.core.errors import UserError, listing
 from learnable.data.frames import SET_ASIDE, Loaded, count_by_ticker, series_rows
 from learnable.data.ticks import tick_sizes
-from learnable.errors import UserError, listing
 
 SIGNIFICANCE = 1e-4
 # For each of `_looks`, how far from chance towards always. A spline shows only in the last, and not every time.

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from learnable.core.errors import UserError
 from learnable.data.frames import COLUMNS, PRICE_FIELDS, Loaded, Note, blank, continues, count_by_ticker, in_order
-from learnable.errors import UserError
 
 # No exchange holiday leaves a longer break than this, bar a few national weeks off.
 MAX_GAP_DAYS = 7

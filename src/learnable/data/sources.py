@@ -3,13 +3,13 @@
 from typing import Any
 
 from learnable.config.study import Habits, Study
+from learnable.core.errors import UserError, blaming, listing
 from learnable.data.cleaning import clean_prices
 from learnable.data.files.prices import read_price_files
 from learnable.data.files.vocabulary import key_vocabulary, plain
 from learnable.data.frames import COLUMNS, DELISTING_RETURN, FURTHER, NOT_READ, Loaded, Note, of_table
 from learnable.data.simulated import simulated_listings, simulated_prices
 from learnable.data.yahoo.stored import Receipt, snapshot_prices
-from learnable.errors import UserError, blaming, listing
 
 _TICKER_HEADERS = ("ticker", "symbol", "tic")
 

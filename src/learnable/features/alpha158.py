@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from learnable.features.panel import Panel
+from learnable.core.panel import Panel
 
 WINDOWS = np.array([5, 10, 20, 30, 60])
 _DAYS = 60

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError, listing
+from learnable.core.errors import UserError, listing
 from learnable.features.own import OwnFunction
 
 CUTS = 24

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from learnable.core.errors import UserError, listing
 from learnable.data.files.dated import is_dated_table
-from learnable.errors import UserError, listing
+from learnable.features.specs import FeatureSet
 from learnable.features.watching import files_read
-from learnable.loading import Code, load, users_fault
-from learnable.specs import FeatureSet
+from learnable.usercode.loading import Code, load, users_fault
 
 
 class OwnFunction:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError, listing
+from learnable.core.errors import UserError, listing
 
 # One series' bars, or a frame for each field.
 Bars: TypeAlias = pd.DataFrame | dict[str, pd.DataFrame]

@@ -7,11 +7,11 @@ from typing import Any
 from sklearn import get_config, set_config
 from sklearn.model_selection import ParameterGrid
 
-from learnable.errors import blaming
+from learnable.core.errors import blaming
 from learnable.models.failures import explained
 from learnable.models.no_effect import refuse_no_effect
 from learnable.models.parameters import refuse_synonyms, refuse_unread_keywords, set_parameters, with_number_keys
-from learnable.specs import Fitting
+from learnable.models.specs import Fitting
 
 # A value for each parameter of the grid.
 Point = dict[str, Any]

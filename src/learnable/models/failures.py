@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from learnable.errors import UserError
-from learnable.loading import users_fault
+from learnable.core.errors import UserError
+from learnable.usercode.loading import users_fault
 
 # Libraries have exceptions of their own, and a user's code may call `sys.exit`.
 FAILURES = (Exception, SystemExit)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 
-from learnable.errors import UserError, listing
+from learnable.core.errors import UserError, listing
 from learnable.models.failures import FAILURES, described, explained
 from learnable.models.plain_names import with_plain_names
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.models.boosters import XGBOOST, declared_parameters, library_of, native_parameters
 
 _NO_VALIDATION_SET = "no fit is given a validation set"

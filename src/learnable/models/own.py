@@ -4,8 +4,7 @@ from typing import Any
 
 from sklearn.base import clone, is_classifier, is_regressor
 
-from learnable.errors import UserError, blaming
-from learnable.loading import Code, load
+from learnable.core.errors import UserError, blaming
 from learnable.models.failures import explained
 from learnable.models.nesting import is_estimator
 from learnable.models.parameters import (
@@ -16,6 +15,7 @@ from learnable.models.parameters import (
     settle_aliases,
     with_number_keys,
 )
+from learnable.usercode.loading import Code, load
 
 _NOT_BUILT = "it cannot be built as a scikit-learn estimator. That failed"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.base import clone
 
-from learnable.errors import UserError, suggest
+from learnable.core.errors import UserError, suggest
 from learnable.models.boosters import declared_parameters, library_of, native_parameters, spellings
 from learnable.models.nesting import estimators_in, is_estimator, owner_of
 

@@ -12,8 +12,8 @@ from sklearn import config_context
 from learnable.models.inputs import Form, in_a_form_that_works
 from learnable.models.scaling import binary_columns, make_scaler
 from learnable.models.selectors import Training
+from learnable.models.specs import Selection
 from learnable.models.transforming import Transformer, fit_transformer
-from learnable.specs import Selection
 from learnable.splits.folds import Fold
 
 

@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.tsa.stattools import adfuller
 
-from learnable.errors import Option, UserError
+from learnable.core.errors import Option, UserError
 from learnable.models.scaling import binary_columns, make_scaler
 
 MIN_ROWS = 15

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError, listing
+from learnable.core.errors import UserError, listing
 from learnable.models.fits import FoldFit, GridPoint
-from learnable.specs import Fitting, Selection
+from learnable.models.specs import Fitting, Selection
 from learnable.splits.folds import Fold
 
 UNFITTED = FoldFit(GridPoint({}, np.nan, np.nan, np.nan), [], [], 0, np.nan, np.nan, 0.0, 0.0, {}, {})

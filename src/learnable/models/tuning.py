@@ -14,7 +14,7 @@ from learnable.models.importance import permutation_importance
 from learnable.models.inputs import Form, in_a_form_that_works
 from learnable.models.predicting import Scores, choose_cut, fitted_on, has_scores, scores_of
 from learnable.models.prepare import Prepared, Split
-from learnable.specs import Fitting
+from learnable.models.specs import Fitting
 from learnable.stats.ranks import auc, balanced_accuracy
 
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.core.errors import listing
+from learnable.core.wording import counted, percent, points
 from learnable.data.frames import SET_ASIDE
-from learnable.errors import listing
 from learnable.stats.metrics import BALANCED_ACCURACY
 from learnable.stats.verdicts import IN_PERIOD, LEARNABLE, NOT_SHOWN
-from learnable.wording import counted, percent, points, with_interval
+from learnable.wording import with_interval
 
 ONE_CLASS_SHARE = 0.9
 LARGE_GAP = 0.1

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from learnable.config.study import NO_MODEL
+from learnable.core.wording import percent
 from learnable.tables import MAIN_TABLES, StudyTables
-from learnable.wording import percent, variant_names
+from learnable.wording import variant_names
 
 MAX_ROWS = 400
 

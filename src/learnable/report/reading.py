@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from learnable.core.errors import listing
 from learnable.data.frames import FURTHER, NOT_READ, SETTLED
-from learnable.errors import listing
 
 _MOST_NAMED = 30
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.splits.folds import Fold
 
 

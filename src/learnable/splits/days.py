@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.splits.folds import Fold, has_both_classes
 
 

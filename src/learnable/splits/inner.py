@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, TimeSeriesSplit
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.splits.folds import Fold, has_both_classes
 
 MIN_DAYS_A_SPLIT = 5

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.stats.inference import holm, infer
 from learnable.stats.metrics import Metric
 from learnable.stats.outcomes import VARIANT, Outcome

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 
 MIN_TICKERS_A_CLASS = 10
 MIN_DATE_BLOCKS = 3

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.stats.metrics import AUC, BALANCED_ACCURACY
 from learnable.stats.outcomes import VARIANT, Outcome, keyed
 from learnable.stats.verdicts import Criteria, verdict_table

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.splits import PROTOCOLS
 from learnable.stats.metrics import Metric
 from learnable.stats.outcomes import Outcome

@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
 from learnable.config.study import READING, Study
-from learnable.loading import Code
 from learnable.models import CLASSIFIERS
 from learnable.registry import Entry
+from learnable.usercode.loading import Code
 
 
 class Step(NamedTuple):

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from learnable.core.errors import UserError
 from learnable.data.files.paths import find_files
-from learnable.errors import UserError
-from learnable.ledger import FILE, Try, read_tries
-from learnable.libraries import Distribution, dependencies, distributions_in, library_folders
-from learnable.loading import Code
+from learnable.study.ledger import FILE, Try, read_tries
+from learnable.usercode.libraries import Distribution, dependencies, distributions_in, library_folders
+from learnable.usercode.loading import Code
 from learnable.workflow.imports import ImportGraph
 from learnable.workflow.memo import FileMemo
 from learnable.workflow.syntax import read_source

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from learnable.config.load import load_settings, read_config
 from learnable.config.study import Variant
+from learnable.core.errors import UserError, listing
 from learnable.data.cleaning import clean_prices
 from learnable.data.sources import read_source
-from learnable.errors import UserError, listing
-from learnable.recipes import Recipes
+from learnable.study.load import load_settings, read_config
+from learnable.study.recipes import Recipes
 from learnable.tables import StudyTables, rows_where
 from learnable.wording import variant_names
 from learnable.workflow.fingerprint import Fingerprints

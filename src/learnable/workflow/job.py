@@ -16,10 +16,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from learnable.errors import UserError
-from learnable.ledger import FILE, Try, record_tries
-from learnable.libraries import library_folders
-from learnable.loading import Unpickler
+from learnable.core.errors import UserError
+from learnable.study.ledger import FILE, Try, record_tries
+from learnable.usercode.libraries import library_folders
+from learnable.usercode.loading import Unpickler
 from learnable.workflow.fingerprint import TRIES_OF, Fingerprints, file_digest, tries_digest
 from learnable.workflow.loaded import LoadedCode
 from learnable.workflow.ownership import LOG_MARK, PARTIAL, Ownership, files_at
@@ -58,7 +58,7 @@ def _write_file(value: Any, path: Path) -> None:
     elif path.suffix == ".parquet":
         value.to_parquet(path, index=False)
     elif path.suffix == ".csv":
-        from learnable.spreadsheet import write_csv
+        from learnable.core.spreadsheet import write_csv
 
         write_csv(value, path)
     else:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from learnable.config.settings import Settings
 from learnable.config.study import BUILT_IN_SOURCES
-from learnable.loading import Code
-from learnable.recipes import Recipes
+from learnable.study.recipes import Recipes
+from learnable.study.settings import Settings
+from learnable.usercode.loading import Code
 from learnable.workflow.fingerprint import targets_in
 
 

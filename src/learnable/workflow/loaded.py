@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from learnable.core.system import changed_at
 from learnable.location import WORKFLOW, is_library_folder
-from learnable.system import changed_at
 from learnable.workflow.fingerprint import Fingerprints, package_files, targets_in
 from learnable.workflow.records import Ticket
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from learnable.errors import UserError, listing
+from learnable.core.errors import UserError, listing
 
 RESULTS = Path("results")
 RECORDS = RESULTS / ".records"

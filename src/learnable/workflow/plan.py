@@ -14,13 +14,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from learnable.config.load import load_settings, read_config, refuse_repeated_keys
-from learnable.config.settings import Settings
 from learnable.config.study import BUILT_IN_SOURCES, NO_MODEL
+from learnable.core.errors import UserError, blaming
 from learnable.data.files.paths import find_files
-from learnable.errors import UserError, blaming
-from learnable.ledger import FILE, read_tries
-from learnable.recipes import Recipes
+from learnable.study.ledger import FILE, read_tries
+from learnable.study.load import load_settings, read_config, refuse_repeated_keys
+from learnable.study.recipes import Recipes
+from learnable.study.settings import Settings
 from learnable.workflow import reaper, warm
 from learnable.workflow.fingerprint import Fingerprints
 from learnable.workflow.jobs import Job, report_job, study_jobs

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from learnable.data.files.formats import COMPRESSED, FEATHER, PARQUET, ZIP
-from learnable.recipes import Recipes
+from learnable.study.recipes import Recipes
 from learnable.tasks.task import Cost
 
 # By millions of price rows. The later rules' costs are the task's.

@@ -19,8 +19,8 @@ import threading
 from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from learnable.core.system import can_fork
 from learnable.location import PACKAGE
-from learnable.system import can_fork
 from learnable.workflow import reaper
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from harness import SHARED, needs_shared, quick, series
 
+from learnable.core.errors import UserError
 from learnable.data.files.dated import is_dated_table, read_dated_table
 from learnable.data.files.labels import read_label_files
 from learnable.data.files.prices import read_price_files
-from learnable.errors import UserError
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 from harness import SHARED, needs_shared
 
+from learnable.core.errors import UserError
+from learnable.core.tickers import normal_ticker
 from learnable.data.files.labels import read_label_files
-from learnable.data.tickers import normal_ticker
-from learnable.errors import UserError
 
 
 def caps(path, text=None):

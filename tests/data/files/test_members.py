@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from harness import SHARED, needs_shared
 
+from learnable.core.errors import UserError
 from learnable.data.files.members import read_members
-from learnable.errors import UserError
 
 # A leaves after a year, as D joins. B and C stay.
 SPELLS = ["A,2019-01-01,2020-01-01", "B,2019-01-01,", "C,2019-01-01,", "D,2020-01-01,"]

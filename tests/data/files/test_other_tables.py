@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from harness import SHARED, needs_shared
 
+from learnable.core.errors import UserError
 from learnable.data.cleaning import clean_prices
 from learnable.data.files.dated import read_dated_table
 from learnable.data.files.labels import read_label_files
 from learnable.data.files.members import read_members
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import read_prices, write_prices
-from learnable.errors import UserError
 
 
 @pytest.fixture

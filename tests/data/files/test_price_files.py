@@ -13,11 +13,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from learnable import cli, evaluate
+from learnable.core.errors import UserError
 from learnable.data.files import paths, sheets
 from learnable.data.files.prices import read_price_files
 from learnable.data.frames import COLUMNS
 from learnable.data.quality import collapse_duplicates
-from learnable.errors import UserError
 
 HEADERS = {"date": "Date", "open": "Open", "high": "High", "low": "Low", "close": "Close", "adj_close": "Adj Close"}
 EXPECTED = {

@@ -11,12 +11,12 @@ import pytest
 from fake_yahoo import FakeYahoo
 from harness import ROOT, Project, market, only, series, serve, study
 
-from learnable.config.load import load_settings, read_config
+from learnable.core.errors import UserError
 from learnable.data.yahoo.client import Yahoo
 from learnable.data.yahoo.download import Download
 from learnable.data.yahoo.snapshot import Snapshot, today
 from learnable.data.yahoo.stored import read_market_caps, snapshot_prices
-from learnable.errors import UserError
+from learnable.study.load import load_settings, read_config
 
 FROM_YAHOO = only("direction", prices="yahoo", tickers=["ACME"])
 UNTIL_PRICES = ("--until", "prices")
@@ -306,7 +306,7 @@ def test_a_later_format_is_refused(released):
 
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda path: path.name)
 def test_the_examples_are_valid(example, monkeypatch):
-    monkeypatch.setattr("learnable.config.checks.find_spec", bool)  # optional extras need not be installed
+    monkeypatch.setattr("learnable.study.validation.find_spec", bool)  # optional extras need not be installed
     monkeypatch.chdir(ROOT)  # their paths start there
     config = read_config(example)
     assert set(config["studies"]) <= set(load_settings(config).run)

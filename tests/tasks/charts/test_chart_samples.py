@@ -4,8 +4,8 @@ import pytest
 from harness import market, series
 
 from learnable import evaluate
+from learnable.core.errors import UserError
 from learnable.data.calendar import on_calendar
-from learnable.errors import UserError
 from learnable.tasks.charts.classes import named_classes, size_classes
 from learnable.tasks.charts.samples import make_samples
 

@@ -4,7 +4,7 @@ import pytest
 from harness import market
 
 from learnable import evaluate
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.tasks.charts.classes import classes_as_known
 from learnable.tasks.charts.settings import Charts
 

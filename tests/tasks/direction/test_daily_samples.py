@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from harness import series
 
+from learnable.core.errors import UserError
 from learnable.data.frames import notes_table
-from learnable.errors import UserError
 from learnable.report.findings import set_aside_findings
 from learnable.tasks.direction.samples import make_samples
 from learnable.tasks.direction.settings import Direction

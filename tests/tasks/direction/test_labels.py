@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from harness import SHARED, needs_shared, quick, series
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.tasks.direction.samples import make_samples
 from learnable.tasks.direction.settings import Direction
 

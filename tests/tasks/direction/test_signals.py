@@ -4,7 +4,7 @@ import pytest
 from harness import quick, series
 from sklearn.metrics import roc_auc_score
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 
 PRICES = series(600)
 CLOSE, DATES = PRICES["adj_close"].to_numpy(), pd.DatetimeIndex(PRICES["date"])

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from learnable.core.errors import UserError
 from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.dates import is_date
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.vocabulary import Vocabulary, plain, price_vocabulary, quoted
-from learnable.errors import UserError
 
 _ROWS_JUDGED = 200
 _OTHER_QUANTITY = (

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from learnable.core.errors import Option, UserError, either
 from learnable.data.files.cells import Cells, as_text, encoded
 from learnable.data.files.dates import is_date
 from learnable.data.files.numbers import first_values
 from learnable.data.files.periods import is_year, read_period
 from learnable.data.files.rows import Habits, days_of
 from learnable.data.files.vocabulary import Vocabulary, quoted, words_of
-from learnable.errors import Option, UserError, either
 
 _ROWS_JUDGED = 50
 _PLAIN_NUMBER = re.compile(r"(?!\d{8}(\.0)?$)-?[\d.]+(?<!\.\d\d\.\d{4})([eE][-+]?\d+)?")

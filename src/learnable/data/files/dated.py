@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import UserError, blaming
+from learnable.core.tickers import spelled_like, ticker_of_file
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.date_columns import (
     UnclearDate,
@@ -50,8 +52,6 @@ from learnable.data.files.vocabulary import (
     unread_notes,
 )
 from learnable.data.frames import Loaded, Note, settled, stack
-from learnable.data.tickers import spelled_like, ticker_of_file
-from learnable.errors import UserError, blaming
 
 _CRSP_RETURNS = ("ret", "retx", "dlret", "dlretx")
 

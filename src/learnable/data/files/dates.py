@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learnable.core.errors import Option, UserError
 from learnable.data.files.cells import Cells, as_text, encoded
 from learnable.data.files.vocabulary import plain
-from learnable.errors import Option, UserError
 
 _LOCALES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl")
 _TIME = re.compile(r"(?:[T,\s]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([AP]M)?.*$", re.IGNORECASE)

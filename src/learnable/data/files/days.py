@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.errors import Option, UserError
+from learnable.core.errors import Option, UserError
 
 DAY = 86_400_000
 _HOUR = DAY // 24

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from learnable.core.errors import UserError
 from learnable.data.files.cells import table_of_rows
 from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row, unnamed_keys
-from learnable.errors import UserError
 
 _BLOCK_BYTES = 2**24
 

@@ -2,7 +2,7 @@
 
 from charset_normalizer import from_bytes
 
-from learnable.errors import Option, UserError
+from learnable.core.errors import Option, UserError
 
 WESTERN = "cp1252"
 ADVICE = (

@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learnable.core.errors import UserError
 from learnable.data.files.cells import Cells, as_text, matches
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
 from learnable.data.files.ticker_columns import IDENTIFIER
 from learnable.data.files.vocabulary import ROW_NUMBERS, key_vocabulary, plain
 from learnable.data.frames import COLUMNS, DELISTING_RETURN
-from learnable.errors import UserError
 
 # Keeps a header such as `factor` apart from the reader's own fields, until those are gone.
 PREFIX = "+"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from statistics import median
 
+from learnable.core.errors import UserError
 from learnable.data.files.dates import is_date
 from learnable.data.files.periods import is_year, read_period
-from learnable.errors import UserError
 
 HEAD_ROWS = 60
 Score = Callable[[Sequence[str]], int]

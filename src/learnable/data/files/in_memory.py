@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import UserError
 from learnable.data.files.cells import is_text, table_of
 from learnable.data.files.dates import is_date
-from learnable.errors import UserError
 
 # Past this, a Series for each column costs more than a copy of them all.
 _MANY_COLUMNS = 100

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import Option, UserError, blaming
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import as_text
 from learnable.data.files.date_columns import choose_date
@@ -27,7 +28,6 @@ from learnable.data.files.vocabulary import (
     unread_notes,
 )
 from learnable.data.frames import Loaded, Note
-from learnable.errors import Option, UserError, blaming
 
 # Share classes that iShares writes with no separator.
 JOINED_CLASSES = {

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from learnable.core.errors import UserError
 from learnable.data.files.adjustments import ADJUSTMENTS
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import Cells, matches, row_text, table_of_rows
@@ -23,7 +24,6 @@ from learnable.data.files.ticker_columns import (
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
 from learnable.data.files.vocabulary import CRSP_PRICES, ROW_NUMBERS, Vocabulary, plain, same_name
 from learnable.data.frames import VALUE_FIELDS
-from learnable.errors import UserError
 
 _TICKER_ROW = ("ticker", "tickers", "symbol", "symbols", "")
 _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import Option, UserError, either
 from learnable.data.files.date_columns import says_date_or_period
 from learnable.data.files.dates import is_date
 from learnable.data.files.periods import read_period
 from learnable.data.files.rows import Habits, days_of
 from learnable.data.files.vocabulary import Vocabulary, quoted, words_of
-from learnable.errors import Option, UserError, either
 
 OPEN_END = r"(?i)|nat|nan|null|none|n/?a|#n/a|-+|\.|0|present|current|now|today|active|open|9999.*|.*9999"
 # Headers, by their words.

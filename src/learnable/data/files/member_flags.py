@@ -6,10 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import UserError, listing
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
 from learnable.data.files.values import without_percent_signs
 from learnable.data.files.vocabulary import Vocabulary, plain, quoted, words_of
-from learnable.errors import UserError, listing
 
 ADDED = re.compile(
     r"a|\+|add|added|additions?|adds|join|joined|joins|enter|entered|entry|inclusion|new|insert(ed)?|joiners?|纳入|调入"

@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import UserError, blaming
+from learnable.core.tickers import spellings_like
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.date_columns import date_columns, first_texts, holds_days, holds_periods
@@ -34,8 +36,6 @@ from learnable.data.files.ticker_columns import IDENTIFIER, choose_ticker, has_r
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
 from learnable.data.files.vocabulary import Vocabulary, member_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import Note, settled
-from learnable.data.tickers import spellings_like
-from learnable.errors import UserError, blaming
 
 _SYMBOL = r"[\w.^=/&-]{1,20}( [\w.]{1,3}){0,2}"
 # Words of the vocabulary that a list with no header may hold as tickers.

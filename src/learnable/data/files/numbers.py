@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learnable.core.errors import Option, UserError
 from learnable.data.files.cells import Cells, as_text, is_typed, matches
-from learnable.errors import Option, UserError
 
 _BLANK = r"(?i)|null|nan|none|n/?a|n\.a\.|#n/?[av]|#[\w/]+[!?]|[-–—.]+"  # noqa: RUF001
 _DECORATION = r"(?i)US\$|[$€£¥'’\s" + "\u00a0\u202f" + r"]|USD|EUR|GBP|CHF|JPY|CAD|PLN|zł"  # noqa: RUF001

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from io import BufferedIOBase
 from pathlib import Path, PurePath, PurePosixPath
 
+from learnable.core.errors import UserError
 from learnable.data.files.formats import is_table, refuse_by_name
-from learnable.errors import UserError
 
 MAX_BYTES = 25 * 10**9
 # Prices pack about five to one. A file may unpack to this many times its size, or to 1 GB if that is more.

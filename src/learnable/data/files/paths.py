@@ -5,9 +5,9 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
+from learnable.core.errors import UserError
 from learnable.data.files import formats
 from learnable.data.files.packed import MAX_BYTES, holds_tables
-from learnable.errors import UserError
 
 MAX_ROWS = 200_000_000
 

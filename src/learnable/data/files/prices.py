@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import UserError
+from learnable.core.tickers import ticker_of_file
 from learnable.data.files.adjustments import ADJUSTMENTS, read_adjustment, with_adjustments
 from learnable.data.files.cells import matches
 from learnable.data.files.dates import to_timestamps
@@ -28,8 +30,6 @@ from learnable.data.files.vocabulary import (
     unread_notes,
 )
 from learnable.data.frames import PRICE_FIELDS, VALUE_FIELDS, Loaded, Note, count_by_ticker, settled
-from learnable.data.tickers import ticker_of_file
-from learnable.errors import UserError
 
 
 class Bars(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from learnable.core.errors import Option, UserError
 from learnable.data.frames import Loaded, count_by_ticker, in_order
-from learnable.errors import Option, UserError
 
 # The column of the day that a row is about, where the table has a second date. No header is read as this.
 ABOUT = "About"

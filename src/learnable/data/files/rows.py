@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.errors import UserError
 from learnable.data.files.cells import Cells, encoded, is_typed, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
 from learnable.data.files.vocabulary import ticker_of_cell
 from learnable.data.frames import Note
-from learnable.errors import UserError
 
 # A repeated header, a total, or a footer such as "Highest: 6,147".
 _NOT_A_DATE = r"^(\D*[^\d\s]\D*|[A-Za-z ]+:.*)$"

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
+from learnable.core.errors import UserError, blaming
 from learnable.data.files import formats, packed
 from learnable.data.files.cells import is_text, table_of_rows
 from learnable.data.files.delimited import split_text
@@ -20,7 +21,6 @@ from learnable.data.files.encodings import ADVICE, WESTERN, decode
 from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row
 from learnable.data.files.in_memory import cells_of
 from learnable.data.files.paths import MAX_ROWS, find_files
-from learnable.errors import UserError, blaming
 
 # The ticker of a frame that names none.
 UNNAMED = "SERIES"

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from learnable.core.errors import UserError
 from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.days import DAY
-from learnable.errors import UserError
 
 _ROWS_JUDGED = 200_000
 _HALF_HOUR = DAY // 48

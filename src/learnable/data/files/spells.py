@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from learnable.core.errors import UserError, listing
 from learnable.data.frames import Note, settled
-from learnable.errors import UserError, listing
 
 
 def spells_of_lists(rows: pd.DataFrame) -> pd.DataFrame:

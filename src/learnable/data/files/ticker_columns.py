@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learnable.core.errors import Option, UserError, either
+from learnable.core.tickers import spelled_like
 from learnable.data.files.cells import Cells, distinct, encoded
 from learnable.data.files.date_columns import first_texts
 from learnable.data.files.vocabulary import Vocabulary, plain, quoted, ticker_of_cell
-from learnable.data.tickers import spelled_like
-from learnable.errors import Option, UserError, either
 
 IDENTIFIER = re.compile(
     r"(?i)permco|gvkey|iid|n?cusip|cik|sedol|isin|wkn|(h?sic|shr|h?exch|dlst|dist)cd|sic|naics|(.*[ _])?id"

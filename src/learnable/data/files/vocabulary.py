@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from learnable.core.errors import Option, UserError, listing
+from learnable.core.tickers import normal_ticker
 from learnable.data.frames import NOT_READ, Note
-from learnable.data.tickers import normal_ticker
-from learnable.errors import Option, UserError, listing
 
 # Within a field, an earlier spelling wins over a later one.
 _TICKER = (

@@ -16,8 +16,8 @@ from yfinance.cache import get_tz_cache
 from yfinance.data import YfData
 from yfinance.exceptions import YFRateLimitError, YFTickerMissingError
 
+from learnable.core.errors import UserError
 from learnable.data.frames import VALUE_FIELDS
-from learnable.errors import UserError
 
 T = TypeVar("T")
 # Region "us" would include over-the-counter stocks.

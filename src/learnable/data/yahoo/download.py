@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from filelock import FileLock
 
-from learnable.config.settings import Yahoo as Pace
-from learnable.data.tickers import normal_ticker
+from learnable.config.sections import Yahoo as Pace
+from learnable.core.errors import UserError, listing
+from learnable.core.tickers import normal_ticker
 from learnable.data.yahoo.snapshot import Snapshot, today, write_whole
 from learnable.data.yahoo.stored import Receipt, read_market_caps
-from learnable.errors import UserError, listing
-from learnable.loading import Code, load
+from learnable.usercode.loading import Code, load
 
 if TYPE_CHECKING:
     from learnable.data.yahoo.client import Yahoo

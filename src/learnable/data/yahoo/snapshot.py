@@ -18,8 +18,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
-from learnable.data.tickers import normal_ticker
-from learnable.errors import UserError, listing
+from learnable.core.errors import UserError, listing
+from learnable.core.tickers import normal_ticker
 
 FORMAT = 1
 ROOT = Path("snapshots")

@@ -4,10 +4,10 @@ from typing import TypedDict
 
 import pandas as pd
 
+from learnable.core.errors import UserError
+from learnable.core.tickers import normal_ticker
 from learnable.data.frames import Loaded, Note, stack
-from learnable.data.tickers import normal_ticker
 from learnable.data.yahoo.snapshot import Snapshot
-from learnable.errors import UserError
 
 
 class Receipt(TypedDict):

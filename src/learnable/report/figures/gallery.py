@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from matplotlib import rc_context
 
-from learnable.loading import load
+from learnable.core.system import can_fork
 from learnable.report.figures.style import STYLE, VERMILION, Picture
-from learnable.system import can_fork
 from learnable.tables import StudyTables
+from learnable.usercode.loading import load
 
 # Without a date in it, a figure is the same bytes on every run.
 _OPTIONS: dict[str, Any] = {

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from learnable.config.study import is_yahoo
+from learnable.core.errors import UserError, blaming, listing
+from learnable.core.tickers import spellings_like
 from learnable.data.files.labels import read_label_files
 from learnable.data.frames import Loaded, of_table
 from learnable.data.simulated import simulated_labels
-from learnable.data.tickers import spellings_like
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.data.yahoo.stored import Receipt, read_market_caps
-from learnable.errors import UserError, blaming, listing
 from learnable.tasks.charts.settings import Charts
 
 # An older market cap says too little about today.

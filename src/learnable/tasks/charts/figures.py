@@ -7,6 +7,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from learnable.core.wording import counted
 from learnable.report.figures.gallery import Drawing
 from learnable.report.figures.scores import against_time, by_period, by_protocol, importance
 from learnable.report.figures.style import (
@@ -24,7 +25,6 @@ from learnable.report.figures.style import (
     wrapped,
 )
 from learnable.tables import StudyTables, rows_where
-from learnable.wording import counted
 
 
 def drawings(study: StudyTables) -> list[Drawing]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.core.wording import counted, percent, points
 from learnable.report.findings import (
     gap_finding,
     limit_of_detection,
@@ -17,7 +18,7 @@ from learnable.splits import PROTOCOLS
 from learnable.stats.outcomes import VARIANT
 from learnable.stats.verdicts import LEARNABLE, NOT_SHOWN
 from learnable.tables import Conclusion, rows_where
-from learnable.wording import counted, percent, points, variant_names
+from learnable.wording import variant_names
 
 _SETTING = {
     "unseen": "On unseen tickers and later dates",

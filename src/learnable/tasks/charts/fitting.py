@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.features.guard import checked_windows
 from learnable.features.own import OwnFunction, first_missing
+from learnable.features.specs import FeatureSet
 from learnable.models.prepare import Prepared, prepare
-from learnable.specs import FeatureSet, Selection
+from learnable.models.specs import Selection
 from learnable.splits.folds import Fold
 from learnable.splits.inner import by_ticker
 from learnable.tasks.charts.samples import History

@@ -5,8 +5,8 @@ import pandas as pd
 
 from learnable import pipeline
 from learnable.config.study import Variant
+from learnable.core.errors import UserError
 from learnable.data.calendar import on_calendar
-from learnable.errors import UserError
 from learnable.features.windows import Windows, is_usable
 from learnable.splits.tickers import first_test_day
 from learnable.stats.metrics import BALANCED_ACCURACY

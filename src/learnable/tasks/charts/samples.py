@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from learnable.core.errors import UserError, listing
 from learnable.data.calendar import on_calendar, trading_days
 from learnable.data.cleaning import clean_prices
 from learnable.data.frames import Loaded, Note, Samples, count_by_ticker
 from learnable.data.sources import read_source
 from learnable.data.yahoo.stored import Receipt
-from learnable.errors import UserError, listing
 from learnable.features.windows import Windows
 from learnable.tasks.charts.classes import classes_as_known, read_labels, studied_tickers, study_classes
 from learnable.tasks.charts.settings import Charts

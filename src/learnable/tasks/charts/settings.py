@@ -5,7 +5,7 @@ from pydantic import BeforeValidator, Field
 
 from learnable.config.fields import Count, FeatureSets, Many, Section, Source, Text, defaults
 from learnable.config.study import Study
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.splits.settings import WindowSplits
 
 BENCHMARK = "raw"

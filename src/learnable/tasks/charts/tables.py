@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.features.dft import reconstruct, scale
 from learnable.features.windows import Windows
 from learnable.splits.folds import Fold

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.config.study import NO_MODEL
-from learnable.errors import listing
+from learnable.core.errors import listing
+from learnable.core.wording import percent
 from learnable.report.findings import (
     WHAT_TO_CHECK,
     gap_finding,
@@ -25,7 +26,7 @@ from learnable.stats.verdicts import BY_INTEREST, LABEL_ONLY, LEARNABLE, SUSPECT
 from learnable.tables import Conclusion, rows_where
 from learnable.tasks.direction.causes import likely_causes
 from learnable.tasks.direction.screened import screening_findings
-from learnable.wording import percent, variant_names, with_interval
+from learnable.wording import variant_names, with_interval
 
 MAX_ROWS = 24
 _IS = {

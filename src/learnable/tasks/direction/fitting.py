@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.features.guard import DayGuard
 from learnable.features.own import first_missing, own_feature_of_days
+from learnable.features.specs import FeatureSet
 from learnable.features.technical import NEED_A_RANGE
 from learnable.models.prepare import Prepared, own_columns, prepare
 from learnable.models.screening import scree, screen
-from learnable.specs import FeatureSet, Selection
+from learnable.models.specs import Selection
 from learnable.splits.folds import Fold
 from learnable.splits.inner import forward_chaining, tuning_splits
 from learnable.tasks.direction.samples import Series

@@ -4,8 +4,8 @@ import pandas as pd
 
 from learnable import pipeline
 from learnable.config.study import Variant
+from learnable.core.errors import UserError, listing
 from learnable.data.extra import read_extra
-from learnable.errors import UserError, listing
 from learnable.tables import rows_where
 from learnable.tasks.direction.labels import KINDS
 from learnable.tasks.direction.samples import Series, each_series

@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from learnable.core.errors import UserError
 from learnable.data.coverage import coverage_columns
 from learnable.data.extra import Table, read_extra
 from learnable.data.frames import SET_ASIDE, Samples, all_columns, count_by_ticker
-from learnable.errors import UserError
 from learnable.features.own import OwnFunction
 from learnable.features.volatility import daily_volatility
-from learnable.loading import Code
 from learnable.splits.days import holdout
 from learnable.splits.inner import tuning_splits
 from learnable.splits.settings import SeriesSplits
 from learnable.tasks.direction.fills import fill_prices, relative_ticks
 from learnable.tasks.direction.labels import KINDS, own_labels
 from learnable.tasks.direction.settings import Direction
+from learnable.usercode.loading import Code
 
 MAX_SERIES = 200
 # Longer than any exchange holiday: past it, the next row is not the next day.

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from learnable.errors import listing
+from learnable.core.errors import listing
 
 _MOST_NAMED = 6
 

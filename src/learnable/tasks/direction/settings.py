@@ -17,9 +17,9 @@ from learnable.config.fields import (
     defaults,
 )
 from learnable.config.study import ExtraVariant, Forecasting, is_yahoo
-from learnable.errors import Option, UserError
-from learnable.loading import Code
+from learnable.core.errors import Option, UserError
 from learnable.splits.settings import SeriesSplits
+from learnable.usercode.loading import Code
 
 _ASSUMED_SERIES = 10
 

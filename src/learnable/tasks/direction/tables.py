@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from learnable.config.docstrings import first_line
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
+from learnable.core.errors import UserError, listing
 from learnable.data.frames import PRICE_FIELDS
-from learnable.errors import UserError, listing
 from learnable.features.volatility import has_range
 from learnable.splits import PROTOCOLS
 from learnable.splits.folds import Fold
@@ -28,6 +27,7 @@ from learnable.tasks.direction.findings import direction_findings, overview
 from learnable.tasks.direction.labels import KINDS, question
 from learnable.tasks.direction.settings import Direction
 from learnable.tasks.direction.trading import trading_tables
+from learnable.usercode.docstrings import first_line
 from learnable.wording import extent
 
 BEYOND_BELIEF = 0.65

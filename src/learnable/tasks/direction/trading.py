@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.stats.backtest import BASIS_POINT, backtest, deflate, information_coefficient, net_returns
 from learnable.stats.dependence import Days, days_apart
 from learnable.stats.outcomes import Outcome, keyed

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
+from learnable.core.panel import Panel
 from learnable.features.guard import CUTS, DayGuard
 from learnable.features.own import OwnFunction, own_feature_of_days
-from learnable.features.panel import Panel
-from learnable.specs import FeatureSet
+from learnable.features.specs import FeatureSet
 from learnable.stats.cross_sections import rank_within
 from learnable.tasks.ranking.samples import History
 

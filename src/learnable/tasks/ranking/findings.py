@@ -5,13 +5,14 @@ from typing import Any
 
 import pandas as pd
 
+from learnable.core.wording import counted
 from learnable.report.findings import WHAT_TO_CHECK, other_verdicts, overfitting_finding, tries_finding
 from learnable.stats.outcomes import VARIANT
 from learnable.stats.verdicts import BY_INTEREST, LABEL_ONLY, LEARNABLE, NOT_SHOWN, SUSPECT
 from learnable.tables import Conclusion, rows_where
 from learnable.tasks.ranking.scoring import RANK_IC, SPREAD
 from learnable.tasks.ranking.settings import Ranking
-from learnable.wording import counted, variant_names, with_interval
+from learnable.wording import variant_names, with_interval
 
 _IS = {
     LEARNABLE: "is learnable",

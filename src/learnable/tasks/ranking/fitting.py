@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.models.building import Point, checked_grid, make_model
 from learnable.models.fits import FoldFit, GridPoint
 from learnable.models.inputs import Form, in_a_form_that_works
 from learnable.models.predicting import checked_scores, fitted_on
 from learnable.models.signals import UNFITTED
-from learnable.specs import Fitting, Selection
+from learnable.models.specs import Fitting, Selection
 from learnable.splits.folds import Fold
 from learnable.splits.panel import before
 from learnable.stats.cross_sections import rank_within

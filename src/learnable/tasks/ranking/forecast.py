@@ -5,9 +5,9 @@ import pandas as pd
 
 from learnable import pipeline
 from learnable.config.study import Variant
+from learnable.core.errors import UserError
 from learnable.data.calendar import on_calendar
 from learnable.data.extra import read_extra
-from learnable.errors import UserError
 from learnable.tasks.ranking.findings import leader
 from learnable.tasks.ranking.samples import MIN_TICKERS, in_universe, rows_of, to_panel
 from learnable.tasks.ranking.settings import Ranking

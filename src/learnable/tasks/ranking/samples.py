@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from learnable.core.errors import UserError
+from learnable.core.panel import Panel
 from learnable.data.calendar import numbered, on_calendar
 from learnable.data.cleaning import clean_prices
 from learnable.data.coverage import coverage_columns
@@ -13,8 +15,6 @@ from learnable.data.extra import Table, read_extra
 from learnable.data.frames import DELISTING_RETURN, Loaded, Note, Samples
 from learnable.data.sources import read_source
 from learnable.data.yahoo.stored import Receipt
-from learnable.errors import UserError
-from learnable.features.panel import Panel
 from learnable.tasks.ranking.settings import Ranking
 from learnable.tasks.ranking.universe import members_of, membership, most_traded
 

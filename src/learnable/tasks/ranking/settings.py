@@ -4,7 +4,7 @@ from pydantic import BeforeValidator, Field
 
 from learnable.config.fields import Count, Day, FeatureSets, Many, Name, Section, defaults
 from learnable.config.study import Forecasting, Members, is_yahoo, with_file_key
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.features import SIGNALS
 from learnable.splits.settings import PanelSplits
 

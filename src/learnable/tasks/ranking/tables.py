@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.config.study import NO_MODEL
 from learnable.stats.backtest import BASIS_POINT
 from learnable.stats.comparisons import compare, highest

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from learnable.config.settings import Statistics
+from learnable.config.sections import Statistics
 from learnable.features.signals import FORMULAS
 from learnable.stats.cross_sections import correlations, ranks
 from learnable.stats.dependence import Days

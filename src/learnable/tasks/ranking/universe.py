@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from learnable.core.errors import UserError, listing, options_under
+from learnable.core.panel import Panel
 from learnable.data.files.members import read_members
 from learnable.data.frames import Loaded, Note, of_table
-from learnable.errors import UserError, listing, options_under
-from learnable.features.panel import Panel
 from learnable.tasks.ranking.settings import Ranking
 
 LIQUIDITY_DAYS = 63

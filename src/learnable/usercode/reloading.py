@@ -12,10 +12,10 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
 
-from learnable.errors import UserError
-from learnable.libraries import Distribution, dependencies, distributions_in, library_folders
+from learnable.core.errors import UserError
+from learnable.core.system import changed_at
 from learnable.location import is_library_folder
-from learnable.system import changed_at
+from learnable.usercode.libraries import Distribution, dependencies, distributions_in, library_folders
 
 # Begins the name of a module that is loaded by its path.
 USERS_PREFIX = "_users_"

@@ -8,11 +8,11 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from learnable.config.checks import check_settings
 from learnable.config.fields import BadKey
-from learnable.config.settings import Settings
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 from learnable.location import WORKFLOW
+from learnable.study.settings import Settings
+from learnable.study.validation import check_settings
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -4,18 +4,21 @@ import json
 from pathlib import Path
 from typing import Any
 
-from learnable.config.docstrings import first_line
 from learnable.config.fields import as_target, natural_order
-from learnable.config.settings import Model, Settings
+from learnable.config.sections import Model
 from learnable.config.study import NO_MODEL, READING, Variant, is_yahoo
+from learnable.core.errors import UserError
 from learnable.data.yahoo.snapshot import Snapshot
-from learnable.errors import UserError
-from learnable.loading import Code
+from learnable.features.specs import FeatureSet
 from learnable.models import MODELS, SELECTORS, Estimator
+from learnable.models.specs import Fitting, Selection
 from learnable.registry import built_in, split_name
-from learnable.specs import FeatureSet, Fitting, Scoring, Selection, Trial
 from learnable.splits import PROTOCOLS, protocols_for
+from learnable.study.settings import Settings
+from learnable.study.specs import Scoring, Trial
 from learnable.tasks import TASKS
+from learnable.usercode.docstrings import first_line
+from learnable.usercode.loading import Code
 
 # In scikit-learn at large, 1 and 1.0 can differ: for `max_features` one is a count and the other a share.
 _ALWAYS_REAL = {"C", "alpha", "gamma", "learning_rate", "tol", "subsample"}

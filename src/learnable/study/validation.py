@@ -5,12 +5,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from learnable.config.settings import Settings
 from learnable.config.study import NO_MODEL, Study
-from learnable.errors import UserError, suggest
+from learnable.core.errors import UserError, suggest
 from learnable.models import MODELS, SELECTORS
 from learnable.registry import split_name
 from learnable.splits import ALL_DATES, protocols_for
+from learnable.study.settings import Settings
 from learnable.tasks import TASKS
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from learnable.config.study import Variant
 from learnable.models.fits import Fit
-from learnable.recipes import Recipes
 from learnable.report.page import render_card, render_page
 from learnable.report.terminal import summary
+from learnable.study.recipes import Recipes
 from learnable.tables import StudyTables
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from learnable.errors import UserError
-from learnable.reloading import USERS_PREFIX, before_loading
+from learnable.core.errors import UserError
+from learnable.usercode.reloading import USERS_PREFIX, before_loading
 
 
 class Code(NamedTuple):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from learnable.ledger import Try
-from learnable.specs import Trial
+from learnable.study.ledger import Try
+from learnable.study.specs import Trial
 
 MANY = "many tickers"
 _ROWS_DIGESTED = 5000

@@ -1,12 +1,10 @@
-"""The top level of a config. docs/configuration.md describes every setting."""
+"""The sections at the top level of a config, bar the studies."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, SerializeAsAny
+from pydantic import Field
 
-from learnable.config.fields import BadKey, Count, Many, Name, Parameter, Section, Target, as_list, defaults
-from learnable.config.study import Study
-from learnable.tasks import TASKS
+from learnable.config.fields import Count, Many, Parameter, Section, Target
 
 
 class OwnFeatures(Section):
@@ -46,21 +44,3 @@ class Yahoo(Section):
     retries: Annotated[int, Field(ge=0)] = 8
     max_unknown: Annotated[float, Field(ge=0, lt=1)] = 0.1
     session: Target | None = None
-
-
-def _study_of_its_task(given: Any) -> Study:
-    if not isinstance(given, dict) or given.get("task") not in list(TASKS):
-        raise BadKey("task", f"set it to {' or '.join(TASKS)}.")
-    return TASKS[given["task"]].settings.model_validate(given)
-
-
-class Settings(Section):
-    run: Annotated[list[str], BeforeValidator(as_list)]
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    studies: dict[Name, Annotated[SerializeAsAny[Study], BeforeValidator(_study_of_its_task)]]
-    features: dict[Name, OwnFeatures] = Field(default={})
-    selectors: dict[Name, OwnSelector] = Field(default={})
-    models: dict[Name, Model] = Field(default={})
-    statistics: Statistics = defaults()
-    plots: Plots = defaults()
-    yahoo: Yahoo = defaults()

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from learnable.errors import UserError
+from learnable.core.errors import UserError
 
 FILE, FORMAT = "tries.csv", 1
 # The share of weeks that must move alike for two series to be one: under one name, and under two.

@@ -10,15 +10,15 @@ from threadpoolctl import threadpool_limits
 
 from learnable import pipeline
 from learnable.config.fields import as_list
-from learnable.config.load import load_settings
-from learnable.errors import Option, UserError, Wording, worded_by
-from learnable.ledger import FILE, record_tries
+from learnable.core.errors import Option, UserError, Wording, worded_by
 from learnable.models import MODELS, SELECTORS
-from learnable.recipes import Recipes
 from learnable.registry import split_name
-from learnable.reloading import code_as_on_disk
-from learnable.result import Result
+from learnable.study.ledger import FILE, record_tries
+from learnable.study.load import load_settings
+from learnable.study.recipes import Recipes
+from learnable.study.result import Result
 from learnable.tasks import TASKS
+from learnable.usercode.reloading import code_as_on_disk
 
 _NAME = "study"
 _TOP_LEVEL = ("statistics", "plots", "yahoo")

@@ -1,0 +1,1 @@
+"""A whole study: its settings, its stages and its result."""

@@ -2,11 +2,12 @@
 
 import math
 import re
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from learnable.models.inputs import Form
+from learnable.models.kernels import is_rbf_svm, rbf_scores
 from learnable.models.predicting import decision_scores
 from learnable.models.prepare import Prepared
 from learnable.splits.folds import has_both_classes
@@ -17,25 +18,38 @@ MAX_GROUPS = 60
 
 
 def column_groups(names: list[str]) -> dict[str, list[int]]:
-    """A DFT term's real and imaginary parts move together, and so do neighbours among very many columns."""
-    groups: dict[str, list[int]] = {}
+    """Returns the positions of the columns that are shuffled together, by the name of each group.
+
+    A DFT term's real and imaginary parts move together, and so do neighbours among very many columns.
+    """
+    positions: dict[str, list[int]] = {}
     for position, name in enumerate(names):
-        groups.setdefault(re.sub(r"(term \d+) \((re|im)\)$", r"\1", name), []).append(position)
-    keys, size = list(groups), math.ceil(len(groups) / MAX_GROUPS)
-    bundles = [keys[start : start + size] for start in range(0, len(keys), size)]
-    return {" to ".join(dict.fromkeys([b[0], b[-1]])): [p for key in b for p in groups[key]] for b in bundles}
+        feature = re.sub(r"(term \d+) \((re|im)\)$", r"\1", name)
+        positions.setdefault(feature, []).append(position)
+
+    features = list(positions)
+    size = math.ceil(len(features) / MAX_GROUPS)
+    groups = {}
+    for start in range(0, len(features), size):
+        members = features[start : start + size]
+        name = members[0] if len(members) == 1 else f"{members[0]} to {members[-1]}"
+        groups[name] = [position for member in members for position in positions[member]]
+    return groups
 
 
-def permutation_importance(model: Any, prepared: Prepared, form: Form, seed: int) -> dict[str, float]:
-    """How far the AUC falls when each group of columns is shuffled across the test rows."""
+def permutation_importance(model: BaseEstimator, prepared: Prepared, form: Form, seed: int) -> dict[str, float]:
+    """Returns how far the AUC falls when each group of columns is shuffled across the test rows."""
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(prepared.test_samples))[:MAX_ROWS]
-    values, labels = prepared.untransformed_test.to_numpy()[rows], prepared.final.test_labels[rows]
+    values = prepared.untransformed_test.to_numpy()[rows]
+    labels = prepared.final.test_labels[rows]
     if not has_both_classes(labels):
         return {}
 
-    def auc_on(transformed: np.ndarray) -> float:
-        return auc(labels, decision_scores(model, form.of(transformed, prepared.final.names)))
+    def auc_on(features: np.ndarray) -> float:
+        if form is Form.SHARED and is_rbf_svm(model):
+            return auc(labels, rbf_scores(model, features))
+        return auc(labels, decision_scores(model, form.of(features, prepared.final.names)))
 
     intact = prepared.final.test[rows]
     baseline = auc_on(intact)
@@ -44,7 +58,10 @@ def permutation_importance(model: Any, prepared: Prepared, form: Form, seed: int
     for name, columns in column_groups(list(prepared.untransformed_test.columns)).items():
         shuffled = values.copy()
         shuffled[:, columns] = values[:, columns][order]
-        seen = prepared.transformer.transform(shuffled)
-        unused = np.array_equal(seen, intact)
-        drops[name] = 0.0 if unused else baseline - auc_on(seen)
+        transformed = prepared.transformer.transform(shuffled)
+        if np.array_equal(transformed, intact):
+            # The selector has dropped these columns.
+            drops[name] = 0.0
+        else:
+            drops[name] = baseline - auc_on(transformed)
     return drops

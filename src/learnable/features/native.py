@@ -61,6 +61,7 @@ def report_reads_to(listener: Listener) -> None:
 
 
 def _wrap_readers(library: str, listener: Listener, module: ModuleType) -> None:
+    """Has each of the module's readers tell the listener what it reads."""
     wrappers = {}
     for name in READERS[library]:
         class_name, _, attribute = name.rpartition(".")
@@ -78,8 +79,11 @@ def _wrap_readers(library: str, listener: Listener, module: ModuleType) -> None:
 
 
 def _wrapped(reader: Callable[..., object], listener: Listener, is_method: bool, takes_sql: bool) -> object:
+    """Returns a stand-in for the reader, which tells the listener before it reads."""
+
     def call(*args: object, **kwargs: object) -> object:
-        listener(_files_read(args[1:] if is_method else args, kwargs, takes_sql))
+        given = args[1:] if is_method else args
+        listener(_files_read(given, kwargs, takes_sql))
         return reader(*args, **kwargs)
 
     if isinstance(reader, type):
@@ -89,17 +93,27 @@ def _wrapped(reader: Callable[..., object], listener: Listener, is_method: bool,
 
 
 def _replace_everywhere(wrappers: Mapping[int, object], library: str) -> None:
-    """A notebook may have run `from polars import read_csv` long ago, and the library has its own such imports."""
+    """Rebinds each name for a reader, in its library and in the user's modules. `wrappers` are by the reader's id.
+
+    A notebook may have run `from polars import read_csv` long ago, and the library has its own such imports.
+    """
     for name, module in list(sys.modules.items()):
+        if not isinstance(module, ModuleType):
+            continue
         names = getattr(module, "__dict__", {})
-        is_another_library = name.partition(".")[0] != library and is_library_folder(str(names.get("__file__")))
-        if isinstance(module, ModuleType) and not is_another_library:
-            for key, value in list(names.items()):
-                if id(value) in wrappers:
-                    names[key] = wrappers[id(value)]
+        if name.partition(".")[0] != library and _is_installed(str(names.get("__file__"))):
+            continue
+        for key, value in list(names.items()):
+            if id(value) in wrappers:
+                names[key] = wrappers[id(value)]
+
+
+# Thousands of modules are asked about again for each library.
+_is_installed = functools.cache(is_library_folder)
 
 
 def _files_read(args: Sequence[object], kwargs: Mapping[str, object], takes_sql: bool) -> Iterator[str]:
+    """Yields the files that a reader will read, given these arguments."""
     mode = args[1] if len(args) > 1 else kwargs.get("mode")
     if isinstance(mode, str) and mode in ("w", "wb"):
         return
@@ -107,7 +121,8 @@ def _files_read(args: Sequence[object], kwargs: Mapping[str, object], takes_sql:
         yield from _files_named(source)
         if takes_sql and isinstance(source, str):
             # Other quoted text, such as '.' or '*', names no file.
-            yield from _files_named([text for text in _QUOTED_IN_SQL.findall(source) if re.search(r"\.\w+$", text)])
+            with_suffix = [text for text in _QUOTED_IN_SQL.findall(source) if re.search(r"\.\w+$", text)]
+            yield from _files_named(with_suffix)
 
 
 def _files_named(source: object) -> Iterator[str]:

@@ -5,18 +5,26 @@ import pandas as pd
 
 from learnable.features.volatility import daily_volatility, has_range
 
+# The columns that closes alone cannot give.
 NEED_A_RANGE = ("open_to_close", "high_to_low")
 
 
 def technical(bars: pd.DataFrame, lags: list[int], periods: list[int], window: int) -> pd.DataFrame:
-    """Ratios within a day use raw prices, and comparisons across days use adjusted ones."""
+    """Returns each day's bar, volatility, recent returns and trend flags.
+
+    Ratios within a day use raw prices, and comparisons across days use adjusted ones.
+    """
     close = bars["adj_close"]
     log_return = np.log(close).diff()
-    ratios = [np.log(bars["close"] / bars["open"]), np.log(bars["high"] / bars["low"])]
-    columns = dict(zip(NEED_A_RANGE, ratios, strict=True)) if has_range(bars) else {}
+    columns = {}
+    if has_range(bars):
+        columns["open_to_close"] = np.log(bars["close"] / bars["open"])
+        columns["high_to_low"] = np.log(bars["high"] / bars["low"])
     columns["sigma"] = daily_volatility(bars, window)
-    columns |= {f"return_{lag}": log_return.shift(lag) for lag in lags}
-    columns |= {f"up_{lag}": _above(log_return.shift(lag), 0) for lag in lags}
+    for lag in lags:
+        columns[f"return_{lag}"] = log_return.shift(lag)
+    for lag in lags:
+        columns[f"up_{lag}"] = _above(log_return.shift(lag), 0)
     for days in periods:
         columns[f"momentum_{days}"] = _above(close, close.shift(days))
         columns[f"above_sma_{days}"] = _above(close, close.rolling(days).mean())
@@ -25,5 +33,6 @@ def technical(bars: pd.DataFrame, lags: list[int], periods: list[int], window: i
 
 
 def _above(value: pd.Series, level: pd.Series | float) -> pd.Series:
+    """Returns 1 where the value is above the level, 0 where it is not, and NaN where either is missing."""
     difference = value - level
     return (difference > 0).astype(float).where(difference.notna())

@@ -36,11 +36,11 @@ class _Package:
 
     @property
     def is_installed(self) -> bool:
-        return any(map(is_library_folder, self.files[:1]))
+        return bool(self.files) and is_library_folder(self.files[0])
 
     @property
     def is_compiled(self) -> bool:
-        """Python cannot load such a module twice."""
+        """Whether it has a compiled module, which Python cannot load twice."""
         return any(file.endswith(tuple(EXTENSION_SUFFIXES)) for file in self.files)
 
     def is_edited_since(self, moment: float) -> bool:
@@ -106,8 +106,9 @@ def code_as_on_disk() -> Iterator[None]:
 def before_loading(source: str) -> None:
     """Is told of each user's module or file that is about to be loaded. A study that names none is left alone."""
     with _lock:
-        for study in _studies[:1]:
-            study.begin(named=source.partition(".")[0])
+        # A study within another leaves this to the outer one.
+        if _studies:
+            _studies[0].begin(named=source.partition(".")[0])
 
 
 def _loaded_packages() -> dict[str, _Package]:
@@ -132,9 +133,11 @@ def _outdated(packages: dict[str, _Package], named: str) -> dict[str, _Package]:
     import psutil
 
     started = psutil.Process().create_time() - _CLOCK_SECONDS
-    edited = {name for name, package in packages.items() if package.is_edited_since(_imported_after.get(name, started))}
-    # A file that is loaded by its path is compared with its module each time.
-    edited = {name for name in edited if not name.startswith(USERS_PREFIX)}
+    edited = set()
+    for name, package in packages.items():
+        # A file that is loaded by its path is compared with its module each time.
+        if not name.startswith(USERS_PREFIX) and package.is_edited_since(_imported_after.get(name, started)):
+            edited.add(name)
     if not edited:
         return {}
     needed = _needed_by_learnable()
@@ -157,6 +160,7 @@ def _outdated(packages: dict[str, _Package], named: str) -> dict[str, _Package]:
 
 
 def _needed_by_learnable() -> set[str]:
+    """Returns the top-level modules that learnable itself needs, which are never imported anew."""
     installed: dict[str, Distribution] = {}
     for folder in reversed(library_folders()):
         installed |= distributions_in(Path(folder))
@@ -164,7 +168,7 @@ def _needed_by_learnable() -> set[str]:
 
 
 def _remove_bytecode(package: _Package) -> None:
-    """An edit that keeps a file's size, within a second of the last, would pass for no edit."""
+    """Removes the package's bytecode, by which an edit of the same size within a second would pass for none."""
     for file in package.files:
         with suppress(OSError):
             os.remove(importlib.util.cache_from_source(file))

@@ -10,7 +10,8 @@ import warnings
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from typing import Any
+
+from sklearn.base import BaseEstimator
 
 LIGHTGBM = "lightgbm"
 XGBOOST = "xgboost"
@@ -26,7 +27,7 @@ _XGBOOST_ALIASES = [
 ]
 
 
-def library_of(estimator: Any) -> str | None:
+def library_of(estimator: object) -> str | None:
     """Returns LIGHTGBM or XGBOOST for their estimators and subclasses of them, and None for any other."""
     for ancestor in type(estimator).__mro__:
         package = ancestor.__module__.partition(".")[0]
@@ -35,14 +36,14 @@ def library_of(estimator: Any) -> str | None:
     return None
 
 
-def declared_parameters(estimator: Any) -> dict[str, Any]:
+def declared_parameters(estimator: BaseEstimator) -> dict[str, object]:
     """Returns the default of each parameter that the constructors of the class and its ancestors name."""
     return _declared_by(type(estimator))  # type: ignore[arg-type]
 
 
 @cache
-def _declared_by(estimator_class: type) -> dict[str, Any]:
-    defaults: dict[str, Any] = {}
+def _declared_by(estimator_class: type) -> dict[str, object]:
+    defaults: dict[str, object] = {}
     for ancestor in estimator_class.__mro__:
         constructor = vars(ancestor).get("__init__")
         if not inspect.isfunction(constructor):
@@ -53,7 +54,7 @@ def _declared_by(estimator_class: type) -> dict[str, Any]:
     return defaults
 
 
-def spellings(estimator: Any, name: str) -> list[str]:
+def spellings(estimator: BaseEstimator, name: str) -> list[str]:
     """Returns all the names that the estimator knows for a parameter, this one included."""
     library = library_of(estimator)
     if library is None:
@@ -65,7 +66,7 @@ def spellings(estimator: Any, name: str) -> list[str]:
     return [name]
 
 
-def native_parameters(booster: Any) -> set[str]:
+def native_parameters(booster: BaseEstimator) -> set[str]:
     """Returns the names that the library behind the estimator reads."""
     if library_of(booster) == LIGHTGBM:
         return {name for group in _lightgbm_aliases() for name in group}
@@ -74,13 +75,14 @@ def native_parameters(booster: Any) -> set[str]:
 
 @cache
 def _lightgbm_aliases() -> list[list[str]]:
+    """Returns the names of each of LightGBM's parameters."""
     # LightGBM has no public list of its parameters.
     aliases = import_module("lightgbm.basic")._ConfigAliases._get_all_param_aliases()
     return list(aliases.values())
 
 
-def _read_by_xgboost(booster: Any) -> set[str]:
-    """What it reads depends on the booster and the objective, so an untrained model is asked for its settings."""
+def _read_by_xgboost(booster: BaseEstimator) -> set[str]:
+    """Returns the settings of an untrained model, since what XGBoost reads depends on the booster and objective."""
     deciding = ("booster", "objective", "tree_method", "updater", "quantile_alpha", "num_class")
     given = booster.get_xgb_params()
     params = {name: given[name] for name in deciding if given.get(name) is not None}
@@ -91,7 +93,8 @@ def _read_by_xgboost(booster: Any) -> set[str]:
     return {"verbosity", "eval_metric", *_settings_in(settings)}
 
 
-def _settings_in(config: Any) -> Iterator[str]:
+def _settings_in(config: object) -> Iterator[str]:
+    """Yields every key of XGBoost's saved config, at any depth."""
     if isinstance(config, list):
         for section in config:
             yield from _settings_in(section)

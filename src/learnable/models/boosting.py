@@ -15,9 +15,11 @@ class Trees(xgboost.XGBRegressor):
         self.booster_ = None
         if self._needs_xgboosts_own_fit():
             return super().fit(X, y)  # type: ignore[return-value]
+        step = len(X) // _ROWS_BINNED + 1
+        sample = X[::step]
         settings = {"max_bin": self.max_bin, "nthread": self.n_jobs}
         with xgboost.config_context(verbosity=self.verbosity):
-            edges = xgboost.QuantileDMatrix(X[:: len(X) // _ROWS_BINNED + 1], **settings)  # type: ignore[arg-type]
+            edges = xgboost.QuantileDMatrix(sample, **settings)  # type: ignore[arg-type]
             rows = xgboost.QuantileDMatrix(X, y, ref=edges, **settings)  # type: ignore[arg-type]
             self.booster_ = xgboost.train(self.get_xgb_params(), rows, self.get_num_boosting_rounds())
         return self
@@ -28,7 +30,7 @@ class Trees(xgboost.XGBRegressor):
         return self.booster_.inplace_predict(X)
 
     def _needs_xgboosts_own_fit(self) -> bool:
-        """Whether a parameter is set that the short cut would not pass on, or that rules out binning first."""
+        """Returns whether a parameter is set that the short cut would not pass on, or that rules out binning first."""
         not_passed_on = [self.callbacks, self.early_stopping_rounds, self.feature_types, self.feature_weights]
         return (
             any(value is not None for value in not_passed_on)

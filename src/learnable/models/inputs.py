@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 
 from learnable.core.errors import UserError, listing
 from learnable.models.failures import FAILURES, described, explained
@@ -22,7 +23,7 @@ class Form(Enum):
     FRAMES = auto()
     ARRAYS = auto()
 
-    def of(self, values: np.ndarray, names: Sequence[str]) -> Any:
+    def of(self, values: np.ndarray, names: Sequence[str]) -> np.ndarray | pd.DataFrame:
         """Returns the features in this form."""
         if self is Form.SHARED:
             return values
@@ -31,7 +32,7 @@ class Form(Enum):
             return copied
         return pd.DataFrame(copied, columns=list(names), copy=False)
 
-    def ready(self, estimator: Any) -> Any:
+    def ready(self, estimator: BaseEstimator) -> BaseEstimator:
         """Returns the unfitted estimator, able to take this form."""
         return with_plain_names(estimator) if self is Form.FRAMES else estimator
 

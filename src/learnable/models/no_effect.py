@@ -1,6 +1,6 @@
 """Parameters that a built-in model takes, but that do nothing as it is fitted here."""
 
-from typing import Any
+from sklearn.base import BaseEstimator
 
 from learnable.core.errors import UserError
 from learnable.models.boosters import XGBOOST, declared_parameters, library_of, native_parameters
@@ -26,7 +26,7 @@ _ALWAYS = {
 }
 
 
-def refuse_no_effect(models: list[Any], settings: dict[str, str]) -> None:
+def refuse_no_effect(models: list[BaseEstimator], settings: dict[str, str]) -> None:
     """Refuses a parameter that has an effect at no point of the grid.
 
     `models` has the built-in model at each point, and `settings` says where the config gives each parameter.
@@ -42,8 +42,8 @@ def refuse_no_effect(models: list[Any], settings: dict[str, str]) -> None:
             raise UserError(f"it has no effect, since {reasons[0][name]}.", advice, setting=setting)
 
 
-def _reasons(model: Any) -> dict[str, str]:
-    """Why each parameter that has no effect on this model has none."""
+def _reasons(model: BaseEstimator) -> dict[str, str]:
+    """Returns the parameters that have no effect on this model, each with the reason."""
     kind = type(model).__name__
     reasons = {}
     if library_of(model) == XGBOOST:
@@ -55,7 +55,7 @@ def _reasons(model: Any) -> dict[str, str]:
     return reasons | _ALWAYS.get(kind, {})
 
 
-def _of_xgboost(model: Any) -> dict[str, str]:
+def _of_xgboost(model: BaseEstimator) -> dict[str, str]:
     native = native_parameters(model)
     unread = [name for name in model.get_xgb_params() if name in declared_parameters(model) and name not in native]
     reasons = dict.fromkeys(unread, "this booster and objective do not use it")
@@ -65,7 +65,7 @@ def _of_xgboost(model: Any) -> dict[str, str]:
     return reasons
 
 
-def _of_svc(model: Any) -> dict[str, str]:
+def _of_svc(model: BaseEstimator) -> dict[str, str]:
     reasons = {}
     if model.kernel != "poly":
         reasons["degree"] = "the kernel is not `poly`"
@@ -78,7 +78,7 @@ def _of_svc(model: Any) -> dict[str, str]:
     return reasons
 
 
-def _of_ridge(model: Any) -> dict[str, str]:
+def _of_ridge(model: BaseEstimator) -> dict[str, str]:
     if model.positive or model.solver not in ("auto", "cholesky", "svd"):
         return {}
     return dict.fromkeys(["max_iter", "tol", "random_state"], "this solver finds the exact solution in one step")

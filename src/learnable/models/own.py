@@ -1,8 +1,8 @@
 """Builds the scikit-learn models and selectors that a config names."""
 
-from typing import Any
+from collections.abc import Mapping
 
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 
 from learnable.core.errors import UserError, blaming
 from learnable.models.failures import explained
@@ -15,17 +15,18 @@ from learnable.models.parameters import (
     settle_aliases,
     with_number_keys,
 )
+from learnable.models.selectors import Training
 from learnable.usercode.loading import Code, load
 
 _NOT_BUILT = "it cannot be built as a scikit-learn estimator. That failed"
 
 
-def own_model(seed: int, estimator: Code, name: str, kind: str) -> Any:
+def own_model(seed: int, estimator: Code, name: str, kind: str) -> BaseEstimator:
     """Returns a new, unfitted model. `kind` is "classifier" or "regressor"."""
     setting = f"models.{name}"
     is_of_kind = is_classifier if kind == "classifier" else is_regressor
     with blaming(setting), explained(setting, _NOT_BUILT):
-        model = _build(estimator, seed, setting)
+        model = _construct(estimator, seed, setting)
         if not is_of_kind(model):
             raise UserError(
                 f"{type(model).__name__} is not a scikit-learn {kind}.",
@@ -35,11 +36,11 @@ def own_model(seed: int, estimator: Code, name: str, kind: str) -> Any:
     return model
 
 
-def own_selector(training: Any, estimator: Code, name: str) -> Any:
+def own_selector(training: Training, estimator: Code, name: str) -> BaseEstimator:
     """Returns a new, unfitted selector."""
     setting = f"selectors.{name}"
     with blaming(setting), explained(setting, _NOT_BUILT):
-        selector = _build(estimator, training.seed, setting)
+        selector = _construct(estimator, training.seed, setting)
         refuse_unread_keywords([selector], setting)
     if not hasattr(selector, "transform"):
         raise UserError(
@@ -50,25 +51,33 @@ def own_selector(training: Any, estimator: Code, name: str) -> Any:
     return selector
 
 
-def _build(value: Any, seed: int, setting: str) -> Any:
-    """Code with `params` is an estimator to construct; code without is a function to pass on."""
+def _build(value: object, seed: int, setting: str) -> object:
+    """Returns a parameter's value, with all the code that it names loaded or built."""
     if isinstance(value, Code):
+        # With `params` it is an estimator to construct, and without, a function to pass on.
         if "params" in value.args:
             return _construct(value, seed, setting)
         return load(value.target)
-    if type(value) in (list, tuple):
+    # A named tuple is left as it is.
+    if type(value) is list or type(value) is tuple:
         return type(value)(_build(inner, seed, setting) for inner in value)
     if isinstance(value, dict):
-        return with_number_keys({name: _build(inner, seed, setting) for name, inner in value.items()})
+        return _build_each(value, seed, setting)
     if is_estimator(value):
         # Given from Python. Fitting must not change the user's object.
         return clone(value)
     return value
 
 
-def _construct(code: Code, seed: int, setting: str) -> Any:
+def _build_each(values: Mapping[str, object], seed: int, setting: str) -> dict[str, object]:
+    """Returns the mapping with each value built."""
+    return with_number_keys({name: _build(value, seed, setting) for name, value in values.items()})
+
+
+def _construct(code: Code, seed: int, setting: str) -> BaseEstimator:
+    """Returns the estimator that the code names, with its `params`, and the seed wherever it has none."""
     maker = load(code.target)
-    params = _build(code.args["params"], seed, setting)
+    params = _build_each(code.args["params"], seed, setting)
     if is_estimator(maker):
         estimator = clone(maker)
         settle_aliases(estimator)

@@ -19,10 +19,11 @@ class PlainNames(BaseEstimator):
     def __init__(self, rejected: str) -> None:
         self.rejected = rejected
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: object, y: object = None) -> Self:
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Any) -> object:
+        """Returns the frame with its columns renamed. It comes from the user's own step, so may be of any type."""
         if not hasattr(X, "columns"):
             return X
         given = [str(name) for name in X.columns]
@@ -37,7 +38,7 @@ class PlainNames(BaseEstimator):
         return renamed
 
 
-def with_plain_names(model: Any) -> Any:
+def with_plain_names(model: BaseEstimator) -> BaseEstimator:
     """Returns the model with a renaming step before each booster: alone, ending a pipeline, or in an ensemble.
 
     The steps before a booster still see the true names. Pipelines and ensembles are changed in place.
@@ -57,8 +58,8 @@ def with_plain_names(model: Any) -> Any:
     return model
 
 
-def _as_pipeline(estimator: Any) -> Any:
-    """A booster as a pipeline of one step, and anything else as it is."""
+def _as_pipeline(estimator: BaseEstimator) -> BaseEstimator:
+    """Returns a booster as a pipeline of one step, and anything else as it is."""
     if library_of(estimator) is None:
         return estimator
     return Pipeline([("booster", estimator)])

@@ -30,12 +30,13 @@ def study_of(args):
 
 
 def samples_of(args):
+    from learnable.study import stages
     from learnable.study.load import load_settings
-    from learnable.tasks.ranking.samples import calendar_prices, make_samples
+    from learnable.study.recipes import Recipes
 
-    study = load_settings({"run": ["ranking"], "studies": {"ranking": study_of(args)}}).studies["ranking"]
-    samples, history, *_ = make_samples(calendar_prices(None, study)[0], None, study)
-    return samples, history.panel
+    recipes = Recipes("ranking", load_settings({"run": ["ranking"], "studies": {"ranking": study_of(args)}}))
+    samples = stages.samples(recipes.samples(), stages.prices(recipes.prices(), None), None).samples
+    return samples.table, samples.panel
 
 
 def keep_some(args):

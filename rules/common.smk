@@ -121,7 +121,7 @@ def features_and_folds(wildcards):
 
 
 def what_is_fitted(wildcards):
-    shards = plan.studies[wildcards.study].shards(wildcards.model)
+    shards = plan.shards(wildcards)
     if shards > 1:
         path = "results/{study}/work/refits/{features}/{selector}/{model}/{protocol}/{shard}.pickle"
         return {"shards": expand(path, **wildcards, shard=range(shards))}
@@ -138,6 +138,15 @@ def what_is_fitted(wildcards):
 def each_variant(path):
     """Features x selectors x models x protocols, with the baselines and the sweep's terms."""
     return lambda wildcards: expand(path, zip, **plan.variants(wildcards.study))
+
+
+def own_table_names():
+    """A pattern for them, which matches nothing if the run has none."""
+    return "|".join(table for _, table in plan.own_files()) or "(?!)"
+
+
+def each_own_table(path):
+    return [path.format(study=study, table=table) for study, table in plan.own_files()]
 
 
 def each_rival(path):

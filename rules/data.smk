@@ -53,7 +53,7 @@ rule samples:
         key=key_files("{study}/samples"),
     output:
         samples="results/{study}/samples.parquet",
-        history="results/{study}/work/history.pickle",
+        panel="results/{study}/work/panel.pickle",
         quality="results/{study}/work/quality.parquet",
         moves="results/{study}/work/moves.pickle",
         quality_csv="results/{study}/data_quality.csv",

@@ -2,7 +2,7 @@ rule features:
     """Compute one feature set, and check it for leaks."""
     input:
         samples="results/{study}/samples.parquet",
-        history="results/{study}/work/history.pickle",
+        panel="results/{study}/work/panel.pickle",
         files=users_files("{study}/features/{features}"),
         key=key_files("{study}/features/{features}"),
     output:

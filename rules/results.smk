@@ -35,7 +35,7 @@ rule score:
         ),
         folds=each_protocol("results/{study}/folds/{protocol}.parquet"),
         samples="results/{study}/samples.parquet",
-        history="results/{study}/work/history.pickle",
+        panel="results/{study}/work/panel.pickle",
         quality="results/{study}/work/quality.parquet",
         moves="results/{study}/work/moves.pickle",
         rivals=each_rival("results/{study}/work/tries.pickle"),
@@ -53,7 +53,6 @@ rule score:
             category="{study}",
             subcategory="Tables",
         ),
-        sweep="results/{study}/sweep.csv",
         comparisons="results/{study}/comparisons.csv",
         baselines="results/{study}/baselines.csv",
         timings="results/{study}/timings.csv",
@@ -73,6 +72,30 @@ rule score:
         tables=folder_of_results("results/{study}/tables"),
     script:
         "../scripts/score.py"
+
+
+rule table:
+    """Write a table that only the study's own task has, such as the sweep of a charts study."""
+    input:
+        study="results/{study}/work/study.pickle",
+        key=key_files("{study}/table/{table}"),
+    output:
+        table="results/{study}/{table}.csv",
+    log:
+        "results/{study}/logs/table/{table}.log",
+    benchmark:
+        "results/{study}/work/benchmarks/table/{table}.tsv"
+    localrule: True
+    wildcard_constraints:
+        table=own_table_names(),
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_of("table"),
+        runtime=minutes_of("table"),
+    script:
+        "../scripts/table.py"
 
 
 rule plot:
@@ -105,6 +128,7 @@ rule report:
     input:
         studies=expand("results/{study}/work/study.pickle", study=plan.studies),
         figures=expand("results/{study}/plots/figures.json", study=plan.studies),
+        tables=each_own_table("results/{study}/{table}.csv"),
         # For `snakemake --report`, which looks for patterns only in a folder that exists before the run.
         pictures=report(
             ancient("."),

@@ -1,8 +1,6 @@
-import json
-
 from learnable.workflow.warm import running
 
 with running(snakemake) as job:
-    from learnable import pipeline
+    from learnable.workflow import steps
 
-    job.write(receipt=json.dumps(pipeline.download(job.spec, job.options)))
+    steps.download(job)

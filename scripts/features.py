@@ -1,6 +1,6 @@
 from learnable.workflow.warm import running
 
 with running(snakemake) as job:
-    from learnable import pipeline
+    from learnable.workflow import steps
 
-    job.write(features=pipeline.features(job.spec, job.read("samples"), job.read("history")))
+    steps.features(job)

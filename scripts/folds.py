@@ -1,7 +1,6 @@
 from learnable.workflow.warm import running
 
 with running(snakemake) as job:
-    from learnable import pipeline
-    from learnable.splits.folds import to_table
+    from learnable.workflow import steps
 
-    job.write(folds=to_table(pipeline.folds(job.spec, job.read("samples"))))
+    steps.folds(job)

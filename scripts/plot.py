@@ -1,6 +1,6 @@
 from learnable.workflow.warm import running
 
 with running(snakemake) as job:
-    from learnable.report.figures.gallery import draw_all
+    from learnable.workflow import last_steps
 
-    job.write(plots=lambda path: draw_all(job.read("study"), path, job.spec.dpi, job.spec.formats, snakemake.threads))
+    last_steps.plot(job, snakemake.threads)

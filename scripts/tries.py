@@ -1,7 +1,6 @@
 from learnable.workflow.warm import running
 
 with running(snakemake) as job:
-    from learnable import pipeline
+    from learnable.workflow import last_steps
 
-    samples, moves = job.read("samples"), job.read("moves")
-    job.write(tries=pipeline.tries(job.spec, samples, moves, job.read_each("predictions")))
+    last_steps.tries(job)

@@ -13,8 +13,13 @@ import pytest
 import yaml
 
 from learnable import evaluate
+from learnable.data.panels import to_panel
 from learnable.data.simulated import stock_returns, ticker_names, to_bars
-from learnable.study.load import merge
+from learnable.study.in_process import run_study
+from learnable.study.load import load_settings, merge
+from learnable.study.recipes import Recipes
+from learnable.tasks.direction.samples import study_samples
+from learnable.tasks.direction.settings import Direction
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -65,6 +70,18 @@ def quick(prices, **keys):
     screening = {"adf_level": None, "vif_limit": None}
     cheap = {"selectors": ["all"], "models": model, "splits": {"cv_splits": 2}, "screening": screening}
     return evaluate(prices, **cheap | {"statistics": {"resamples": 200}, "plots": {"dpi": 50}} | keys)
+
+
+def day_samples(prices, fits_models=True, **keys):
+    """The samples of a direction study with these settings, from prices that are not cleaned."""
+    settings = Direction(task="direction", **keys).model_copy(update={"fits_models": fits_models})
+    return study_samples(to_panel(prices), settings)
+
+
+def scores_of_config(config):
+    """The scores of the one study in a config, run in this process."""
+    settings = load_settings(config)
+    return run_study(Recipes(settings.run[0], settings), list).study.frame("scores")
 
 
 def study(name, **changes):

@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from harness import ROOT, SMALL, Project, market, only, series
+from harness import ROOT, SMALL, Project, market, only, scores_of_config, series
 
-from learnable import UserError, audit, cli, evaluate, pipeline
+from learnable import UserError, audit, cli, evaluate
 from learnable.core.errors import Option
 from learnable.study.load import load_settings, merge
-from learnable.study.recipes import Recipes
 
 # No day is past the 12th or beside a weekend, so neither the order of day and month nor the zone shows.
 DAYS = pd.DatetimeIndex([day for day in pd.date_range("2019", "2021") if day.day <= 12 and day.weekday() in (1, 2, 3)])
@@ -91,7 +90,7 @@ def by_config(settings, **more):
     study = {"task": "ranking", "prices": "prices.csv", "extra": {"x": "scores.csv"}, **RANKING, **more}
     del study["tries"]
     config = {"run": ["s"], "studies": {"s": merge(study | {"universe": {"members": "members.csv"}}, settings)}}
-    return pipeline.run_study(Recipes("s", load_settings(config)), list)[2].tables["scores"]
+    return scores_of_config(config)
 
 
 def by_evaluate(settings, **more):
@@ -215,7 +214,7 @@ def by_study(interface, task, prices, settings):
     if interface == "evaluate":
         return evaluate(prices, task, tries=None, **settings).scores
     config = {"run": ["s"], "studies": {"s": {"task": task, "prices": prices, **settings}}}
-    return pipeline.run_study(Recipes("s", load_settings(config)), list)[2].tables["scores"]
+    return scores_of_config(config)
 
 
 PANEL, CAPS = market(24, 280)
@@ -293,5 +292,5 @@ def test_every_function_that_offers_an_option_is_followed_here():
     member_dates.refuse_unread_dates
     member_dates._of_one_column member_dates._which_bounds member_flags._does_it_count member_flags.find_flags
     numbers.decimal_mark scores._one_step screening.screen settings.check
-    sources.refuse_for_other_tickers study.study_of ticker_columns.ticker_advice"""
+    sources.refuse_for_other_tickers auditor.examine ticker_columns.ticker_advice"""
     assert found - plumbing == set(followed.split())

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from harness import market, series
 
-from learnable import evaluate, pipeline
-from learnable.tasks import TASKS
+from learnable import evaluate
+from learnable.study import stages
+from learnable.tasks.built_in import TASKS
 
 FIELDS = ["open", "high", "low", "close", "adj_close"]
 
@@ -27,11 +28,11 @@ def disturbed(prices, after):
 @pytest.fixture
 def run_study(monkeypatch):
     """Gives a study's features and its predictions, each by day."""
-    computed, compute = [], pipeline.features
+    computed, compute = [], stages.features
 
-    def recorded(spec, samples, history):
-        table = compute(spec, samples, history)
-        computed.append(table.set_axis(samples["end"]).sort_index(kind="stable"))
+    def recorded(spec, samples):
+        table = compute(spec, samples)
+        computed.append(table.set_axis(samples.table["end"]).sort_index(kind="stable"))
         return table
 
     def run(prices, **keys):
@@ -39,7 +40,7 @@ def run_study(monkeypatch):
         index = ["end", "ticker", "features", "selector", "model", "protocol"]
         return computed.pop(), predictions.set_index(index)[["score", "predicted"]].sort_index()
 
-    monkeypatch.setattr(pipeline, "features", recorded)
+    monkeypatch.setattr(stages, "features", recorded)
     return run
 
 
@@ -50,7 +51,7 @@ def assert_only_the_future_moves(run, prices, cut):
         assert not before.equals(after)
 
 
-@pytest.mark.parametrize("features", [name.replace("_K", "_7") for name in TASKS["charts"].feature_sets])
+@pytest.mark.parametrize("features", [name.replace("_K", "_7") for name in TASKS["charts"].feature_sets()])
 def test_charts(run_study, features):
     prices, caps = market()
     keys = {
@@ -90,7 +91,7 @@ def test_this_check_catches_a_look_at_tomorrows_range(run_study, monkeypatch, ra
     def leaky(bars, **_):
         return bars.eval(ratio).shift(-1).round(9).to_frame("peek")
 
-    monkeypatch.setattr(TASKS["direction"].feature_sets["technical"].target.replace(":", "."), leaky)
+    monkeypatch.setattr("learnable.tasks.direction.feature_sets.technical", leaky)
     prices, keys = series(), {"selectors": ["all"], "models": ["logistic"], "splits": {"cv_splits": 2}}
     with pytest.raises(AssertionError, match='column name="peek"'):
         assert_only_the_future_moves(partial(run_study, **keys), prices, prices["date"].iloc[380])

@@ -62,7 +62,7 @@ def test_respellings_give_the_same_model():
 
 
 def test_the_sweep_fits_each_distinct_dataset_once():
-    variants = load_settings(study("market_cap", protocols=["random"])).studies["market_cap"].variants()
+    variants = Recipes("market_cap", load_settings(study("market_cap", protocols=["random"]))).variants
     complex_terms = sorted(int(v.features[8:]) for v in variants if v.features.startswith("complex"))
     assert complex_terms == [5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 51]
     assert len(variants) == 2 * 11 + 1 + 3

@@ -7,6 +7,7 @@ from harness import SHARED, market, needs_shared, quick, series
 
 from learnable import evaluate
 from learnable.core.errors import UserError
+from learnable.core.panel import Panel
 from learnable.data.extra import read_extra
 from learnable.tasks.direction.settings import Direction
 
@@ -20,8 +21,8 @@ DAYS = pd.bdate_range("2020-01-01", "2020-12-31").drop("2020-01-20")
 def joined(file, tickers=("A",), **keys):
     """Each column, as a frame of days by tickers."""
     study = Direction(task="direction", extra={"x": {"file": file, **keys}})
-    (table,) = read_extra(study, pd.DataFrame({"ticker": tickers}))
-    return {name: pd.DataFrame(values, DAYS, tickers) for name, values in table.as_of(DAYS, pd.Index(tickers))}
+    (table,) = read_extra(study, Panel(DAYS, pd.Index(tickers), {}, np.ones((len(DAYS), len(tickers)), bool)))
+    return {name: pd.DataFrame(values, DAYS, tickers) for name, values in table.as_of(DAYS, pd.Index(tickers)).items()}
 
 
 def known(dates, **keys):

@@ -2,17 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from calibration import judge_market
-from harness import market, series
+from harness import day_samples, market, series
 from markets import series_market
 
 from learnable.core.errors import UserError
 from learnable.data.cleaning import clean_prices
 from learnable.features.technical import technical
-from learnable.tasks.direction.samples import make_samples
-from learnable.tasks.direction.settings import Direction
 
 PRICES = ["open", "high", "low", "close", "adj_close"]
-STUDY = Direction(task="direction", splits={"cv_splits": 3})
+SPLITS = {"cv_splits": 3}
 
 
 def altered(rows, fields, factor):
@@ -39,9 +37,10 @@ def test_clean_prices_get_no_note():
 def test_an_impossible_value_reaches_no_feature_or_label(fields, factor, check):
     prices, notes = clean_prices(altered([200], fields, factor))
     assert [(note.check, note.cases, note.first) for note in notes] == [(check, 1, prices["date"][200])]
-    samples, _, dropped, _ = make_samples(prices, None, STUDY, True, {})
-    clean = make_samples(series(), None, STUDY, True, {}).table.set_index("end")
-    assert len(clean) - len(samples) == dropped[-1].cases >= 21
+    made = day_samples(prices, splits=SPLITS)
+    samples = made.table
+    clean = day_samples(series(), splits=SPLITS).table.set_index("end")
+    assert len(clean) - len(samples) == made.notes[-1].cases >= 21
     np.testing.assert_array_equal(samples["label"], clean["label"][samples["end"]])
     features, expected = (
         technical(bars.set_index("date"), [0, 4], [63], 21).loc[samples["end"]] for bars in (prices, series())
@@ -67,7 +66,7 @@ def test_odd_moves_and_real_crashes_are_kept(rows, factor, checks):
 def test_a_gap_is_reported_and_no_label_spans_it():
     prices, notes = clean_prices(series().drop(range(200, 220)))
     assert [note.check for note in notes] == ["gap of over 7 days"]
-    days = set(make_samples(prices, None, STUDY, True, {}).table["end"])
+    days = set(day_samples(prices, splits=SPLITS).table["end"])
     assert (prices["date"][198] in days, prices["date"][199] in days) == (True, False)
 
 

@@ -33,7 +33,9 @@ def fields():
 def computed(fields):
     days, tickers = fields["adj_close"].shape
     day, place = np.nonzero(~np.isnan(fields["adj_close"]))
-    panel = Panel(pd.bdate_range("2020-01-01", periods=days), pd.Index(TICKERS[:tickers]), fields)
+    panel = Panel(
+        pd.bdate_range("2020-01-01", periods=days), pd.Index(TICKERS[:tickers]), fields, ~np.isnan(fields["adj_close"])
+    )
     return alpha158(panel, day, place).set_axis(pd.MultiIndex.from_arrays([panel.tickers[place], day]))
 
 

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from harness import market, series
 
+from learnable.data.panels import to_panel
 from learnable.features import baselines, dft
 from learnable.features.market import Market
 from learnable.features.returns import return_stats, statistics
 from learnable.features.technical import technical
 from learnable.features.volatility import garman_klass
-from learnable.features.windows import Cohort
+from learnable.features.windows import Cohort, by_cohort
 from learnable.stats.rows import standardised
 from learnable.tasks.charts.classes import size_classes
 from learnable.tasks.charts.samples import make_samples
@@ -53,9 +54,8 @@ def test_return_stats_ignore_the_price_level_and_the_labels():
     classes = size_classes(caps, 3000, 3)
 
     def table(prices, classes):
-        samples, windows, _ = make_samples(prices, classes, 40, 20)
-        values = pd.concat(return_stats(cohort).set_axis(rows) for rows, cohort in windows.cohorts())
-        return values.sort_index().set_index([samples["ticker"], samples["start"]])
+        samples = make_samples(to_panel(prices), classes, 40, 20)
+        return by_cohort(return_stats, 40, samples).set_index([samples.table["ticker"], samples.table["start"]])
 
     whole = table(prices, classes)
     pd.testing.assert_frame_equal(whole, table(prices.assign(adj_close=prices["adj_close"] * 1000), classes))

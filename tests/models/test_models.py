@@ -13,14 +13,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
-from learnable import pipeline
-from learnable.config.study import Variant
 from learnable.core.errors import UserError
+from learnable.core.variants import Variant
 from learnable.models.estimators import minirocket
 from learnable.models.importance import column_groups
 from learnable.models.predicting import decision_scores
 from learnable.models.screening import screen
 from learnable.splits.folds import Fold
+from learnable.study import stages
 from learnable.study.load import load_settings
 from learnable.study.recipes import Recipes
 
@@ -50,8 +50,8 @@ def fit(selector, model, models):
     days = pd.bdate_range("2020-01-01", periods=501)
     samples = pd.DataFrame({"label": labels, "end": days[:-1], "label_end": days[1:]})
     folds = [Fold(np.arange(400), np.arange(401, 500))]
-    prepared = pipeline.prepare(recipes.selection(variant), [features], samples, folds)
-    return features.to_numpy(), labels, *pipeline.fit(recipes.fitting(variant), prepared)
+    prepared = stages.prepare(recipes.preparing(variant), [features], samples, folds)
+    return features.to_numpy(), labels, *stages.fit(recipes.fitting(variant), prepared)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnable.core.errors import UserError
-from learnable.splits.days import holdout, walk_forward
+from learnable.data.panels import to_panel
 from learnable.splits.inner import tuning_splits
 from learnable.splits.matching import closest_pairs, matched
+from learnable.splits.series import holdout, walk_forward
 from learnable.splits.tickers import new_tickers, random_rows, unseen
 from learnable.tasks.charts.classes import size_classes
 from learnable.tasks.charts.samples import make_samples
@@ -16,7 +17,7 @@ from learnable.tasks.charts.samples import make_samples
 
 def chart_samples(length=100, shift=50, tickers=30, days=750):
     prices, caps = market(tickers, days)
-    return make_samples(prices, size_classes(caps, 3000, 3), length, shift)[0]
+    return make_samples(to_panel(prices), size_classes(caps, 3000, 3), length, shift).table
 
 
 def daily_samples(count, horizon=1):

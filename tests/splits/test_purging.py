@@ -3,14 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from harness import market, quick, series
+from harness import day_samples, market, quick, series
 
 from learnable.splits.combinatorial import cpcv
-from learnable.splits.days import holdout, walk_forward
+from learnable.splits.series import holdout, walk_forward
 from learnable.tasks.direction import fitting
-from learnable.tasks.direction.samples import make_samples
-from learnable.tasks.direction.settings import Direction
-from learnable.usercode.loading import Code
 
 KINDS = ["return", "barrier", "volatility", "own"]
 
@@ -26,9 +23,7 @@ def label_of(kind, horizon):
 
 
 def samples_of(prices, kind, horizon):
-    study = Direction(task="direction", label=label_of(kind, horizon))
-    own = {"label.function": Code(higher, {"days": horizon})} if kind == "own" else {}
-    return make_samples(prices, None, study, False, own).table
+    return day_samples(prices, False, label=label_of(kind, horizon)).table
 
 
 def days_used(rows):

@@ -6,18 +6,20 @@ from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
 from learnable.config.sections import Statistics
-from learnable.report.findings import score_clause
-from learnable.stats.comparisons import compare
-from learnable.stats.dependence import Days, TickersAndDates, date_blocks
+from learnable.stats.dependence import Bootstrap, Days, TickersAndDates, date_blocks
+from learnable.stats.evidence import Evidence
 from learnable.stats.inference import Inference
+from learnable.stats.judge import judge
 from learnable.stats.metrics import AUC, BALANCED_ACCURACY
-from learnable.stats.outcomes import Outcome
-from learnable.stats.ranks import balanced_accuracy
-from learnable.stats.scoring import period_table, score_row, score_table
-from learnable.stats.verdicts import Criteria, verdict_table
+from learnable.stats.outcomes import Outcome, against_chance
+from learnable.stats.ranks import balanced_accuracy, mean_ranks
+from learnable.tasks.common.classes import class_score_table, period_table
+from learnable.tasks.common.comparisons import compare
+from learnable.tasks.common.tables import verdict_columns
+from learnable.tasks.direction.diagnostics import error_tables
+from learnable.tasks.examination import VariantOutcome, in_period
 
 STATISTICS = Statistics(alpha=0.05, confidence=0.95)
-CRITERIA = Criteria(BALANCED_ACCURACY)
 
 
 def panel(right, tickers=40, periods=8, seed=0):
@@ -35,11 +37,12 @@ def panel(right, tickers=40, periods=8, seed=0):
 
 def result(rows, features="f", role="variant", protocol="unseen"):
     key = {"features": features, "selector": "all", "model": "m", "protocol": protocol, "role": role}
-    return Outcome(key, rows, [], TickersAndDates(rows, 2))
+    return VariantOutcome(key, rows, TickersAndDates(rows, 2), in_period(protocol))
 
 
 def score(rows, **key):
-    return score_table([result(rows, **key)], CRITERIA, STATISTICS, 0).iloc[0]
+    outcomes = [result(rows, **key)]
+    return class_score_table(outcomes, judge(Evidence(outcomes, BALANCED_ACCURACY))).iloc[0]
 
 
 def test_metrics_match_scikit_learn():
@@ -48,6 +51,25 @@ def test_metrics_match_scikit_learn():
     for name in ("accuracy", "balanced_accuracy", "precision", "recall", "f1"):
         assert row[name] == pytest.approx(getattr(metrics, f"{name}_score")(rows["label"], rows["predicted"]))
     assert row["auc"] == pytest.approx(metrics.roc_auc_score(rows["label"], rows["score"]))
+
+
+@pytest.mark.parametrize("changes", [{}, {"predicted": 1}, {"label": 0}, {"label": 0, "predicted": 1}])
+def test_the_classification_report_matches_scikit_learn(changes):
+    rows = panel(lambda rows: 0.7).iloc[13:].assign(**changes)
+    ours = error_tables([result(rows)])["classification_report"].frame
+    theirs = metrics.classification_report(
+        rows["label"], rows["predicted"], labels=[0, 1], output_dict=True, zero_division=np.nan
+    )
+    expected = pd.DataFrame(theirs[name] for name in ("0", "1", "macro avg", "weighted avg"))
+    np.testing.assert_allclose(ours[["precision", "recall", "f1", "support"]], expected)
+
+
+def test_the_roc_curve_and_the_ranks_match_their_libraries_where_scores_tie():
+    rows = panel(lambda rows: 0.7).assign(score=lambda rows: rows["score"].round(1))
+    curve = error_tables([result(rows)])["roc"].frame
+    expected = np.interp(curve["false_positive_rate"], *metrics.roc_curve(rows["label"], rows["score"])[:2])
+    np.testing.assert_allclose(curve["true_positive_rate"], expected)
+    np.testing.assert_array_equal(mean_ranks(rows["score"].to_numpy()), stats.rankdata(rows["score"]))
 
 
 def test_auc_is_taken_within_each_fold():
@@ -77,7 +99,7 @@ def test_tickers_that_are_always_right_or_always_wrong_count_once():
     right = (rows["label"] == rows["predicted"]).astype(float)
     clustered = OLS(right, np.ones(len(rows))).fit(cov_type="cluster", cov_kwds={"groups": rows["ticker"]}).bse.iloc[0]
     by_row = right.var(ddof=0) / len(rows)
-    error = TickersAndDates(rows, 2).spread(result(rows).estimate(BALANCED_ACCURACY).influence).error
+    error = TickersAndDates(rows, 2).standard_errors([result(rows).estimate(BALANCED_ACCURACY).influence])[0].error
     assert error**2 == pytest.approx(2 * clustered**2 - by_row)
     assert score(rows)["verdict"] == "not shown"
 
@@ -91,11 +113,11 @@ def test_a_steady_edge_is_learnable_but_only_on_later_dates():
 def test_the_bootstrap_of_days_widens_with_runs_of_luck():
     rng = np.random.default_rng(0)
     labels = rng.integers(0, 2, 3000)
-    days = Days(3000, 20, 1000, 0, labels)
+    days = Days(3000, Bootstrap(20, 1000, 0), labels)
 
     def error(right):
         rows = pd.DataFrame({"label": labels, "predicted": np.where(right, labels, 1 - labels)})
-        return days.spread(BALANCED_ACCURACY.estimate(rows, days.units).influence).error
+        return days.standard_errors([BALANCED_ACCURACY.estimate(rows, days.units).influence])[0].error
 
     assert error(rng.random(3000) < 0.5) == pytest.approx(0.5 / np.sqrt(3000), rel=0.15)
     assert error(np.repeat(rng.random(750) < 0.5, 4)) == pytest.approx(0.5 / np.sqrt(750), rel=0.15)
@@ -106,8 +128,8 @@ def test_corrections_for_multiple_tests():
     family = []
     for p_value, role in [(0.01, "variant"), (0.04, "variant"), (0.03, "benchmark"), (0.005, "baseline")]:
         family.append(result(panel(lambda rows: 0.5, 200).assign(sample=len(family)), role=role))
-        family[-1].test = lambda *_, p=p_value: Inference(0.5, 0.6, p, 0.02, 1e9)
-    table = verdict_table(family, CRITERIA, STATISTICS, 0)
+        family[-1].inferences[BALANCED_ACCURACY, 0.95] = Inference(0.5, 0.6, p_value, 0.02, 1e9)
+    table = verdict_columns(judge(Evidence(family, BALANCED_ACCURACY)))
     np.testing.assert_allclose(table["p_bonferroni"], [0.02, 0.08, np.nan, np.nan])
     np.testing.assert_allclose(table["p_adjusted"], [0.03, 0.06, 0.06, 0.02])
     assert list(table["verdict"]) == ["learnable", "not shown", "not shown", "learnable"]
@@ -128,7 +150,6 @@ def test_one_answer_for_every_row_is_exactly_chance():
     row = score(panel(lambda rows: 1).assign(predicted=1))
     assert row[["balanced_accuracy_low", "balanced_accuracy_high", "p_value"]].tolist() == [0.5, 0.5, 1]
     assert row["detectable_edge"] > 0.05
-    assert score_clause(row, 0.95) == "gives one answer for every row, so its balanced accuracy is 50.0%"
 
 
 def test_a_score_far_below_chance_is_not_learnable():
@@ -155,17 +176,17 @@ def test_paired_comparisons():
 
 
 def test_the_score_of_each_period():
-    rows = panel(lambda rows: rows["period"] % 2).assign(first_day=0, end=1)
-    assert period_table([result(rows)])["balanced_accuracy"].tolist() == [0, 1] * 4
+    rows = panel(lambda rows: rows["period"] % 2).assign(start=0, end=1)
+    assert period_table([result(rows)]).frame["balanced_accuracy"].tolist() == [0, 1] * 4
 
 
 def test_a_rare_class_that_is_nearly_always_predicted_gives_no_false_verdict():
     rng, passed = np.random.default_rng(0), 0
     labels = (np.arange(600) % 20 == 0).astype(int)
-    days = Days(600, 10, 200, 0, labels)
+    days = Days(600, Bootstrap(10, 200, 0), labels)
     for _ in range(200):
         rows = pd.DataFrame({"label": labels, "predicted": (rng.random(600) < 0.95).astype(int), "score": 0, "fold": 0})
-        passed += score_row(Outcome({}, rows, [], days), 0.95)["p_value"] < 0.05
+        passed += against_chance([Outcome({}, rows, days)], BALANCED_ACCURACY, 0.95)[0].p_value < 0.05
     assert passed <= 5
 
 

@@ -6,10 +6,10 @@ import pytest
 from harness import Project, copy_checkout, market, only, series, serve, study
 
 from learnable.workflow import imports, records
+from learnable.workflow.files import read_value
 from learnable.workflow.fingerprint import Fingerprints
-from learnable.workflow.job import read_file
 from learnable.workflow.plan import KEYS
-from learnable.workflow.syntax import read_source
+from learnable.workflow.syntax import read_outline
 
 # Has each job, and each fork of one, list the files that it runs. It owes nothing to the code under test.
 WATCHER = """
@@ -49,6 +49,10 @@ EVERY_RULE = {
 }
 
 
+def has_changed(job, fingerprints):
+    return bool(records.changes(records.make_ticket(job, fingerprints), fingerprints)["code"])
+
+
 @pytest.mark.slow
 def test_an_edit_to_any_module_that_a_job_loads_changes_its_key(tmp_path, monkeypatch):
     checkout = copy_checkout(tmp_path / "checkout")
@@ -65,8 +69,8 @@ def test_an_edit_to_any_module_that_a_job_loads_changes_its_key(tmp_path, monkey
     monkeypatch.setattr(records, "WORKFLOW", checkout)
     loaded_by = {}
     for key in KEYS.rglob("settings.key"):
-        ticket = read_file(str(key))
-        assert records.make_ticket(ticket.job, Fingerprints()).code == ticket.code
+        ticket = read_value(str(key), records.Ticket)
+        assert not has_changed(ticket.job, Fingerprints())
         files = set(map(Path, Path(f"{key}.loaded").read_text().splitlines()))
         modules = [file for file in files if file.is_relative_to(package) and file.suffix == ".py"]
         for file in [checkout / f"scripts/{ticket.job.rule}.py", *modules]:
@@ -79,7 +83,7 @@ def test_an_edit_to_any_module_that_a_job_loads_changes_its_key(tmp_path, monkey
         file.write_text(f"{source}\nEDITED = True\n")
         fingerprints = Fingerprints()
         for ticket in tickets:
-            if records.make_ticket(ticket.job, fingerprints).code == ticket.code:
+            if not has_changed(ticket.job, fingerprints):
                 unnoticed.append(f"{ticket.job.name}: {file.relative_to(checkout)}")
         fingerprints.memo.save()
         file.write_text(source)
@@ -131,7 +135,7 @@ def test_an_edit_to_the_code_downloads_nothing_again(project):
         "from .inner.helper import x",
         "from .inner import helper",
         "import learnable.inner.helper as helper",
-        "def later():\n    from learnable.inner import helper",
+        "class A:\n    from learnable.inner import helper",
         "from .inner.other import *",
         "if TYPE_CHECKING:\n    pass\nelse:\n    from .inner import helper",
     ],
@@ -155,9 +159,17 @@ def test_every_kind_of_import_is_followed(tmp_path, monkeypatch, statement):
     assert reach.libraries == {"scipy"}
 
 
+def test_a_library_counts_even_if_only_a_function_imports_it(tmp_path, monkeypatch):
+    (tmp_path / "__init__.py").write_text("def later():\n    import scipy.stats\n    import learnable.other")
+    (tmp_path / "other.py").write_text("import arch")
+    monkeypatch.setattr(imports, "PACKAGE", tmp_path)
+    reach = Fingerprints().imports.reach(["learnable"])
+    assert (set(reach.modules), reach.libraries) == ({"learnable"}, {"scipy"})
+
+
 def digest_of(source):
     Path("module.py").write_text(source, encoding="utf-8")
-    return read_source(Path("module.py"))["digest"]
+    return read_outline(Path("module.py"))["digest"]
 
 
 def test_a_digest_ignores_only_comments_docstrings_and_layout():

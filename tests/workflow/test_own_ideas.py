@@ -122,11 +122,11 @@ def test_a_shortlist_is_compared_with_the_studys_market_not_its_own(project, mon
     monkeypatch.chdir(project.folder)
     finished = FinishedStudy("market_cap")
     prices = finished.latest_prices(None)
-    whole, short = (latest_windows(finished, rows, True)[0] for rows in (prices, prices[: 35 * 280]))
-    np.testing.assert_array_equal(short.market, whole.market)
+    whole, short = (latest_windows(finished, rows, 40, True) for rows in (prices, prices[: 35 * 280]))
+    np.testing.assert_array_equal(short.market, whole.panel.closes)
     later = prices[: 35 * 280].assign(date=prices["date"] + pd.Timedelta(days=700))
     with pytest.raises(UserError, match="80% of the study's 60 tickers"):
-        latest_windows(finished, later, True)
+        latest_windows(finished, later, 40, True)
 
 
 def test_editing_an_imported_file_refits_what_uses_it_and_voids_the_verdict(project):

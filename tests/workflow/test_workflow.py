@@ -37,7 +37,9 @@ def test_evaluate_equals_the_workflow(finished, name, task):
         config = {"models": FROZEN["models"]}
         patch.setattr("learnable.study.evaluating.load_settings", lambda given: load_settings(config, given))
         result = learnable.evaluate(task=task, **FROZEN["studies"][name])
-    for table in ("scores", "comparisons", "baselines", "sweep"):
+    own_files = ["sweep"] if task == "charts" else []
+    assert (finished.results / name / "sweep.csv").exists() == bool(own_files)
+    for table in ("scores", "comparisons", "baselines", *own_files):
         write_csv(result.tables[table], text := io.StringIO())
         assert text.getvalue() == (finished.results / name / f"{table}.csv").read_text()
     assert result.findings == (finished.results / name / "findings.txt").read_text()

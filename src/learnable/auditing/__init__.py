@@ -1,1 +1,1 @@
-"""Judges predictions made elsewhere, as the `signals` of a study that has them under `extra`."""
+"""Recognises predictions that were made elsewhere, matches them to prices, and takes them to the judge."""

@@ -1,14 +1,12 @@
-"""The figure that an audit adds to its study's."""
+"""The figure that an audit adds to its task's."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from learnable.report.figures.gallery import Drawing
-from learnable.report.figures.style import BLUE, GREY, Picture, panels, wrapped
-from learnable.tables import StudyTables
-
-MAX_DRAWN = 8
+from learnable.core.tables import StudyTables, rows_where
+from learnable.report.figures.gallery import Drawing, Picture
+from learnable.report.figures.style import BLUE, GREY, titled_panels
 
 
 def drawings(study: StudyTables) -> list[Drawing]:
@@ -16,13 +14,11 @@ def drawings(study: StudyTables) -> list[Drawing]:
 
 
 def around_the_date(study: StudyTables) -> Iterator[Picture]:
-    names, table = study.tables["scores"].sort_values("p_value")["features"].unique(), study.tables["lead_lag"]
-    figure, axes = panels(min(len(names), MAX_DRAWN), 1.45 + 0.8 * (len(names) < 3), 2, 0.5, sharex=True, sharey=True)
-    for ax, name in zip(axes, names, strict=False):
-        rows = table[table["features"] == name]
+    names = list(study.facts.best.frame["features"].unique())
+    figure, axes = titled_panels(names)
+    for ax, name in zip(axes, names, strict=True):
+        rows = rows_where(study.frame("lead_lag"), features=name)
         ax.bar(rows["day"], rows["rank_correlation"], color=np.where(rows["day"] > 0, BLUE, GREY))
-        ax.axhline(0, color=GREY, linewidth=0.8)
-        ax.set_title(wrapped(name, 32), fontsize=9)
     figure.supxlabel("Trading days from the score's date")
     figure.supylabel("Rank correlation")
     caption = "Each bar is for one day's return. The grey days were known by the score's date; skill shows in the blue."

@@ -1,106 +1,136 @@
-"""What an audit adds to a study's findings."""
+"""What an audit adds to its task's findings."""
 
-from typing import Any
+import math
 
 import numpy as np
 import pandas as pd
 
+from learnable.auditing.case import Case, Counts
+from learnable.auditing.checks import BLIND, ON_FIRSTS
 from learnable.auditing.columns import NOT_ASKED_FOR, Choice
-from learnable.auditing.lead_lag import LeadLag
 from learnable.auditing.levels import Forecast
+from learnable.core.checks import LEARNABLE, SUSPECT, Check
 from learnable.core.errors import listing
+from learnable.core.metrics import Metric
+from learnable.core.tables import StudyTables, rows_where
 from learnable.core.wording import counted
-from learnable.stats.metrics import Metric
-from learnable.stats.verdicts import LABEL_ONLY, LEARNABLE, SUSPECT
-from learnable.tables import rows_where
+from learnable.stats.checks import over_a_tick
+from learnable.stats.judge import Judgement
 
 CANNOT_KNOW = (
     "An audit cannot know whether the model saw these dates in training, or was chosen by them. If it did or was, the "
     "verdict means nothing."
 )
-ON_FIRSTS = (
-    "Every date is the first of a month, as pandas dates a figure made from that whole month. If these were, move them "
-    "to the month's end. If they were known on the first, say so with `--dated known`."
-)
 _MOST_TRIES = 1_000_000
+# Of each kind of fault.
+_MOST_NAMED = 3
 _IF_MISDATED = "If each date names the day predicted, use `--dated predicted`"
 
 
-def tries_survived(scores: pd.DataFrame, alpha: float) -> pd.Series:
-    """Among how many independent tries, itself included, each row would be learnable."""
-    p_value = scores[["p_value", "spread_p_value"]].max(axis=1, skipna=False).fillna(1).clip(lower=1e-300)
-    within_a_tick = (scores["verdict"] == LABEL_ONLY) & (scores["spread_p_adjusted"] < alpha)
-    most = (np.ceil(alpha / p_value) - 1).clip(0, _MOST_TRIES)
-    return most.mask(within_a_tick | (scores["verdict"] == SUSPECT), 0).astype(int)
+def tries_survived(judgement: Judgement) -> int:
+    """Returns among how many independent tries, itself included, a column would be learnable."""
+    candidate = judgement.candidate
+    tick_check = over_a_tick(candidate)
+    # More tries or fewer would change nothing about these.
+    if judgement.verdict == SUSPECT or (tick_check and judgement.deciding == tick_check):
+        return 0
+    tests = [measured.inference for measured in (candidate.score, candidate.returns) if measured]
+    p_value = np.max([test.p_value for test in tests])
+    if np.isnan(p_value):
+        return 0
+    return min(math.ceil(candidate.alpha / max(p_value, 1e-300)) - 1, _MOST_TRIES)
 
 
-def survival(scores: pd.DataFrame) -> str:
-    best: Any = scores.loc[scores["tries_survived"].idxmax()]
-    most, name = best["tries_survived"], best["features"] if len(scores) > 1 else "It"
-    if not most:
-        return f"{'None would be' if len(scores) > 1 else 'It would not be'} learnable even as the only try."
-    tries = "a million tries or more" if most == _MOST_TRIES else "1 try" if most == 1 else f"{most:,} tries"
-    return f"{name} would survive {tries}. Count those made elsewhere with `--tries`."
+def faults(case: Case, study: StudyTables, judgements: list[Judgement]) -> list[str]:
+    """Returns what seems wrong with the scores, bar what the headline's own Checks say."""
+    scores = study.frame("scores")
+    found = _of_other_columns(judgements, study) + _of_timing(case)
+    of_forecasts = [_of_forecast(name, forecast, scores, case) for name, forecast in case.forecasts.items()]
+    found += [finding for finding in of_forecasts if finding][:_MOST_NAMED]
+    return found + _upside_down(scores, study.facts.metric)
 
 
-def timing(lags: LeadLag, overlap: int, may_be_misdated: pd.Index, steps_over_next_day: bool) -> list[str]:
-    findings = [
-        f"`{name}` goes with the return {which} after its date better than any forecast does (rank correlation "
-        f"{correlation:.2f}), so it was probably made from later prices."
-        for name, (which, correlation) in list(lags.knows_the_future().items())[:3]
+def closing(case: Case, study: StudyTables) -> list[str]:
+    """Returns what was judged and assumed, and what no audit can know."""
+    may_be_misdated = case.dates_are_in_doubt and not case.dates_are_vouched_for
+    return [
+        *_of_columns(case.choice, may_be_misdated),
+        _survival(study.frame("scores")),
+        _matching(case.counts, case.unpriced),
+        f"Assumed: {'; '.join(case.assumed)}.",
+        CANNOT_KNOW,
     ]
-    if len(names := lags.seems_misdated(overlap).intersection(may_be_misdated)):
+
+
+def _of_other_columns(judgements: list[Judgement], study: StudyTables) -> list[str]:
+    """Returns the audit's own failed Checks of the columns that are not in the headline."""
+    failed: dict[Check, str] = {}
+    for judgement in judgements:
+        name = judgement.candidate.outcome.key["features"]
+        for check in judgement.checks:
+            if not check.passed and check.name in (BLIND, ON_FIRSTS.name) and check not in study.facts.checks:
+                failed.setdefault(check, f"`{name}` is suspect: {check.details()}")
+    return list(failed.values())[:_MOST_NAMED]
+
+
+def _of_timing(case: Case) -> list[str]:
+    lags = case.lags
+    findings = []
+    misdated = lags.seems_misdated(case.overlap).difference(list(case.forecasts), sort=False)
+    if case.dates_are_in_doubt and len(misdated):
         findings.append(
-            f"The values of {listing(names, 3)} go with the return that ends on their own date (rank correlation "
-            f"{lags.spans.loc[names[0], 'last']:.2f}), and hardly with the one before or after. {_IF_MISDATED}. If "
-            "they are made from that return, the dates are right, and that option would leak it."
+            f"The values of {listing(misdated, _MOST_NAMED)} go with the return that ends on their own date (rank "
+            f"correlation {lags.spans.loc[misdated[0], 'last']:.2f}), and hardly with the one before or after. "
+            f"{_IF_MISDATED}. If they are made from that return, the dates are right, and that option would leak it."
         )
-    names = lags.has_its_edge_on_the_next_day().difference(list(lags.knows_the_future()))
-    if steps_over_next_day and len(names):
+    leaking = [name for name, later in lags.later_returns().items() if later.is_beyond_belief]
+    early = lags.has_its_edge_on_the_next_day().difference(leaking)
+    # A series is bought at the next open, so it misses only the night.
+    steps_over_next_day = case.auditor.across_tickers and case.terms.delay > 0
+    if steps_over_next_day and len(early):
         findings.append(
-            f"The edge of {listing(names, 3)} lies in the very next day (rank correlation "
-            f"{lags.daily.loc[names[0], 1]:.3f}), which the delay steps over. Bounce between bid and ask looks like "
+            f"The edge of {listing(early, _MOST_NAMED)} lies in the very next day (rank correlation "
+            f"{lags.daily.loc[early[0], 1]:.3f}), which the delay steps over. Bounce between bid and ask looks like "
             "that. Use `--delay 0` only if you can trade at the close that the score is made from."
         )
     return findings
 
 
-def of_forecasts(forecasts: dict[str, Forecast], scores: pd.DataFrame, may_be_misdated: bool) -> list[str]:
-    """An honest forecast is near the last price too, so one that is shown to know more is no copy."""
-    findings = []
-    for name, forecast in forecasts.items():
-        is_late, verdicts = (
-            bool(forecast.to_earlier < forecast.to_last),
-            set(rows_where(scores, features=name)["verdict"]),
+def _of_forecast(name: str, forecast: Forecast, scores: pd.DataFrame, case: Case) -> str:
+    """Returns what is wrong with a forecast of the price itself, if anything."""
+    if forecast.is_astray():
+        return (
+            f"`{name}` lies {forecast.to_last:.2%} from the last price, where a usual move is "
+            f"{forecast.no_change:.2%}. That gap swamps the return that it implies. If only one of the two is "
+            "adjusted for dividends, give the prices that the forecast was made from."
         )
-        if forecast.is_astray():
-            findings.append(
-                f"`{name}` lies {forecast.to_last:.2%} from the last price, where a usual move is "
-                f"{forecast.no_change:.2%}. That gap swamps the return that it implies. If only one of the two is "
-                "adjusted for dividends, give the prices that the forecast was made from."
-            )
-        elif forecast.copies() and SUSPECT not in verdicts and (is_late or LEARNABLE not in verdicts):
-            advice = (
-                _IF_MISDATED
-                if is_late and may_be_misdated
-                else "It counts by the return that it implies, as with `--values prices`"
-            )
-            findings.append(
-                f"`{name}` is little more than a copy of the last price{' before its date' * is_late}: it lies "
-                f"{min(forecast.to_earlier, forecast.to_last):.2%} from that, and {forecast.to_target:.2%} from the "
-                f"price to come, where no change at all misses by {forecast.no_change:.2%}. {advice}."
-            )
-    return findings[:3]
-
-
-def upside_down(scores: pd.DataFrame, metric: Metric) -> str:
-    below = scores.loc[scores[f"{metric.name}_high"] < metric.chance, "features"].unique()
-    if not 0 < len(below) == scores["features"].nunique():
+    is_late = forecast.to_earlier < forecast.to_last
+    verdicts = set(rows_where(scores, features=name)["verdict"])
+    # An honest forecast is near the last price too, so one that is shown to know more is no copy.
+    knows_more = SUSPECT in verdicts or (LEARNABLE in verdicts and not is_late)
+    if knows_more or not forecast.copies():
         return ""
-    return f"Below chance: {listing(below, 3)}. If a low value was meant to mean up, as a rank of 1 does, negate it."
+    price = "the last price before its date" if is_late else "the last price"
+    advice = "It counts by the return that it implies, as with `--values prices`"
+    if is_late and case.dates_are_in_doubt:
+        advice = _IF_MISDATED
+    return (
+        f"`{name}` is little more than a copy of {price}: it lies {min(forecast.to_earlier, forecast.to_last):.2%} "
+        f"from that, and {forecast.to_target:.2%} from the price to come, where no change at all misses by "
+        f"{forecast.no_change:.2%}. {advice}."
+    )
 
 
-def of_columns(choice: Choice, may_be_misdated: bool) -> list[str]:
+def _upside_down(scores: pd.DataFrame, metric: Metric) -> list[str]:
+    """Returns a finding if every column is clearly worse than chance."""
+    below = scores.loc[scores[f"{metric.name}_high"] < metric.chance, "features"].unique()
+    if len(below) < scores["features"].nunique():
+        return []
+    names = listing(below, _MOST_NAMED)
+    return [f"Below chance: {names}. If a low value was meant to mean up, as a rank of 1 does, negate it."]
+
+
+def _of_columns(choice: Choice, may_be_misdated: bool) -> list[str]:
     """Returns the findings that say which columns were left out, and why."""
     if not choice.left_out:
         return []
@@ -118,16 +148,26 @@ def of_columns(choice: Choice, may_be_misdated: bool) -> list[str]:
     return findings
 
 
-def matching(counts: dict[str, int], unpriced: list[str]) -> str:
+def _survival(scores: pd.DataFrame) -> str:
+    best = scores.loc[scores["tries_survived"].idxmax()]
+    most = best["tries_survived"]
+    if not most:
+        return f"{'None would be' if len(scores) > 1 else 'It would not be'} learnable even as the only try."
+    name = best["features"] if len(scores) > 1 else "It"
+    tries = "a million tries or more" if most == _MOST_TRIES else counted(most, "try", "tries")
+    return f"{name} would survive {tries}. Count those made elsewhere with `--tries`."
+
+
+def _matching(counts: Counts, unpriced: list[str]) -> str:
     text = (
-        f"Of {counts['scored']:,} rows of scores, {counts['no_price']:,} match no price. Between the first and the "
-        f"last of them, {counts['no_score']:,} prices have no score."
+        f"Of {counts.scored:,} rows of scores, {counts.no_price:,} match no price. Between the first and the "
+        f"last of them, {counts.no_score:,} prices have no score."
     )
     if unpriced:
         text += f" The prices lack {counted(len(unpriced), 'ticker')}: {listing(unpriced, 30)}."
-    if counts["on_another_scale"]:
+    if counts.on_another_scale:
         text += (
-            f" Left out: {counted(counts['on_another_scale'], 'forecast')} too far from the price to be on its scale, "
+            f" Left out: {counted(counts.on_another_scale, 'forecast')} too far from the price to be on its scale, "
             "as when only one of the two is adjusted for splits."
         )
     return text

@@ -17,6 +17,13 @@ BEYOND_BELIEF = 0.25
 _DATES, _ROWS = 400, 60_000
 
 
+class LaterReturn(NamedTuple):
+    # Follows "the return".
+    which: str
+    correlation: float
+    is_beyond_belief: bool
+
+
 class LeadLag(NamedTuple):
     # (columns of scores, DAYS): rank correlations with one day's return.
     daily: pd.DataFrame
@@ -32,14 +39,20 @@ class LeadLag(NamedTuple):
         table = self.daily.rename_axis(index="features", columns="day").stack()
         return table.rename("rank_correlation").reset_index()
 
-    def knows_the_future(self) -> dict[str, tuple[str, float]]:
-        """For the columns that go too well with some later return: which one, and how well."""
+    def later_returns(self) -> dict[str, LaterReturn]:
+        """Returns, for each column, the later return that it goes with most. One that is beyond belief comes first."""
         days = self.daily.loc[:, 1:].rename(columns=lambda day: f"of day {day}")
-        later = days.join(self.ahead.rename(columns=lambda span: f"over the {span} days"))
+        later = days.join(self.ahead.rename(columns=lambda span: f"over the {span} days")).dropna(how="all")
         # Returns over many days overlap, which leaves luck more room.
         errors = [3] * days.shape[1] + [max(3, 2 * math.sqrt(span / self.spacing)) for span in SPANS]
-        beyond = later.abs().where(later.abs() > BEYOND_BELIEF + np.outer(self.noise, errors)).dropna(how="all")
-        return {name: (which, later.loc[name, which]) for name, which in beyond.idxmax(axis=1).items()}
+        sizes = later.abs().fillna(0).to_numpy()
+        is_beyond = sizes > BEYOND_BELIEF + np.outer(self.noise[later.index], errors)
+        # No correlation is over 1.
+        strongest = np.where(is_beyond, 1 + sizes, sizes).argmax(axis=1)
+        return {
+            name: LaterReturn(later.columns[column], later.iat[row, column], bool(is_beyond[row, column]))
+            for row, (name, column) in enumerate(zip(later.index, strongest, strict=True))
+        }
 
     def seems_misdated(self, overlap: int) -> pd.Index:
         """The columns that go with the return that ends on their date, and with neither of its neighbours."""

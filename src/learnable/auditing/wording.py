@@ -3,7 +3,7 @@
 from learnable.config.study import Habits
 from learnable.core.errors import Option, UserError, Wording
 
-# An audit runs a study, whose settings it chooses itself. For each: what the user gave, and what they can do.
+# A task names a study's setting in its errors. For each: what an audit's user gave instead, and what they can do.
 _MORE_SCORES = ("scores", "Give more of them, or a shorter horizon.")
 _OF_THE_STUDY = {
     "start, end": _MORE_SCORES,

@@ -1,89 +1,59 @@
-"""The `learnable` command."""
+"""The `learnable` command. Each subcommand is imported only when it is run, so that `--help` is quick."""
 
-import argparse
 import io
 import sys
-from typing import Any
 
+from learnable.cli.arguments import parser
 from learnable.cli.signals import stopping_plainly
 from learnable.core.errors import UserError
-from learnable.usercode.loading import load
-
-
-def _add_habits(parser: Any, prefix: str = "--", example: str = "close='Last Price'") -> None:
-    add = parser.add_argument
-    add(f"{prefix}columns", nargs="+", action="extend", default=[], metavar="FIELD=HEADER", help=f"as in {example}")
-    add(f"{prefix}date-order", choices=["day_first", "month_first"])
-    add(f"{prefix}decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
-    add(f"{prefix}timezone", metavar="ZONE", help="the exchange's, for stamps in UTC, as in Asia/Tokyo")
-    add(f"{prefix}encoding", metavar="NAME", help="of text that is not Unicode, as in gbk or shift_jis")
-
-
-def _add_audit(audit: argparse.ArgumentParser) -> None:
-    add = audit.add_argument
-    add("scores", metavar="SCORES", help="a table of date, optional ticker, and one or more columns of predictions")
-    add("--prices", required=True, metavar="P", help="a file, folder or glob")
-    add("--use", nargs="+", action="extend", metavar="COLUMN", help="judge only these columns")
-    add("--horizon", type=int, metavar="N", help="trading days predicted; default: what the table shows")
-    add("--delay", type=int, metavar="N", help="trading days from a score's date to the trade; default: 1")
-    add("--members", metavar="F", help="who is in the universe when")
-    add("--tries", type=int, metavar="N", help="how many other tries were made elsewhere")
-    add("--task", choices=["ranking", "direction"], help="default: ranking, from 10 tickers a date")
-    add("--dated", choices=["known", "predicted"], help="the day that a date names; default: known")
-    add("--values", choices=["prices", "scores"], help="whether they forecast the price itself; default: by their look")
-    add("--cost-bps", type=float, metavar="N", help="of a trade, in basis points; default: 5")
-    add("--seed", type=int, metavar="N")
-    add("--out", default="audit", metavar="DIR", help="for scores.csv and report.html; default: audit")
-    add("--fail-unless", choices=["learnable"], help="exit with status 1 on any other verdict")
-    _add_habits(audit.add_argument_group("if the scores' file cannot settle it"), example="date=as_of")
-    _add_habits(audit.add_argument_group("if the prices' file cannot settle it"), "--prices-")
-    _add_habits(audit.add_argument_group("if the members' file cannot settle it"), "--members-", "start=Joined")
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "learnable", description="Can this label be learned from price history, and is the score real?"
-    )
-    commands = parser.add_subparsers(dest="command", required=True)
-
-    init = commands.add_parser("init", help="write a config.yaml to start from")
-    init.add_argument("folder", metavar="DIR")
-    init.add_argument("--task", help="a config for charts, direction or ranking alone")
-
-    commands.add_parser("run", add_help=False, help="run the workflow here; options go to Snakemake, as in `run -j8`")
-
-    _add_audit(commands.add_parser("audit", help="judge predictions made elsewhere"))
-
-    read = commands.add_parser("read", help="print a price file as it is understood")
-    read.add_argument("source", metavar="FILE", help="a file, folder or glob")
-    read.add_argument("--labels", action="store_true", help="read it as tickers and market caps")
-    _add_habits(read)
-
-    predict = commands.add_parser("predict", help="apply a finished study's chosen variant to the latest data")
-    predict.add_argument("study", metavar="STUDY")
-    predict.add_argument("source", metavar="FILE", nargs="?", help="prices to predict from; default: the study's own")
-
-    refresh = commands.add_parser("refresh", help="have the next run download a study's Yahoo data anew")
-    refresh.add_argument("study", metavar="STUDY")
-    return parser
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     with stopping_plainly():
-        _run_command()
+        try:
+            _run_command()
+        except UserError as error:
+            sys.exit(f"learnable: {error}")
+        except BrokenPipeError:
+            # The reader, such as `head`, has seen enough.
+            sys.stdout = None
 
 
 def _run_command() -> None:
-    arguments: dict[str, Any] = {"command": "run", "options": sys.argv[2:]}
-    if sys.argv[1:2] != ["run"]:
-        arguments = vars(_parser().parse_args())
-    command = arguments.pop("command")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        load(f"learnable.cli.{command}:{command}")(**arguments)
-    except UserError as error:
-        sys.exit(f"learnable: {error}")
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough.
-        sys.stdout = None
+    # All of its options are Snakemake's.
+    if sys.argv[1:2] == ["run"]:
+        from learnable.cli.run import run
+
+        return run(sys.argv[2:])
+    given = parser().parse_args()
+    match given.command:
+        case "init":
+            from learnable.cli.init import init
+
+            init(given.folder, given.task)
+        case "audit":
+            from learnable.cli.audit import audit
+
+            audit(given)
+        case "read":
+            from learnable.cli.read import read
+
+            read(
+                given.source,
+                given.labels,
+                given.columns,
+                given.date_order,
+                given.decimal,
+                given.timezone,
+                given.encoding,
+            )
+        case "predict":
+            from learnable.cli.predict import predict
+
+            predict(given.study, given.source)
+        case "refresh":
+            from learnable.cli.refresh import refresh
+
+            refresh(given.study)

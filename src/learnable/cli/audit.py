@@ -1,13 +1,16 @@
+"""`learnable audit`."""
+
 import hashlib
 import json
 import os
 import sys
 import tempfile
+from argparse import Namespace
+from inspect import signature
 from pathlib import Path
-from typing import Any
 
-from learnable.auditing import judge
-from learnable.auditing.study import Options
+from learnable.auditing import auditing
+from learnable.auditing.options import Options
 from learnable.auditing.wording import AuditWording
 from learnable.cli.habits import as_flag, column_mapping
 from learnable.config.study import Columns, Habits, MemberColumns
@@ -37,17 +40,27 @@ class _Wording(AuditWording):
         return f"--{table.replace('_', '-')}" if is_an_option else setting
 
 
-def audit(scores: str, prices: str, out: str, fail_unless: str | None, **options: Any) -> None:
-    folder = Path(out).expanduser()
+def _options(given: Namespace) -> dict[str, object]:
+    """Returns the options of `learnable.audit`: as given on the command line, and else at their defaults."""
+    options = {name: parameter.default for name, parameter in signature(auditing.audit).parameters.items()}
+    options = {name: options[name] for name in Options.model_fields}
+    options |= {name: value for name, value in vars(given).items() if name in options and value is not None}
     for key, table in _TABLES.items():
         prefix = _PREFIXES[table]
-        given = {name: options.pop(prefix.replace("-", "_") + name) for name in Habits.model_fields}
+        settings = {name: getattr(given, prefix.replace("-", "_") + name) for name in Habits.model_fields}
         fields = MemberColumns if table == "members" else Columns
-        options[key] = given | {"columns": column_mapping(given["columns"], f"--{prefix}columns", fields)}
+        options[key] = settings | {"columns": column_mapping(settings["columns"], f"--{prefix}columns", fields)}
+    return options
+
+
+def audit(given: Namespace) -> None:
+    """Prints the verdict, and writes the scores and the page."""
+    folder = Path(given.out).expanduser()
+    options = _options(given)
     try:
         _require_ours(folder)
         with worded_by(_Wording()):
-            result = judge.audit(scores, prices, **{key: value for key, value in options.items() if value is not None})
+            result = auditing.audit_with(options)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".draft", dir=folder) as draft:
             write_csv(result.scores, Path(draft, FILES[0]))
@@ -60,8 +73,8 @@ def audit(scores: str, prices: str, out: str, fail_unless: str | None, **options
     except OSError as error:
         raise UserError(f"{folder} cannot be written ({error.strerror}).", setting="--out") from None
     print(f"{result!r}\nResults: {printable(', '.join(str(folder / name) for name in FILES))}")
-    if fail_unless and result.verdict != fail_unless:
-        sys.exit(f"learnable: the verdict is `{result.verdict}`, not `{fail_unless}`.")
+    if given.fail_unless and result.verdict != given.fail_unless:
+        sys.exit(f"learnable: the verdict is `{result.verdict}`, not `{given.fail_unless}`.")
 
 
 def _digest(path: Path) -> str:
@@ -69,7 +82,7 @@ def _digest(path: Path) -> str:
 
 
 def _require_ours(folder: Path) -> list[str]:
-    """The digests of the files that are there."""
+    """Returns the digests of the files that are there, and refuses any that no audit wrote."""
     record = (folder / RECORD).read_text(errors="replace") if (folder / RECORD).exists() else ""
     paths = [folder / name for name in FILES if os.path.lexists(folder / name)]
     for path in paths:

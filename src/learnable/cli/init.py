@@ -1,13 +1,16 @@
+"""`learnable init`."""
+
 from pathlib import Path
 
 from learnable.core.errors import UserError, suggest
 from learnable.location import PACKAGE
-from learnable.tasks import TASKS
+from learnable.tasks.built_in import TASKS
 
 _PUBLISHED = ("charts", "direction")
 
 
 def init(folder: str, task: str | None) -> None:
+    """Writes a config.yaml to start from: of one task, or else of the two published studies."""
     if task and task not in TASKS:
         raise UserError(f"unknown task '{task}'.", suggest(task, TASKS), setting="--task")
     path = Path(folder, "config.yaml")

@@ -1,14 +1,18 @@
+"""`learnable predict`."""
+
+from learnable.core.checks import LEARNABLE
 from learnable.report.terminal import layout, printable
-from learnable.stats.verdicts import LEARNABLE
-from learnable.usercode.loading import load
 from learnable.workflow.finished import FinishedStudy
 
 
 def predict(study: str, source: str | None) -> None:
+    """Prints what a finished study's chosen variant predicts from the latest prices."""
     finished = FinishedStudy(study)
-    prices, facts = finished.latest_prices(source), finished.study.facts
-    table = load(finished.recipes.task.forecast)(finished, prices)
-    table = table.assign(as_of=table["as_of"].dt.strftime("%Y-%m-%d"), score=table["score"].map("{:.4f}".format))
+    facts = finished.study.facts
+    prices = finished.latest_prices(source)
+    table = finished.recipes.task.forecast(finished, prices)
+    table["as_of"] = table["as_of"].dt.strftime("%Y-%m-%d")
+    table["score"] = table["score"].map("{:.4f}".format)
     lines = [layout(table), f"`tested` is the variant's {facts.metric.title} under {facts.protocol}."]
     if left_out := prices["ticker"].nunique() - len(table):
         lines.append(f"Tickers left out, for want of a model or of enough recent prices: {left_out:,}.")

@@ -67,7 +67,7 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _sorted_once(values: list[Any]) -> list[Any]:
+def sorted_once(values: list[Any]) -> list[Any]:
     return sorted({repr(value): value for value in values}.values(), key=natural_order)
 
 
@@ -147,7 +147,7 @@ def _written_date(value: Any) -> Any:
     return value
 
 
-Many = Annotated[list[T], BeforeValidator(as_list), AfterValidator(_sorted_once)]
+Many = Annotated[list[T], BeforeValidator(as_list), AfterValidator(sorted_once)]
 Name = Annotated[str, AfterValidator(_safe_name)]
 Text = Annotated[str, BeforeValidator(_quoted), Field(min_length=1)]
 Day = Annotated[date, BeforeValidator(_written_date)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from itertools import product
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -10,29 +10,17 @@ from learnable.config.fields import Day, FeatureSets, Many, Name, Section, Sourc
 from learnable.config.names import known_encoding, known_timezone
 from learnable.core.errors import UserError
 from learnable.core.tickers import normal_ticker
-from learnable.splits import ALL_DATES, PROTOCOLS
+from learnable.core.variants import NO_MODEL
 from learnable.usercode.loading import Code
 
 BUILT_IN_SOURCES = ("simulated", "sample", "yahoo")
-NO_MODEL = "none"
 # All that reading the prices takes.
 READING = ("prices", "tickers", "columns", "date_order", "decimal", "timezone", "encoding", "seed")
 
 
-def is_yahoo(source: Any) -> bool:
+def is_yahoo(source: object) -> bool:
+    """Returns whether the source is Yahoo. It may be a frame, which cannot be compared with text."""
     return isinstance(source, str) and source == "yahoo"
-
-
-class Variant(NamedTuple):
-    features: str
-    selector: str
-    model: str
-    protocol: str
-    role: str  # variant, benchmark, baseline or sweep
-
-    @property
-    def parts(self) -> list[str]:
-        return self.features.split("+")
 
 
 class ExtraVariant(Section):
@@ -93,9 +81,10 @@ class Study(Habits):
     protocols: Many[str] = Field(default=[])
     extra_variants: Annotated[list[ExtraVariant], BeforeValidator(as_list)] = Field(default=[])
     scaler: Literal["standard", "robust"] = "standard"
-    splits: Any = None
-    # The run's, copied in when the settings are loaded.
+    splits: Section = defaults()
+    # These two are filled in when the settings are loaded.
     seed: int = Field(default=0, exclude=True)
+    fits_models: bool = Field(default=True, exclude=True)
 
     def check(self) -> None:
         """Raises a UserError, which names the key, for settings that cannot go together."""
@@ -108,10 +97,6 @@ class Study(Habits):
         """The user's code that making the samples runs, by its key."""
         return {}
 
-    def sample_args(self) -> dict[str, Any]:
-        """What making the samples takes, besides its own settings."""
-        return {}
-
     def is_extra(self, name: str) -> bool:
         """Whether the name is that of a feature set which the study's own tables give."""
         return False
@@ -119,10 +104,6 @@ class Study(Habits):
     def with_own_features(self, functions: Collection[str]) -> Self:
         """Returns the study with the defaults that depend on which feature sets are the user's functions."""
         return self
-
-    def feature_args(self, name: str) -> dict[str, Any]:
-        """The settings that a built-in feature set takes."""
-        return {}
 
     def size(self, files: int) -> float:
         """In the unit of the task's costs."""
@@ -134,13 +115,10 @@ class Study(Habits):
         listed += sorted((extra.features, extra.selector, extra.model) for extra in self.extra_variants)
         return dict.fromkeys(listed, "variant")
 
-    def variants(self) -> list[Variant]:
-        """Each fit once, in the order of the tables."""
-        protocols = [name for name in PROTOCOLS if name in self.protocols] if self.is_fitted() else [ALL_DATES]
-        return [Variant(*fit, protocol, role) for protocol in protocols for fit, role in self.roles().items()]
-
-    def is_fitted(self) -> bool:
-        return any(model != NO_MODEL for _, _, model in self.roles())
+    def settled(self, seed: int, functions: Collection[str]) -> Self:
+        """Returns the study with what it takes from the rest of the config: the seed, and the user's feature sets."""
+        fits_models = any(model != NO_MODEL for _, _, model in self.roles())
+        return self.model_copy(update={"seed": seed, "fits_models": fits_models}).with_own_features(functions)
 
 
 class Extra(Habits):

@@ -1,6 +1,5 @@
 """Joins the tables under `extra` to trading days, as they were known on each."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +7,22 @@ import pandas as pd
 
 from learnable.config.study import Extra, Forecasting
 from learnable.core.errors import Option, UserError, listing, options_under
+from learnable.core.panel import Panel
 from learnable.data.files.dated import read_dated_table
 from learnable.data.frames import Note, of_table, settled
 
 # A value is carried for this many of its table's recent spacings, and a week more.
 SPACINGS_CARRIED = 1.5
 # A month's first trading day is mostly by the 4th. After a week's holiday, as in China, it is by the 12th.
-_USUAL_FIRST_DAY, _LATEST_FIRST_DAY = 4, 12
+_USUAL_FIRST_DAY = 4
+_LATEST_FIRST_DAY = 12
 # These change on firsts, and are known then. `rf` is the bill rate of French's daily files.
 _KNOWN_ON_FIRSTS = ("year", "quarter", "month", "rf")
-_FEWEST_MONTHS, _FEWEST_CHANGES = 3, 6
+_FEWEST_MONTHS = 3
+_FEWEST_CHANGES = 6
 
 
-class Table(NamedTuple):
+class ExtraTable(NamedTuple):
     rows: pd.DataFrame
     settings: Extra
     name: str
@@ -31,34 +33,58 @@ class Table(NamedTuple):
         """The names by which features know its columns."""
         return [f"{self.name}_{column}" for column in self.rows.columns.drop(["date", "ticker"], errors="ignore")]
 
-    def as_of(self, calendar: pd.DatetimeIndex, tickers: pd.Index) -> Iterator[tuple[str, np.ndarray]]:
-        """Each column's name and its (days, tickers) values."""
-        rows, days = self.rows, _days(calendar)
+    def as_of(self, calendar: pd.DatetimeIndex, tickers: pd.Index) -> dict[str, np.ndarray]:
+        """Returns each column by name, as (days, tickers) values that were known on those days."""
+        rows = self.rows
+        days = _days(calendar)
+        dates = _days(rows["date"])
+        # A table with no tickers holds for all of them.
+        width = 1
+        columns = np.zeros(len(rows), int)
         if "ticker" in rows:
-            place = tickers.get_indexer(rows["ticker"].cat.categories).astype(np.int32)[rows["ticker"].cat.codes]
-        else:
-            place = np.zeros(len(rows), int)
-        dates, width = _days(rows["date"]), len(tickers) if "ticker" in rows else 1
-        for column in rows.columns.drop(["date", "ticker"], errors="ignore"):
-            values = rows[column].to_numpy()
-            known = (place >= 0) & np.isfinite(values)
-            known = slice(None) if known.all() else known
-            joined = _known_on(days, width, dates[known], place[known], values[known], self.settings)
-            yield f"{self.name}_{column}", np.broadcast_to(joined, (len(days), len(tickers)))
+            width = len(tickers)
+            columns = tickers.get_indexer(rows["ticker"].cat.categories).astype(np.int32)[rows["ticker"].cat.codes]
+        fields = {}
+        for name in rows.columns.drop(["date", "ticker"], errors="ignore"):
+            values = rows[name].to_numpy()
+            is_used = (columns >= 0) & np.isfinite(values)
+            # A slice spares a large table its copies.
+            used = slice(None) if is_used.all() else is_used
+            known = _known_on(days, width, dates[used], columns[used], values[used], self.settings)
+            fields[f"{self.name}_{name}"] = np.broadcast_to(known, (len(days), len(tickers)))
+        return fields
 
 
-def read_extra(study: Forecasting, prices: pd.DataFrame) -> list[Table]:
+def on_one_calendar(panel: Panel, tables: list[ExtraTable]) -> Panel:
+    """Returns the panel with the tables' columns as fields. A lag counts the panel's rows."""
+    for table in tables:
+        panel = panel.with_fields(table.as_of(panel.times, panel.tickers))
+    return panel
+
+
+def on_own_calendars(panel: Panel, tables: list[ExtraTable]) -> Panel:
+    """Returns the panel with the tables' columns as fields. A lag counts each ticker's own bars."""
+    fields = {name: np.full(panel.present.shape, np.nan) for table in tables for name in table.columns}
+    for column, has_bar in enumerate(panel.present.T):
+        for table in tables:
+            for name, values in table.as_of(panel.times[has_bar], panel.tickers[[column]]).items():
+                fields[name][has_bar, column] = values[:, 0]
+    return panel.with_fields(fields)
+
+
+def read_extra(study: Forecasting, panel: Panel) -> list[ExtraTable]:
+    """Returns the study's tables under `extra`, with their tickers spelled as the panel's."""
     tables = []
     for name, extra in study.extra.items():
         with options_under("extra", name, extra.file):
-            tables.append(_read_table(name, extra, prices))
+            tables.append(_read_table(name, extra, panel))
     return tables
 
 
-def _read_table(name: str, extra: Extra, prices: pd.DataFrame) -> Table:
-    tickers = [str(ticker) for ticker in prices["ticker"].unique()]
+def _read_table(name: str, extra: Extra, panel: Panel) -> ExtraTable:
+    tickers = list(panel.tickers)
     rows, notes = read_dated_table(extra.file, **extra.habits(), tickers=tickers)
-    if taken := [column for column in prices if column.startswith(f"{name}_")]:
+    if taken := [column for column in panel.fields if column.startswith(f"{name}_")]:
         raise UserError(f"the prices have the column {taken[0]} already.", "Give the table another name.")
     if "ticker" in rows and not (held := rows["ticker"].cat.categories).isin(tickers).any():
         if len(held) > 1:
@@ -67,11 +93,11 @@ def _read_table(name: str, extra: Extra, prices: pd.DataFrame) -> Table:
         notes = [*notes, settled(f"it is of {held[0]}, which is not studied, so its values hold for every ticker")]
     if extra.lag is None:
         _require_no_firsts(rows)
-    return Table(rows, extra, name, of_table(f"extra.{name}", notes))
+    return ExtraTable(rows, extra, name, of_table(f"extra.{name}", notes))
 
 
 def _require_no_firsts(rows: pd.DataFrame) -> None:
-    """A figure for a whole month is often dated on its first day, weeks before it is known."""
+    """Refuses monthly figures that are dated on the month's first day, weeks before they can be known."""
     columns = rows.columns.drop(["date", "ticker"], errors="ignore")
     early = [column for column in columns if _comes_on_firsts(rows, column)]
     if not early:
@@ -92,7 +118,7 @@ def _require_no_firsts(rows: pd.DataFrame) -> None:
 
 
 def _comes_on_firsts(rows: pd.DataFrame, column: str) -> bool:
-    """The column may be blank on the other days, or repeat its value on them."""
+    """Returns whether the column's new values come on firsts. On the other days it may be blank, or repeat."""
     values = rows[column].to_numpy()
     held = np.flatnonzero(np.isfinite(values))
     dates = pd.DatetimeIndex(rows["date"].iloc[held].unique())
@@ -114,26 +140,39 @@ def _days(dates: pd.Series | pd.DatetimeIndex) -> np.ndarray:
 
 
 def _known_on(
-    days: np.ndarray, width: int, dates: np.ndarray, place: np.ndarray, values: np.ndarray, extra: Extra
+    days: np.ndarray, width: int, dates: np.ndarray, columns: np.ndarray, values: np.ndarray, extra: Extra
 ) -> np.ndarray:
-    """The rows are in order of date within each place."""
-    joined, lag = np.full((len(days) + 1, width), np.nan), 1 if extra.lag is None else extra.lag
+    """Returns (days, width): the newest value known on each day. The rows are in order of date within each column."""
+    # A spare last row takes whatever becomes known after the last day.
+    shape = (len(days) + 1, width)
     if not len(dates):
-        return joined[:-1]
-    span = np.arange(dates.min(), dates.max() + 1)
-    first = np.searchsorted(days, span, "right") + lag - 1 if lag else np.searchsorted(days, span)
-    first = first.clip(max=len(days)).astype(np.int32)[dates - dates.min()]
+        return np.full(shape, np.nan)[:-1]
+    first_day = _first_known(days, dates, 1 if extra.lag is None else extra.lag)
     if not extra.carry:
+        joined = np.full(shape, np.nan)
+        first_day[dates < days[0]] = len(days)
         # Of several rows that become known on one day, the newest is assigned last.
-        first[dates < days[0]] = len(days)
-        joined[first, place] = values
+        joined[first_day, columns] = values
         return joined[:-1]
-    gaps = pd.Series(np.diff(dates, prepend=0)).where(np.diff(place, prepend=-1) == 0)
-    # From earlier rows alone, so that no later one changes how long a value lives.
-    spacing = gaps.groupby(place).rolling(5, min_periods=1).median().droplevel(0).sort_index().fillna(0).to_numpy()
-    since = np.where(dates < days[0], dates, days[first.clip(max=len(days) - 1)])
-    expiry = since + 7 + SPACINGS_CARRIED * spacing
-    latest = np.full(joined.shape, -1)
-    np.maximum.at(latest, (first, place), np.arange(len(dates)))
-    latest = np.maximum.accumulate(latest)[:-1]
-    return np.where((latest >= 0) & (days[:, None] <= expiry[latest]), values[latest], np.nan)
+    known_since = np.where(dates < days[0], dates, days[first_day.clip(max=len(days) - 1)])
+    expiry = known_since + 7 + SPACINGS_CARRIED * _recent_spacing(dates, columns)
+    newest = np.full(shape, -1)
+    np.maximum.at(newest, (first_day, columns), np.arange(len(dates)))
+    newest = np.maximum.accumulate(newest)[:-1]
+    return np.where((newest >= 0) & (days[:, None] <= expiry[newest]), values[newest], np.nan)
+
+
+def _first_known(days: np.ndarray, dates: np.ndarray, lag: int) -> np.ndarray:
+    """Returns the position in `days` from which each date's row is known."""
+    # The rows may be millions, and their dates only thousands.
+    span = np.arange(dates.min(), dates.max() + 1)
+    # With no lag, a row dated on a holiday waits for the next trading day.
+    first = np.searchsorted(days, span, "right") + lag - 1 if lag else np.searchsorted(days, span)
+    return first.clip(max=len(days)).astype(np.int32)[dates - dates.min()]
+
+
+def _recent_spacing(dates: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Returns the usual days between rows, from earlier ones alone. So no later row changes how long a value lives."""
+    gaps = pd.Series(np.diff(dates, prepend=0)).where(np.diff(columns, prepend=-1) == 0)
+    medians = gaps.groupby(columns).rolling(5, min_periods=1).median()
+    return medians.droplevel(0).sort_index().fillna(0).to_numpy()

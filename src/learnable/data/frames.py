@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-PRICE_FIELDS = ["open", "high", "low", "close", "adj_close"]
-VALUE_FIELDS = [*PRICE_FIELDS, "volume"]
+from learnable.core.notes import Note
+from learnable.core.panel import DELISTING_RETURN, PRICE_FIELDS, VALUE_FIELDS  # noqa: F401
+
 COLUMNS = ["date", "ticker", *VALUE_FIELDS]
-DELISTING_RETURN = "delisting_return"
 _ROWS_A_GROUP = 500_000
 # The action of a note whose series the findings must name.
 SET_ASIDE = "series set aside"
@@ -23,20 +23,6 @@ FURTHER = "seen by your own features only"
 SETTLED = "settled by the values"
 
 
-class Note(NamedTuple):
-    """One row of data_quality.csv."""
-
-    check: str
-    ticker: str
-    cases: int
-    action: str
-    first: pd.Timestamp | None = None
-    last: pd.Timestamp | None = None
-    # Of a note about how a file was read: the setting that names it, and the header.
-    table: str = ""
-    column: str = ""
-
-
 class Loaded(NamedTuple):
     """Prices have `date`, `ticker` and the value fields that the source holds, then any further columns."""
 
@@ -44,19 +30,16 @@ class Loaded(NamedTuple):
     notes: list[Note]
 
 
-class Samples(NamedTuple):
-    # sample, ticker, start, end, label_end, label, and the task's own columns
-    table: pd.DataFrame
-    # Whatever the task computes features from.
-    history: Any
-    notes: list[Note]
-    # Of the tickers that have one class throughout.
-    classes: Mapping[str, int] = {}
-
-
 def notes_table(notes: list[Note]) -> pd.DataFrame:
     types = {"cases": "int64", "first": "datetime64[ms]", "last": "datetime64[ms]"}
     return pd.DataFrame(notes, columns=Note._fields).astype(dict.fromkeys(Note._fields, "str") | types)
+
+
+def quality_table(notes: list[Note], ticker_classes: Mapping[str, int]) -> pd.DataFrame:
+    """Returns data_quality.csv: the notes in order, each with its ticker's class if that has one throughout."""
+    table = notes_table(notes)
+    table.insert(2, "class", table["ticker"].map(ticker_classes).astype("Int64"))
+    return table.sort_values(["check", "ticker"], kind="stable")
 
 
 def settled(reading: str, cases: int = 1) -> Note:

@@ -1,10 +1,7 @@
 """Reads whichever source a study names."""
 
-from typing import Any
-
-from learnable.config.study import Habits, Study
+from learnable.config.study import Habits, Study, is_yahoo
 from learnable.core.errors import UserError, blaming, listing
-from learnable.data.cleaning import clean_prices
 from learnable.data.files.prices import read_price_files
 from learnable.data.files.vocabulary import key_vocabulary, plain
 from learnable.data.frames import COLUMNS, DELISTING_RETURN, FURTHER, NOT_READ, Loaded, Note, of_table
@@ -15,7 +12,7 @@ _TICKER_HEADERS = ("ticker", "symbol", "tic")
 
 
 def read_source(study: Study, receipt: Receipt | None, all_required: bool = True) -> Loaded:
-    """The prices of the study's `tickers`, as the source has them."""
+    """Returns the prices of the study's `tickers`, as the source has them."""
     prices, notes = _read(study, receipt)
     if not study.tickers:
         return Loaded(prices, notes)
@@ -43,31 +40,23 @@ def refuse_for_other_tickers(notes: list[Note], habits: Habits, problem: str) ->
 
 
 def _read(study: Study, receipt: Receipt | None) -> Loaded:
-    match study.prices:
-        case Loaded():
-            return study.prices
+    if is_yahoo(study.prices):
+        assert receipt
+        return snapshot_prices(receipt)
+    return read_prices_from(study.prices, study, study.seed, study.NEEDS_DELISTINGS)
+
+
+def read_prices_from(source: object, habits: Habits, seed: int = 0, with_delistings: bool = False) -> Loaded:
+    """Returns the prices of files, of a table in memory, of the `sample`, or of the `simulated` market."""
+    match source:
         case str("simulated"):
-            return (simulated_listings if study.NEEDS_DELISTINGS else simulated_prices)(study.seed)
+            return simulated_listings(seed) if with_delistings else simulated_prices(seed)
         case str("sample"):
             from learnable.data.sample import sample_prices
 
             return sample_prices()
-        case str("yahoo"):
-            assert receipt
-            return snapshot_prices(receipt)
     with blaming("prices"):
-        prices, notes = read_price_files(study.prices, **study.habits())
+        prices, notes = read_price_files(source, **habits.habits())
     further = [name for name in prices if name not in (*COLUMNS, DELISTING_RETURN)]
     notes += [Note(f"column '{name}' is no standard one", "", 1, FURTHER, column=name) for name in further]
     return Loaded(prices, of_table("prices", notes))
-
-
-def clean_source(receipt: Receipt | None, study: Study) -> Loaded:
-    prices, notes = read_source(study, receipt)
-    prices, faults = clean_prices(prices)
-    return Loaded(prices, notes + faults)
-
-
-def download_listed(download: Any, max_unknown: float, study: Study) -> list[str]:
-    download.prices(study.tickers, 0)
-    return study.tickers

@@ -8,50 +8,67 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError, listing
+from learnable.core.variants import BuiltIn
 
 # One series' bars, or a frame for each field.
 Bars: TypeAlias = pd.DataFrame | dict[str, pd.DataFrame]
-YEAR, QUARTER, MONTH = 252, 63, 21
+# Gives its columns by name, each in the shape of one field of the bars.
+OfBars: TypeAlias = Callable[[Bars], dict[str, pd.DataFrame]]
+# Takes closes that are carried over days without one, and the rows wanted. Gives its values on those rows.
+Formula: TypeAlias = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+YEAR = 252
+QUARTER = 63
+MONTH = 21
 
 
-def _signal(formula: Callable[[np.ndarray, np.ndarray], np.ndarray], bars: Bars) -> dict[str, pd.DataFrame]:
-    close = bars["adj_close"].ffill()
-    signal = close.copy()
-    signal[:] = formula(close.to_numpy(), np.arange(len(close)))
-    return {formula.__name__[1:]: signal}
-
-
-def _before(values: np.ndarray, days: np.ndarray, lag: int) -> np.ndarray:
-    earlier = values[(days - lag).clip(0)]
-    earlier[days < lag] = np.nan
+def _before(values: np.ndarray, rows: np.ndarray, lag: int) -> np.ndarray:
+    """Returns the values `lag` rows before these, and NaN before the first."""
+    earlier = values[(rows - lag).clip(0)]
+    earlier[rows < lag] = np.nan
     return earlier
 
 
-def _momentum(close: np.ndarray, days: np.ndarray) -> np.ndarray:
-    return _before(close, days, MONTH) / _before(close, days, YEAR) - 1
+def momentum(close: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return _before(close, rows, MONTH) / _before(close, rows, YEAR) - 1
 
 
-def _reversal(close: np.ndarray, days: np.ndarray) -> np.ndarray:
-    return 1 - close[days] / _before(close, days, MONTH)
+def reversal(close: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return 1 - close[rows] / _before(close, rows, MONTH)
 
 
-def _low_volatility(close: np.ndarray, days: np.ndarray) -> np.ndarray:
-    squares = np.ones_like(close)
-    np.divide(close[1:], close[:-1], out=squares[1:])
-    # In place, since a market's prices are large. Before its first price, a ticker adds nothing.
-    np.fmax(np.square(np.log(squares, out=squares), out=squares), 0, out=squares).cumsum(axis=0, out=squares)
-    total, square = np.log(close[days] / _before(close, days, QUARTER)), squares[days] - _before(squares, days, QUARTER)
-    return -np.sqrt((square - total**2 / QUARTER).clip(0) / (QUARTER - 1))
+def low_volatility(close: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    # The running sum of squared log returns. All is done in place, since a market's prices are large.
+    running = np.ones_like(close)
+    np.divide(close[1:], close[:-1], out=running[1:])
+    np.log(running, out=running)
+    np.square(running, out=running)
+    # Before its first price, a ticker adds nothing.
+    np.fmax(running, 0, out=running)
+    running.cumsum(axis=0, out=running)
+    total = np.log(close[rows] / _before(close, rows, QUARTER))
+    squares = running[rows] - _before(running, rows, QUARTER)
+    return -np.sqrt((squares - total**2 / QUARTER).clip(0) / (QUARTER - 1))
 
 
-# Each takes closes that are carried over days without one, and the positions of the days wanted.
-FORMULAS = {"momentum": _momentum, "reversal": _reversal, "low_volatility": _low_volatility}
-momentum, reversal, low_volatility = (partial(_signal, formula) for formula in FORMULAS.values())
+KNOWN_SIGNALS: dict[str, BuiltIn[Formula]] = {
+    "momentum": BuiltIn(momentum, "the return from 252 to 21 days ago"),
+    "reversal": BuiltIn(reversal, "minus the return of the last 21 days"),
+    "low_volatility": BuiltIn(low_volatility, "minus the standard deviation of the last 63 log returns"),
+}
+
+
+def known_signal(bars: Bars, name: str) -> dict[str, pd.DataFrame]:
+    """Returns one of the known signals, on every row."""
+    close = bars["adj_close"].ffill()
+    signal = close.copy()
+    signal[:] = KNOWN_SIGNALS[name].function(close.to_numpy(), np.arange(len(close)))
+    return {name: signal}
 
 
 def from_extra(bars: Bars, name: str) -> dict[str, pd.DataFrame]:
-    """All the columns of a table under `extra`, or one of them."""
-    held = list(dict.fromkeys(bars.keys()))
+    """Returns all the columns of a table under `extra`, or one of them."""
+    held = list(bars.keys())
     columns = [name] if name in held else [column for column in held if column.startswith(f"{name}_")]
     if not columns:
         raise UserError(
@@ -59,3 +76,8 @@ def from_extra(bars: Bars, name: str) -> dict[str, pd.DataFrame]:
             setting="features",
         )
     return {column: bars[column] for column in columns}
+
+
+def signal_or_extra(name: str) -> OfBars:
+    """Returns the function of a known signal, or else of a table or column under `extra`."""
+    return partial(known_signal if name in KNOWN_SIGNALS else from_extra, name=name)

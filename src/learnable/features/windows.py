@@ -1,13 +1,17 @@
 """What a charts feature may see."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from learnable.core.samples import Samples
 
 
 def is_usable(prices: np.ndarray) -> np.ndarray:
-    """Which rows of closes have every price, and some movement."""
+    """Returns which rows of closes have every price, and some movement."""
     return prices.min(axis=1) < prices.max(axis=1)
 
 
@@ -21,13 +25,22 @@ class Cohort(NamedTuple):
         return np.diff(np.log(self.prices), axis=1)
 
 
-class Windows(NamedTuple):
-    prices: np.ndarray  # (samples, length) adjusted closes
-    start: np.ndarray  # (samples,) the position of the window's first day in the calendar
-    market: np.ndarray  # (tickers, calendar)
+def windows_of(samples: Samples, length: int) -> np.ndarray:
+    """Returns (samples, length): the adjusted closes up to each sample's row."""
+    windows = sliding_window_view(samples.panel.closes, length, axis=0)
+    return np.ascontiguousarray(windows[samples.rows - length + 1, samples.columns])
 
-    def cohorts(self) -> Iterator[tuple[np.ndarray, Cohort]]:
-        """Each with the positions of its rows."""
-        for start in np.unique(self.start):
-            rows = np.flatnonzero(self.start == start)
-            yield rows, Cohort(self.prices[rows], self.market[:, start : start + self.prices.shape[1]])
+
+def by_cohort(function: Callable[[Cohort], pd.DataFrame], length: int, samples: Samples) -> pd.DataFrame:
+    """Returns a built-in feature set, with a row for each sample. It is computed for one date's windows at a time."""
+    rows = samples.rows
+    closes = samples.panel.closes
+    market = closes if samples.market is None else samples.market
+    parts = []
+    for row in np.unique(rows):
+        same_date = np.flatnonzero(rows == row)
+        days = slice(row - length + 1, row + 1)
+        windows = np.ascontiguousarray(closes[days, samples.columns[same_date]].T)
+        cohort = Cohort(windows, np.ascontiguousarray(market[days].T))
+        parts.append(function(cohort).set_axis(same_date))
+    return pd.concat(parts).sort_index().astype(float)

@@ -2,24 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from sklearn import get_config, set_config
+from sklearn.base import BaseEstimator
 from sklearn.model_selection import ParameterGrid
 
 from learnable.core.errors import blaming
 from learnable.models.failures import explained
 from learnable.models.no_effect import refuse_no_effect
+from learnable.models.own import own_model
 from learnable.models.parameters import refuse_synonyms, refuse_unread_keywords, set_parameters, with_number_keys
-from learnable.models.specs import Fitting
-
-# A value for each parameter of the grid.
-Point = dict[str, Any]
+from learnable.models.specs import Fitting, Point
+from learnable.usercode.loading import Code
 
 
-def make_model(spec: Fitting, point: Point | None = None) -> Any:
+def _new_model(spec: Fitting) -> BaseEstimator:
+    if isinstance(spec.estimator, Code):
+        return own_model(spec.seed, spec.estimator, spec.name, spec.kind)
+    return spec.estimator(spec.seed)
+
+
+def make_model(spec: Fitting, point: Point | None = None) -> BaseEstimator:
     """Returns a new, unfitted model with the config's `params`, at a point of its grid."""
-    model = spec.estimator(spec.seed)
+    model = _new_model(spec)
     set_parameters(model, with_number_keys(spec.params), f"models.{spec.name}.params")
     return set_parameters(model, point or {}, f"models.{spec.name}.grid")
 
@@ -31,7 +36,7 @@ def checked_grid(spec: Fitting) -> list[Point]:
         grid = list(ParameterGrid(with_number_keys(spec.grid)))
         models = [make_model(spec, point) for point in grid]
         # A user's model is built with its `params`.
-        fixed = spec.estimator.args["estimator"].args["params"] if spec.own else spec.params
+        fixed = spec.estimator.args["params"] if isinstance(spec.estimator, Code) else spec.params
         refuse_synonyms(models[0], [*fixed, *spec.grid])
         refuse_unread_keywords(models, setting)
         if not spec.own:
@@ -44,5 +49,5 @@ def checked_grid(spec: Fitting) -> list[Point]:
 def thread_initializer(spec: Fitting) -> Callable[[], None]:
     """Returns a function that gives another thread this one's scikit-learn settings, which each thread has apart."""
     # Building the model imports the user's file, which may call `set_config`.
-    spec.estimator(spec.seed)
+    _new_model(spec)
     return partial(set_config, **get_config())

@@ -10,8 +10,7 @@ from learnable.models.inputs import Form
 from learnable.models.kernels import is_rbf_svm, rbf_scores
 from learnable.models.predicting import decision_scores
 from learnable.models.prepare import Prepared
-from learnable.splits.folds import has_both_classes
-from learnable.stats.ranks import auc
+from learnable.stats.ranks import auc, has_both_classes
 
 MAX_ROWS = 2000
 MAX_GROUPS = 60

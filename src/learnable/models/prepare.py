@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 
 from learnable.models.inputs import Form, in_a_form_that_works
+from learnable.models.own import own_selector
 from learnable.models.scaling import binary_columns, make_scaler
 from learnable.models.selectors import Training
 from learnable.models.specs import Selection
 from learnable.models.transforming import Transformer, fit_transformer
 from learnable.splits.folds import Fold
+from learnable.usercode.loading import Code
 
 
 class Split(NamedTuple):
@@ -45,6 +48,19 @@ def own_columns(features: pd.DataFrame, spec: Selection) -> list[str]:
     return [name for name in features.columns if name.partition(": ")[0] in spec.own_parts]
 
 
+def as_they_are(tuning: list[Split], final: Split, test_samples: np.ndarray) -> Prepared:
+    """Returns a fold whose features need no scaling or selecting."""
+    untransformed = pd.DataFrame(final.test, columns=final.names, copy=False)
+    nothing = Transformer(None, final.names, None, Form.SHARED, "default", "")
+    return Prepared(tuning, final, test_samples, untransformed, nothing, seconds=0.0)
+
+
+def _new_selector(spec: Selection, training: Training) -> BaseEstimator | None:
+    if isinstance(spec.selector, Code):
+        return own_selector(training, spec.selector, spec.name)
+    return spec.selector(training)
+
+
 def prepare(
     features: pd.DataFrame,
     labels: np.ndarray,
@@ -70,7 +86,7 @@ def prepare(
     names = [str(name) for name in features.columns[order]]
 
     def prepare_split(train: np.ndarray, test: np.ndarray, form: Form) -> tuple[Split, Transformer]:
-        selector = spec.selector(Training(len(train), binary[order], partial(inner_splits, train), spec.seed))
+        selector = _new_selector(spec, Training(len(train), binary[order], partial(inner_splits, train), spec.seed))
         scaler = make_scaler(binary, spec.scaler)
         # Validating our own parameters costs more than the small fits do.
         with config_context(skip_parameter_validation=not spec.own_selector):

@@ -3,32 +3,30 @@
 import numpy as np
 import pandas as pd
 
-from learnable.core.errors import UserError, listing
-from learnable.models.fits import FoldFit, GridPoint
-from learnable.models.specs import Fitting, Selection
+from learnable.models.fits import Fit, FoldFit
 from learnable.splits.folds import Fold
 
-UNFITTED = FoldFit(GridPoint({}, np.nan, np.nan, np.nan), [], [], 0, np.nan, np.nan, 0.0, 0.0, {}, {})
+
+def follow_signal(values: np.ndarray, labels: np.ndarray, folds: list[Fold], has_classes: bool) -> Fit:
+    """Returns the signal's values as the predictions of the test rows on which it has one.
+
+    With `has_classes`, it calls class 1 where it is above its own mean so far.
+    """
+    tested = [fold.test[~np.isnan(values[fold.test])] for fold in folds]
+    samples = np.concatenate([np.empty(0, int), *tested])
+    predictions = {
+        "sample": samples,
+        "fold": np.repeat(np.arange(len(folds)), [len(test) for test in tested]),
+        "label": labels[samples],
+        "score": values[samples],
+    }
+    if has_classes:
+        calls = [_calls(values, fold, test) for fold, test in zip(folds, tested, strict=True)]
+        predictions["predicted"] = np.concatenate([np.empty(0, int), *calls])
+    return Fit(pd.DataFrame(predictions, copy=False), [FoldFit()] * len(folds))
 
 
-def scores_of_signal(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> pd.DataFrame:
-    """The test rows on which it has a value."""
-    if features.shape[1] != 1:
-        raise UserError(
-            f"{'+'.join(spec.parts)} has the columns {listing(features.columns)}, and a signal is one column.",
-            "Name one of a table under `extra`, or list it under `features`.",
-            setting="signals",
-        )
-    values = features.iloc[:, 0].to_numpy()
-    test = fold.test[~np.isnan(values[fold.test])]
-    return pd.DataFrame({"sample": test, "label": samples["label"].to_numpy()[test], "score": values[test]}, copy=False)
-
-
-def classes_of_signal(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> pd.DataFrame:
-    """Class 1 where it is above its own mean so far."""
-    made, values = scores_of_signal(features, samples, fold, spec), features.iloc[np.union1d(*fold), 0]
-    return made.assign(predicted=(values > values.expanding().mean()).loc[made["sample"]].to_numpy(int))
-
-
-def as_it_is(predictions: pd.DataFrame, spec: Fitting) -> tuple[pd.DataFrame, FoldFit]:
-    return predictions, UNFITTED
+def _calls(values: np.ndarray, fold: Fold, test: np.ndarray) -> np.ndarray:
+    seen = np.sort(np.concatenate(fold))
+    mean_so_far = pd.Series(values[seen]).expanding().mean().to_numpy()
+    return (values[test] > mean_so_far[seen.searchsorted(test)]).astype(int)

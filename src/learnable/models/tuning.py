@@ -1,26 +1,26 @@
-"""Grid search and the final fit. Chooses as `GridSearchCV` does: best mean AUC, the first on a tie."""
+"""The grid search and the final fit, for any target. The best mean score wins, and the first on a tie."""
 
 import time
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 
-from learnable.models.building import Point, checked_grid, make_model
+from learnable.models.building import checked_grid, make_model
 from learnable.models.fits import FoldFit, GridPoint
-from learnable.models.importance import permutation_importance
 from learnable.models.inputs import Form, in_a_form_that_works
-from learnable.models.predicting import Scores, choose_cut, fitted_on, has_scores, scores_of
+from learnable.models.predicting import GridResults, Scores, fit_each, fitted_on
 from learnable.models.prepare import Prepared, Split
-from learnable.models.specs import Fitting
-from learnable.stats.ranks import auc, balanced_accuracy
+from learnable.models.specs import Fitting, Point
+from learnable.models.targets import TARGETS
 
 
 class _FinalFit(NamedTuple):
     point: GridPoint
-    model: Any
+    model: BaseEstimator
     scores: Scores
 
 
@@ -31,61 +31,61 @@ def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldF
 
 
 def _tune_and_fit(prepared: Prepared, spec: Fitting, grid: list[Point], form: Form) -> tuple[pd.DataFrame, FoldFit]:
-    started = time.process_time()
+    target = TARGETS[spec.kind]
     final = prepared.final
+    # Of this thread, since folds may be fitted side by side.
+    started = time.thread_time()
     searched = _search(spec, grid, prepared.tuning, form)
     best, model, scores = _fit_the_best(spec, searched, final, form)
-    seconds = time.process_time() - started
-
-    cut = choose_cut(model, scores.train, final.train_labels, best.cv_auc)
-    recalled = (scores.train > cut).astype(int)
-    predictions = {
-        "sample": prepared.test_samples,
-        "label": final.test_labels,
-        "score": scores.test if has_scores(model) else np.nan,
-        "predicted": (scores.test > cut).astype(int),
-    }
-    importance = {}
-    if spec.importance and has_scores(model):
-        importance = permutation_importance(model, prepared, form, spec.seed)
-    return pd.DataFrame(predictions), FoldFit(
+    seconds = time.thread_time() - started
+    columns, train_scores = target.predictions(model, scores, final, best)
+    predictions = pd.DataFrame({"sample": prepared.test_samples, "label": final.test_labels, **columns})
+    return predictions, FoldFit(
         best=best,
         grid=searched,
         chosen=final.names,
         n_train=len(final.train),
-        train_accuracy=float((recalled == final.train_labels).mean()),
-        train_balanced_accuracy=balanced_accuracy(final.train_labels, recalled),
+        train_scores=train_scores,
         fit_seconds=seconds,
         select_seconds=prepared.seconds,
-        importance=importance,
+        importance=target.importance(model, prepared, form, spec.seed) if spec.importance else {},
         tables=prepared.tables,
     )
 
 
-def _fit_the_best(spec: Fitting, searched: list[GridPoint], final: Split, form: Form) -> _FinalFit:
-    ranked = sorted(searched, key=lambda point: -round(point.merit, 12))
-    for point in ranked or [GridPoint({}, np.nan, np.nan, np.nan)]:
-        model = fitted_on(make_model(spec, point.params), final.train, final.train_labels, final.names, form)
-        scores = scores_of(model, final, form)
-        # A penalty that leaves no feature gives one score for every row, which no cut can part.
-        if np.ptp(scores.train):
-            break
-    return _FinalFit(point, model, scores)
-
-
 def _search(spec: Fitting, grid: list[Point], splits: list[Split], form: Form) -> list[GridPoint]:
-    """Each grid point with its mean scores over the splits."""
+    """Returns each grid point with its mean scores over the splits."""
     if not splits:
         return []
+    target = TARGETS[spec.kind]
     model = make_model(spec)
-    scored = has_scores(model)
-    results = np.empty((len(grid), 3, len(splits)))
+    results: list[list[dict[str, float]]] = [[] for _ in grid]
     for number, split in enumerate(splits):
-        labels = split.test_labels
         # The first split has validated every grid point.
         with config_context(skip_parameter_validation=number > 0):
-            for point, scores in spec.grid_runner(model, grid, split, form):
-                predicted = scores.test > (scores.train.mean() if scored else 0.5)
-                ranking = auc(labels, scores.test) if scored else np.nan
-                results[point, :, number] = ranking, (predicted == labels).mean(), balanced_accuracy(labels, predicted)
-    return [GridPoint(point, *means.tolist()) for point, means in zip(grid, results.mean(axis=2), strict=True)]
+            for position, scores in _fit_grid(spec, model, grid, split, form):
+                results[position].append(target.cv_scores(model, scores, split))
+    return [GridPoint(point, _means(by_split)) for point, by_split in zip(grid, results, strict=True)]
+
+
+def _fit_grid(spec: Fitting, model: BaseEstimator, grid: list[Point], split: Split, form: Form) -> GridResults:
+    if spec.shares_kernels:
+        from learnable.models.kernels import share_kernels
+
+        return share_kernels(model, grid, split, form)
+    return fit_each(model, grid, split, form, TARGETS[spec.kind].scores)
+
+
+def _means(by_split: list[dict[str, float]]) -> dict[str, float]:
+    return {name: float(np.mean([scores[name] for scores in by_split])) for name in by_split[0]}
+
+
+def _fit_the_best(spec: Fitting, searched: list[GridPoint], final: Split, form: Form) -> _FinalFit:
+    target = TARGETS[spec.kind]
+    best_first = sorted(searched, key=lambda point: -point.merit)
+    for point in best_first or [GridPoint({})]:
+        model = fitted_on(make_model(spec, point.params), final, form)
+        scores = target.scores(model, final, form)
+        if not target.is_useless(scores):
+            break
+    return _FinalFit(point, model, scores)

@@ -1,1 +1,1 @@
-"""Figures and the page. Reads tables only."""
+"""The page, the terminal's summary and the look of figures. It draws Checks and Tables, and names no task or metric."""

@@ -10,7 +10,7 @@ from learnable.splits.folds import Fold
 
 
 def cpcv(samples: pd.DataFrame, groups: int, test_groups: int, embargo: int) -> list[Fold]:
-    """Cuts each series into runs of days, and tests every choice of `test_groups` of them on a fit to the others.
+    """Returns a fold for every choice of `test_groups` runs of each series' days, with a fit to the other runs.
 
     A training day is purged if its label's days meet a test label's, and so are the `embargo` days after those.
     """
@@ -20,11 +20,14 @@ def cpcv(samples: pd.DataFrame, groups: int, test_groups: int, embargo: int) -> 
         )
     folds = []
     for rows in samples.groupby("ticker").indices.values():
-        end, label_end = (samples[column].to_numpy()[rows] for column in ("end", "label_end"))
-        for runs in combinations(np.array_split(np.arange(len(rows)), groups), test_groups):
+        end = samples["end"].to_numpy()[rows]
+        label_end = samples["label_end"].to_numpy()[rows]
+        days = np.arange(len(rows))
+        for tested in combinations(np.array_split(days, groups), test_groups):
             trains = np.ones(len(rows), bool)
-            for run in runs:
-                after = end.searchsorted(label_end[run].max(), "right") + embargo
-                trains &= (label_end < end[run[0]]) | (np.arange(len(rows)) >= after)
-            folds.append(Fold(rows[trains], rows[np.concatenate(runs)]))
+            for run in tested:
+                is_settled_before = label_end < end[run[0]]
+                first_day_after = end.searchsorted(label_end[run].max(), "right") + embargo
+                trains &= is_settled_before | (days >= first_day_after)
+            folds.append(Fold(rows[trains], rows[np.concatenate(tested)]))
     return folds

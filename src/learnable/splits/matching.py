@@ -15,29 +15,34 @@ def matched(
     price_tolerance: float,
     seed: int,
 ) -> list[Fold]:
-    """Keeps pairs of one window from each class, of the same dates and nearly the same last price.
+    """Returns the folds of `unseen`, cut to pairs of one window from each class with like dates and last prices.
 
     Pairs form within each training set and each test set. A fold with no pair in either is left out.
     """
-    rng = np.random.default_rng(seed)
-    labels, period = samples["label"].to_numpy(), samples["period"].to_numpy()
-    log_price, caliper = np.log(samples["price"].to_numpy()), np.log1p(price_tolerance)
+    labels = samples["label"].to_numpy()
+    period = samples["period"].to_numpy()
+    log_price = np.log(samples["price"].to_numpy())
+    caliper = np.log1p(price_tolerance)
     # Equal prices are common; their order must not follow the ticker's name.
-    tie_break = rng.random((period.max() + 1, samples["ticker"].nunique()))[
-        period, pd.factorize(samples["ticker"], sort=True)[0]
-    ]
+    ticker, names = pd.factorize(samples["ticker"], sort=True)
+    lots = np.random.default_rng(seed).random((period.max() + 1, len(names)))
+    tie_break = lots[period, ticker]
 
     def paired(rows: np.ndarray) -> np.ndarray:
         rows = rows[np.argsort(tie_break[rows])]
-        dates = [rows[period[rows] == p] for p in np.unique(period[rows])]
-        return np.sort(np.concatenate([d[closest_pairs(log_price[d], labels[d], caliper)] for d in dates]))
+        kept = []
+        for number in np.unique(period[rows]):
+            same_dates = rows[period[rows] == number]
+            kept.append(same_dates[closest_pairs(log_price[same_dates], labels[same_dates], caliper)])
+        return np.sort(np.concatenate(kept))
 
-    folds = [Fold(*map(paired, fold)) for fold in unseen(samples, ticker_folds, later_share, date_folds, seed)]
+    unmatched = unseen(samples, ticker_folds, later_share, date_folds, seed)
+    folds = [Fold(paired(fold.train), paired(fold.test)) for fold in unmatched]
     return [fold for fold in folds if len(fold.train) and len(fold.test)]
 
 
 def closest_pairs(values: np.ndarray, labels: np.ndarray, caliper: float) -> np.ndarray:
-    """Positions of the rows that pair up across the classes: closest first, each row at most once."""
+    """Returns the positions of the rows that pair up across the classes: closest first, each row at most once."""
     free = np.argsort(values, kind="stable")
     paired = np.zeros(len(values), bool)
     while len(free) > 1:
@@ -47,6 +52,7 @@ def closest_pairs(values: np.ndarray, labels: np.ndarray, caliper: float) -> np.
         best = np.flatnonzero((gap <= caliper) & (gap < around[:-2]) & (gap <= around[2:]))
         if not len(best):
             break
-        paired[free[best]] = paired[free[best + 1]] = True
+        paired[free[best]] = True
+        paired[free[best + 1]] = True
         free = free[~paired[free]]
     return np.flatnonzero(paired)

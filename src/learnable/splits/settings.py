@@ -25,7 +25,7 @@ class SeriesSplits(Section):
     embargo: Annotated[int, Field(ge=0)] = 5
 
 
-class PanelSplits(Section):
+class RankingSplits(Section):
     test_start: Day | None = None
     test_share: Share = 0.5
     refit_days: Annotated[int, Field(ge=5)] = 252

@@ -1,4 +1,4 @@
-"""Splitters for windows of many tickers."""
+"""Protocols for windows of many tickers."""
 
 import math
 
@@ -6,25 +6,26 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
-from learnable.splits.folds import Fold, has_both_classes
+from learnable.splits.folds import Fold
+from learnable.stats.ranks import has_both_classes
 
 
 def random_rows(samples: pd.DataFrame, random_share: float, seed: int) -> list[Fold]:
-    """One fold that tests a random share of the windows, as the published study did."""
+    """Returns one fold that tests a random share of the windows, as the published study did."""
     order = np.random.default_rng(seed).permutation(len(samples))
     count = math.ceil(random_share * len(samples))
     return _checked([Fold(np.sort(order[count:]), np.sort(order[:count]))], samples, "random_share")
 
 
 def new_tickers(samples: pd.DataFrame, ticker_folds: int, seed: int) -> list[Fold]:
-    """Each fold tests every window of one group of tickers, and trains on the other groups."""
+    """Returns folds that each test every window of one group of tickers, and train on the other groups."""
     group = ticker_groups(samples, ticker_folds, seed)
     folds = [Fold(np.flatnonzero(group != g), np.flatnonzero(group == g)) for g in range(ticker_folds)]
     return _checked(folds, samples, "ticker_folds")
 
 
 def unseen(samples: pd.DataFrame, ticker_folds: int, later_share: float, date_folds: int, seed: int) -> list[Fold]:
-    """Each fold tests one group of tickers on later dates, and trains on the others' earlier windows.
+    """Returns folds that each test one group of tickers on later dates, and train on the others' earlier windows.
 
     With 14 half-overlapping windows and the defaults, each of the four groups has two folds:
 
@@ -45,7 +46,8 @@ def unseen(samples: pd.DataFrame, ticker_folds: int, later_share: float, date_fo
         )
     folds = []
     for dates in np.array_split(later, min(date_folds, len(later))):
-        before, during = samples["label_end"] < dates[0], samples["start"].isin(dates)
+        before = samples["label_end"] < dates[0]
+        during = samples["start"].isin(dates)
         folds += [
             Fold(np.flatnonzero(before & (group != g)), np.flatnonzero(during & (group == g)))
             for g in range(ticker_folds)
@@ -54,12 +56,13 @@ def unseen(samples: pd.DataFrame, ticker_folds: int, later_share: float, date_fo
 
 
 def first_test_day(samples: pd.DataFrame, later_share: float) -> np.datetime64:
+    """Returns the day on which the first of the later windows starts."""
     starts = np.unique(samples["start"])
     return starts[-max(1, round(later_share * len(starts)))]
 
 
 def ticker_groups(samples: pd.DataFrame, count: int, seed: int) -> np.ndarray:
-    """Each sample's group: the tickers of each class, shuffled and dealt out in turn."""
+    """Returns each sample's group: the tickers of each class, shuffled and dealt out in turn."""
     rng = np.random.default_rng(seed)
     group: dict[str, int] = {}
     for label, rows in samples.groupby("label"):

@@ -1,1 +1,1 @@
-"""Metrics, intervals, tests and verdicts, from stored predictions."""
+"""Estimates, their errors, and `judge`. Nothing here knows a task, a protocol or a config."""

@@ -1,42 +1,57 @@
 """Intervals and p-values."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from learnable.stats.dependence import Dependence
-from learnable.stats.metrics import Estimate
+from learnable.core.metrics import Estimate
+from learnable.stats.dependence import Dependence, StandardError
 
 
 class Inference(NamedTuple):
+    """All NaN where the data allows no valid test."""
+
     low: float = np.nan
     high: float = np.nan
     # Two-sided, so that it is under 5% exactly when the 95% interval leaves out the null.
     p_value: float = np.nan
     error: float = np.nan
-    degrees: float = np.nan
+    degrees_of_freedom: float = np.nan
 
 
-def infer(estimate: Estimate, null: float, dependence: Dependence, confidence: float) -> Inference:
-    """All NaN where the data allows no valid test. A value whose null is not 0 is a share."""
-    if dependence.shortage or np.isnan(estimate.value):
+def infer(estimates: Sequence[Estimate], null: float, dependence: Dependence, confidence: float) -> list[Inference]:
+    """Returns the t-test of each estimate. They are all of the same rows, which lets their errors be found at once."""
+    if dependence.shortage or not estimates:
+        return [Inference()] * len(estimates)
+    errors = dependence.standard_errors([estimate.influence for estimate in estimates])
+    return [_t_test(estimate, null, error, confidence) for estimate, error in zip(estimates, errors, strict=True)]
+
+
+def _t_test(estimate: Estimate, null: float, standard_error: StandardError, confidence: float) -> Inference:
+    if np.isnan(estimate.value):
         return Inference()
-    error, degrees = dependence.spread(estimate.influence)
+    degrees = standard_error.degrees_of_freedom
     if estimate.value == null and not estimate.influence.any():
         # One answer for every row scores exactly the null, on any data.
         return Inference(null, null, 1.0, 0.0, degrees)
-    error = max(error, estimate.least_error)
-    reach = stdtrit(degrees, (1 + confidence) / 2) * error
-    low, high = estimate.value - reach, estimate.value + reach
+    error = max(standard_error.error, estimate.least_error)
+    margin = stdtrit(degrees, (1 + confidence) / 2) * error
+    low = estimate.value - margin
+    high = estimate.value + margin
+    # A value whose null is not 0 is a share.
     if null:
-        low, high = max(low, 0), min(high, 1)
-    return Inference(low, high, 2 * stdtr(degrees, -abs(estimate.value - null) / error), error, degrees)
+        low = max(low, 0)
+        high = min(high, 1)
+    p_value = 2 * stdtr(degrees, -abs(estimate.value - null) / error)
+    return Inference(low, high, p_value, error, degrees)
 
 
 def holm(p_values: pd.Series) -> pd.Series:
-    """A row that could not be tested stays NaN, and still counts as tried."""
+    """Returns the p-values with Holm's correction. One that is NaN stays so, and still counts as tried."""
     # Not statsmodels', which spends a tenth of a second a call on collecting garbage.
     ranked = p_values.sort_values(kind="stable")
-    return (ranked * np.arange(len(ranked), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)
+    tests_left = np.arange(len(ranked), 0, -1)
+    return (ranked * tests_left).cummax().clip(upper=1).reindex(p_values.index)

@@ -1,86 +1,87 @@
-"""One variant's test rows, under one protocol, for one series."""
+"""One try's test rows, and the tests of its scores."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from learnable.models.fits import FoldFit
+from learnable.core.metrics import Estimate, Metric
 from learnable.stats.dependence import Dependence
 from learnable.stats.inference import Inference, infer
-from learnable.stats.metrics import Estimate, Metric, without_hindsight
-
-VARIANT = ["features", "selector", "model"]
+from learnable.stats.metrics import without_drift
 
 
-@dataclass
+@dataclass(eq=False)
 class Outcome:
-    # features, selector, model, protocol, role; and ticker where each series is judged alone
-    key: dict[str, str]
+    # What tells this try from the others, in the tables. No verdict depends on it.
+    key: Mapping[str, str]
+    # The columns that the metrics need, and `sample`, which says what each row is of.
     rows: pd.DataFrame
-    folds: list[FoldFit]
     dependence: Dependence
-    _estimates: dict[Metric, Estimate] = field(default_factory=dict)
+    # If training saw the test's period: the name of that kind of test. Such tries are only adjusted among their kind.
+    in_period: str = ""
+    estimates: dict[Metric, Estimate] = field(default_factory=dict, init=False)
+    inferences: dict[tuple[Metric, float], Inference] = field(default_factory=dict, init=False)
 
-    @property
-    def name(self) -> str:
-        return " / ".join(self.key[part] for part in VARIANT if self.key[part])
-
-    @property
+    @cached_property
     def rows_key(self) -> int:
         """The same for outcomes of the same rows, which alone can be paired."""
         return hash(self.rows["sample"].to_numpy().tobytes())
 
     def estimate(self, metric: Metric) -> Estimate:
-        if metric not in self._estimates:
-            self._estimates[metric] = metric.estimate(self.rows, self.dependence.units)
-        return self._estimates[metric]
-
-    def test(self, metric: Metric, confidence: float) -> Inference:
-        """A score below chance is no evidence of learning, however far below."""
-        estimate, dependence = self.estimate(metric), self.dependence
-        test = infer(estimate, metric.chance, dependence, confidence)
-        if np.isnan(test.p_value):
-            return test
-        p_value = test.p_value if estimate.value > metric.chance else 1.0
-        if metric.pairs and dependence.may_drift and p_value < 1:
-            check = without_hindsight(*(self.rows[column].to_numpy(float) for column in metric.pairs))
-            p_value = max(p_value, infer(check, 0.0, dependence, confidence).p_value if check.value > 0 else 1.0)
-        return test._replace(p_value=p_value)
-
-    def trivial_rule(self, name: str, guess: Any) -> "Outcome":
-        """A baseline that predicts `guess` for the same rows."""
-        key = self.key | {"features": name, "selector": "", "model": "", "role": "baseline"}
-        return Outcome(key, self.rows.assign(predicted=guess, score=guess), [], self.dependence)
-
-    def mean_of_folds(self, name: str) -> float:
-        return sum(getattr(fold, name) for fold in self.folds) / len(self.folds) if self.folds else np.nan
+        """Returns its score, which is worked out once."""
+        if metric not in self.estimates:
+            self.estimates[metric] = metric.estimate(self.rows, self.dependence.units)
+        return self.estimates[metric]
 
 
-def with_sample_columns(predictions: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    return predictions.sort_values("sample", kind="stable").join(samples, on="sample").reset_index(drop=True)
+SomeOutcome = TypeVar("SomeOutcome", bound=Outcome)
 
 
-def keyed(key: dict[str, str], table: pd.DataFrame) -> pd.DataFrame:
-    """The table with the key's columns in front."""
-    return pd.concat([pd.DataFrame(key, table.index), table], axis=1)
-
-
-def timing_table(outcomes: list[Outcome]) -> pd.DataFrame:
-    """CPU seconds for one fold, tuning included. The selector's share is apart, since models share it."""
-    return pd.DataFrame(
-        outcome.key
-        | {"folds": len(outcome.folds)}
-        | {name: outcome.mean_of_folds(name) for name in ("fit_seconds", "select_seconds")}
-        for outcome in outcomes
-    )
-
-
-def importance_table(outcomes: list[Outcome]) -> pd.DataFrame:
-    """The mean over the folds. A feature that a fold screened out counts as 0 there."""
-    rows = []
+def by_dependence(outcomes: Iterable[SomeOutcome]) -> list[list[SomeOutcome]]:
+    """Returns the outcomes in groups that share a dependence, and so their rows."""
+    groups: dict[int, list[SomeOutcome]] = {}
     for outcome in outcomes:
-        drops = pd.DataFrame([fold.importance for fold in outcome.folds if fold.importance])
-        rows += [outcome.key | {"feature": name, "auc_drop": drop} for name, drop in drops.fillna(0).mean().items()]
-    return pd.DataFrame(rows, columns=[*outcomes[0].key, "feature", "auc_drop"])
+        groups.setdefault(id(outcome.dependence), []).append(outcome)
+    return list(groups.values())
+
+
+def against_chance(outcomes: Sequence[Outcome], metric: Metric, confidence: float) -> list[Inference]:
+    """Returns the interval of each outcome's score, and the p-value of its being above chance."""
+    test = (metric, confidence)
+    untested = [outcome for outcome in outcomes if test not in outcome.inferences]
+    for group in by_dependence(untested):
+        for outcome, inference in zip(group, _test(group, metric, confidence), strict=True):
+            outcome.inferences[test] = inference
+    return [outcome.inferences[test] for outcome in outcomes]
+
+
+def _test(group: list[Outcome], metric: Metric, confidence: float) -> list[Inference]:
+    dependence = group[0].dependence
+    estimates = [outcome.estimate(metric) for outcome in group]
+    inferences = _above(estimates, metric.chance, dependence, confidence)
+    if not (metric.drift_columns and dependence.may_drift):
+        return inferences
+    # The drift guard: the score must also pass when it is measured in a way that no drift can bias.
+    passing = [position for position, inference in enumerate(inferences) if inference.p_value < 1]
+    guards = [_without_drift(group[position].rows, *metric.drift_columns) for position in passing]
+    for position, guard in zip(passing, _above(guards, 0.0, dependence, confidence), strict=True):
+        p_value = max(inferences[position].p_value, guard.p_value)
+        inferences[position] = inferences[position]._replace(p_value=p_value)
+    return inferences
+
+
+def _above(estimates: list[Estimate], null: float, dependence: Dependence, confidence: float) -> list[Inference]:
+    """Returns the tests with a p-value of 1 for a score below the null, which is no evidence of learning."""
+    inferences = infer(estimates, null, dependence, confidence)
+    for position, estimate in enumerate(estimates):
+        if estimate.value <= null and not np.isnan(inferences[position].p_value):
+            inferences[position] = inferences[position]._replace(p_value=1.0)
+    return inferences
+
+
+def _without_drift(rows: pd.DataFrame, forecast: str, happened: str) -> Estimate:
+    return without_drift(rows[forecast].to_numpy(float), rows[happened].to_numpy(float))

@@ -3,24 +3,47 @@
 import numpy as np
 
 
+def has_both_classes(labels: np.ndarray) -> bool:
+    """Returns whether some labels are 0 and some are 1."""
+    return bool(0 < labels.sum() < len(labels))
+
+
+def mean_ranks(values: np.ndarray) -> np.ndarray:
+    """Returns each value's rank, from 1. Ties share their mean rank."""
+    order = values.argsort()
+    ordered = values[order]
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    sizes = np.diff(starts, append=len(values))
+    ranks = np.empty(len(values))
+    ranks[order] = (starts + (sizes + 1) / 2).repeat(sizes)
+    return ranks
+
+
 def placements(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """For each row, the share of the other class that the scores order rightly against it; ties count half."""
-    positive = labels == 1
+    """Returns, for each row, the share of the other class that the scores order rightly against it.
 
-    def share_below(rows: np.ndarray) -> np.ndarray:
-        others = np.sort(scores[~rows])
-        return (others.searchsorted(scores[rows], "left") + others.searchsorted(scores[rows], "right")) / (
-            2 * len(others)
-        )
-
+    Ties count half.
+    """
+    order = scores.argsort()
+    ordered = scores[order]
+    is_one = labels[order] == 1
+    ones = ordered[is_one]
+    zeros = ordered[~is_one]
     shares = np.empty(len(labels))
-    shares[positive], shares[~positive] = share_below(positive), 1 - share_below(~positive)
+    shares[order[is_one]] = _share_below(ones, zeros)
+    shares[order[~is_one]] = 1 - _share_below(zeros, ones)
     return shares
 
 
+def _share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return (others.searchsorted(values, "left") + others.searchsorted(values, "right")) / (2 * len(others))
+
+
 def auc(labels: np.ndarray, scores: np.ndarray) -> float:
+    """Returns the chance that a row of class 1 scores higher than a row of class 0."""
     return float(placements(labels, scores)[labels == 1].mean())
 
 
 def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
+    """Returns the mean of the two classes' hit rates."""
     return float(predicted[labels == 1].mean() + 1 - predicted[labels == 0].mean()) / 2

@@ -13,53 +13,66 @@ _SMALLEST_P = 1e-30
 
 
 def step_down(
-    p_values: np.ndarray, influences: Sequence[np.ndarray], groups: Sequence[Hashable], absent: int
+    p_values: np.ndarray, influences: Sequence[np.ndarray], groups: Sequence[Hashable], other_tries: int
 ) -> np.ndarray:
-    """Tests in one group are of the same rows. Each of the `absent` tries costs a whole test, as in Holm's method.
+    """Returns the adjusted p-values. Tries in one group are of the same rows.
 
-    A row that could not be tested stays NaN, and still counts as tried.
+    From the best try down, each p-value is multiplied by the effective number of the tries that are left. Each of
+    the `other_tries` counts as a whole one, as in Holm's method. So does a try whose p-value is NaN, and it stays NaN.
     """
-    order = [row for row in np.argsort(p_values, kind="stable") if not np.isnan(p_values[row])]
-    absent += len(p_values) - len(order)
+    best_first = [one for one in np.argsort(p_values, kind="stable") if not np.isnan(p_values[one])]
+    whole_tries = other_tries + len(p_values) - len(best_first)
     members: dict[Hashable, list[int]] = {}
-    for row in order:
-        members.setdefault(groups[row], []).append(row)
-    correlations = {group: _correlation([influences[row] for row in rows]) for group, rows in members.items()}
-    passed: Counter[Hashable] = Counter()
+    for one in best_first:
+        members.setdefault(groups[one], []).append(one)
+    correlations = {group: _correlation([influences[one] for one in own]) for group, own in members.items()}
 
     @cache
-    def cost(group: Hashable, gone: int, z: float) -> float:
-        return effective_tests(correlations[group][gone:, gone:], z)
+    def effective_tries(group: Hashable, done: int, z: float) -> float:
+        return effective_tests(correlations[group][done:, done:], z)
 
-    adjusted, highest = np.full(len(p_values), np.nan), 0.0
-    for row in order:
-        if highest < 1:
-            # Rounded up, which can only raise the cost.
-            z = math.ceil(-10 * ndtri(max(p_values[row], _SMALLEST_P) / 2)) / 10
-            tests = absent + sum(cost(group, passed[group], z) for group in members)
-            highest = min(max(highest, p_values[row] * tests), 1)
-        adjusted[row] = highest
-        passed[groups[row]] += 1
+    done: Counter[Hashable] = Counter()
+    adjusted = np.full(len(p_values), np.nan)
+    highest = 0.0
+    for position, one in enumerate(best_first):
+        p_value = p_values[one]
+        # No try counts for more than a whole one, so the costly count is needed only if that could raise `highest`.
+        tries_left = whole_tries + len(best_first) - position
+        if highest < min(p_value * tries_left, 1):
+            # Rounded up, which can only raise the count.
+            z = math.ceil(-10 * ndtri(max(p_value, _SMALLEST_P) / 2)) / 10
+            tries = whole_tries + sum(effective_tries(group, done[group], z) for group in members)
+            highest = min(max(highest, p_value * tries), 1)
+        adjusted[one] = highest
+        done[groups[one]] += 1
     return adjusted
 
 
 def _correlation(influences: list[np.ndarray]) -> np.ndarray:
-    rows = np.array(influences) - np.mean(influences, axis=1, keepdims=True)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-    return np.where(np.eye(len(rows)), 1, rows @ rows.T)
+    """Returns the correlations of the tries' errors."""
+    centred = np.array(influences)
+    centred -= centred.mean(axis=1, keepdims=True)
+    centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+    correlation = centred @ centred.T
+    np.fill_diagonal(correlation, 1)
+    return correlation
 
 
 def effective_tests(correlation: np.ndarray, z: float) -> float:
-    """The chance that the largest of these normal errors passes z, over the chance that one does.
+    """Returns the chance that the largest of these normal errors passes z, over the chance that one does.
 
-    Each draw is made to pass z in one place, so that a far tail takes no more draws than a near one.
+    Each draw is made to pass z in one of its errors, so that a far tail takes no more draws than a near one.
     """
     count = len(correlation)
     if count < 2:
         return count
-    rng, (variances, axes) = np.random.default_rng(0), np.linalg.eigh(correlation)
-    errors = rng.normal(size=(DRAWS, count)) @ ((axes * np.sqrt(variances.clip(0))) @ axes.T)
-    place = np.arange(DRAWS) % count
-    beyond = -ndtri(rng.uniform(size=DRAWS) * ndtr(-z))
-    errors += correlation[place] * (beyond - errors[np.arange(DRAWS), place])[:, None]
-    return float(count * np.mean(1 / np.maximum((errors >= z).sum(axis=1), 1)))
+    rng = np.random.default_rng(0)
+    variances, axes = np.linalg.eigh(correlation)
+    square_root = (axes * np.sqrt(variances.clip(0))) @ axes.T
+    errors = rng.normal(size=(DRAWS, count)) @ square_root
+    chosen = np.arange(DRAWS) % count
+    beyond_z = -ndtri(rng.uniform(size=DRAWS) * ndtr(-z))
+    # Moving the chosen error there moves the others as far as they go with it.
+    errors += correlation[chosen] * (beyond_z - errors[np.arange(DRAWS), chosen])[:, None]
+    passing = np.maximum((errors >= z).sum(axis=1), 1)
+    return float(count * np.mean(1 / passing))

@@ -1,23 +1,25 @@
-"""Studies from Python."""
+"""`learnable.evaluate`."""
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from learnable import pipeline
 from learnable.config.fields import as_list
 from learnable.core.errors import Option, UserError, Wording, worded_by
-from learnable.models import MODELS, SELECTORS
-from learnable.registry import split_name
+from learnable.core.unset import UNSET, Unset
+from learnable.core.variants import split_name
+from learnable.models.built_in import MODELS, SELECTOR_MEANINGS
+from learnable.study.in_process import run_study
 from learnable.study.ledger import FILE, record_tries
 from learnable.study.load import load_settings
 from learnable.study.recipes import Recipes
 from learnable.study.result import Result
-from learnable.tasks import TASKS
+from learnable.tasks.built_in import TASKS
 from learnable.usercode.reloading import code_as_on_disk
 
 _NAME = "study"
@@ -30,7 +32,86 @@ _CODE = {
     "selectors": ("selectors", "estimator"),
     "models": ("models", "estimator"),
 }
-_BUILT_IN = {*MODELS, *SELECTORS, *(name for task in TASKS.values() for name in task.feature_sets)}
+
+
+def evaluate(
+    prices: object,
+    task: str = "direction",
+    *,
+    features: object = UNSET,
+    signals: object = UNSET,
+    selectors: object = UNSET,
+    models: object = UNSET,
+    label: Mapping[str, object] | Unset = UNSET,
+    protocols: str | list[str] | Unset = UNSET,
+    splits: Mapping[str, object] | Unset = UNSET,
+    start: str | date | Unset | None = UNSET,
+    end: str | date | Unset | None = UNSET,
+    tickers: list[str] | Unset = UNSET,
+    extra: Mapping[str, object] | Unset = UNSET,
+    universe: Mapping[str, object] | Unset = UNSET,
+    labels: object = UNSET,
+    backtest: Mapping[str, object] | Unset = UNSET,
+    statistics: Mapping[str, object] | Unset = UNSET,
+    seed: int = 0,
+    tries: str | Path | None = FILE,
+    **other_settings: object,
+) -> Result:
+    """Returns the verdict of one study, which it runs in this process through the workflow's own stages.
+
+    >>> result = evaluate("sample", features=[], signals=["reversal"], label={"horizon": 5})
+
+    Each keyword is a setting of a study, and one that is left out takes the task's default. docs/settings.md has them
+    all. Wherever the config takes a file, a pandas, Polars or Arrow table will do too.
+
+    prices: a file, folder or glob, a table, a dict of tables by ticker, or "sample", "simulated" or "yahoo".
+    task: "direction" for what each series does next, "ranking" for which stocks will beat which, or "charts".
+    features: what the models learn from: names and functions, in a list or by name in a dict.
+    signals: one-column features that are judged as they are, with no model. Not for charts.
+    selectors, models: names and scikit-learn estimators, in a list or by name in a dict. A dict's value may be the
+        config's entry, such as {"estimator": Ridge(), "grid": {"alpha": [1, 100]}}.
+    label: what is predicted, such as {"horizon": 5}.
+    protocols, splits: which samples train and which test, and the settings of that.
+    start, end: the first and last day of the samples.
+    tickers: only these.
+    extra: other dated tables, by name, whose columns features may use. Not for charts.
+    universe: who is ranked, such as {"members": table}; or for charts, how many tickers go into the classes.
+    labels: for charts, each ticker's market cap or class.
+    backtest: how it is traded, such as {"cost_bps": 10}. Not for charts.
+    statistics: the settings of the tests, such as {"alpha": 0.01}.
+    seed: of all that is random.
+    tries: the file that records each try, so that the verdict allows for the earlier ones. None keeps no record.
+    other_settings: any other setting of the task, such as `windows` or `every`, and `plots` and `yahoo`.
+
+    Raises UserError for bad data or settings.
+    """
+    named = {
+        "features": features,
+        "signals": signals,
+        "selectors": selectors,
+        "models": models,
+        "label": label,
+        "protocols": protocols,
+        "splits": splits,
+        "start": start,
+        "end": end,
+        "tickers": tickers,
+        "extra": extra,
+        "universe": universe,
+        "labels": labels,
+        "backtest": backtest,
+        "statistics": statistics,
+    }
+    given = {key: value for key, value in named.items() if value is not UNSET}
+    config = _as_config({"task": task, "prices": prices, **given, **other_settings}, seed)
+    with worded_by(_Wording()):
+        recipes = Recipes(_NAME, load_settings(config))
+        record = partial(record_tries, Path(tries).expanduser()) if tries else list
+        # One thread, as in a job, so that the last digits are the same too.
+        with threadpool_limits(1), code_as_on_disk():
+            run = run_study(recipes, record)
+    samples = partial(pd.DataFrame, run.samples.table)
+    return Result(_NAME, run.study, samples, partial(dict, run.fits), recipes.task.drawings, recipes.settings.plots.dpi)
 
 
 class _Wording(Wording):
@@ -47,46 +128,41 @@ def _as_python(value: object) -> str:
     return "..." if value is ... else repr(value)
 
 
-def evaluate(
-    prices: Any, task: str = "direction", *, seed: int = 0, tries: str | Path | None = FILE, **keys: Any
-) -> Result:
-    """Runs one study in this process, through the stages that the workflow runs.
-
-    The keywords are a study's config keys, and `statistics`, `plots` and `yahoo`. Where the config takes a file, a
-    frame will do too. `features`, `selectors` and `models` take names, functions and estimators, in a list or by name
-    in a dict; a dict's value may also be the config's entry, such as `{"estimator": ..., "grid": ...}`.
-    Each try is recorded in the file `tries`, and the verdict allows for the earlier ones there; None keeps no record.
-    """
-    config: dict[str, Any] = {key: keys.pop(key) for key in _TOP_LEVEL if key in keys}
-    for keyword in [keyword for keyword in _CODE if keyword in keys]:
-        section, key = _CODE[keyword]
-        keys[keyword] = _names(keys[keyword], key, config.setdefault(section, {}))
-    config |= {"run": [_NAME], "seed": seed, "studies": {_NAME: {"task": task, "prices": prices, **keys}}}
-    with worded_by(_Wording()):
-        recipes = Recipes(_NAME, load_settings(config))
-        record = partial(record_tries, Path(tries).expanduser()) if tries else list
-        # As in a job, so that the last digits are the same too.
-        with threadpool_limits(1), code_as_on_disk():
-            return Result(recipes, *pipeline.run_study(recipes, record))
+def _as_config(study: dict[str, object], seed: int) -> dict[str, object]:
+    """Returns the config that these keywords amount to. Code gets a name, and moves to its own section."""
+    top_level = {key: study.pop(key) for key in _TOP_LEVEL if key in study}
+    sections: dict[str, dict[str, object]] = {}
+    for keyword, (section, key) in _CODE.items():
+        if keyword in study:
+            study[keyword] = _names(study[keyword], key, sections.setdefault(section, {}))
+    return {**top_level, **sections, "run": [_NAME], "seed": seed, "studies": {_NAME: study}}
 
 
-def _names(given: Any, key: str, section: dict[str, Any]) -> list[str]:
-    """Adds to the config's `section` whatever is given as code, and returns the names to list."""
+def _names(given: object, key: str, section: dict[str, object]) -> list[str]:
+    """Returns the names to list, and adds to the config's `section` whatever is given as code."""
+    items = given.items() if isinstance(given, Mapping) else [(None, item) for item in as_list(given)]
     names = []
-    for name, value in given.items() if isinstance(given, Mapping) else [(None, item) for item in as_list(given)]:
+    for name, value in items:
         if name is None and isinstance(value, str):
             names.append(value)
             continue
         definition = dict(value) if isinstance(value, Mapping) else {key: value}
-        code = definition.get(key)
-        same = [known for known, held in section.items() if code is not None and held == {key: code} == definition]
-        names.append(name or (same[0] if same else _unused_name(code, section)))
+        names.append(name or _name_for(definition, key, section))
         section[names[-1]] = definition
     return names
 
 
-def _unused_name(code: Any, taken: Mapping[str, Any]) -> str:
-    code = getattr(code, "func", code)  # of a partial
+def _name_for(definition: dict[str, object], key: str, section: Mapping[str, object]) -> str:
+    """Returns the name that the same code has already, or else a new one after the code itself."""
+    code = definition.get(key)
+    for name, held in section.items():
+        if code is not None and held == {key: code} == definition:
+            return name
+    # A partial is named after its function.
+    code = getattr(code, "func", code)
     stem = re.sub(r"\W", "", getattr(code, "__name__", type(code).__name__))[:50]
-    stem = f"own_{stem}" if {stem, split_name(stem)[0]} & _BUILT_IN else stem
-    return next(name for name in [stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))] if name not in taken)
+    built_in = {*MODELS, *SELECTOR_MEANINGS, *(name for task in TASKS.values() for name in task.feature_sets())}
+    if stem in built_in or split_name(stem)[0] in built_in:
+        stem = f"own_{stem}"
+    numbered = (f"{stem}-{number}" for number in range(2, len(section) + 3))
+    return next(name for name in [stem, *numbered] if name not in section)

@@ -108,7 +108,7 @@ def record_tries(path: Path, tries: Iterable[Try]) -> list[Try]:
     return held + new
 
 
-def count_absent(recorded: Iterable[Try], own: list[Try]) -> int:
+def count_others(recorded: Iterable[Try], own: list[Try]) -> int:
     """How many recorded tries, besides these, asked about the same series and days."""
     ids, tests = {one.id for one in own}, {(one.series, one.first_week, one.weeks): one for one in own}.values()
     others: dict[tuple[str, str, int, str], list[Try]] = {}

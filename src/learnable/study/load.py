@@ -6,9 +6,8 @@ from typing import Any
 
 import yaml
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
-from learnable.config.fields import BadKey
+from learnable.config.explaining import explained
 from learnable.core.errors import UserError
 from learnable.location import WORKFLOW
 from learnable.study.settings import Settings
@@ -70,29 +69,6 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         raise explained(error) from None
     for name, study in settings.studies.items():
-        settings.studies[name] = study.model_copy(update={"seed": settings.seed}).with_own_features(settings.features)
+        settings.studies[name] = study.settled(settings.seed, settings.features)
     check_settings(settings)
     return settings
-
-
-def explained(error: ValidationError) -> UserError:
-    """Returns the first fault, which carries the others."""
-    first, *others = map(_explain, error.errors())
-    first.others = others
-    return first
-
-
-def _explain(problem: ErrorDetails) -> UserError:
-    path = [str(part) for part in problem["loc"] if part != "[key]"]
-    cause = problem.get("ctx", {}).get("error")
-    if isinstance(cause, BadKey):
-        path.append(str(cause.key))
-    if isinstance(cause, ValueError):
-        fault = str(cause)
-    elif problem["type"] == "missing":
-        fault = "this key is required."
-    elif problem["type"].startswith("date"):
-        fault = f"write the date as YYYY-MM-DD, not {problem['input']!r}."
-    else:
-        fault = f"{problem['msg']}, not {problem['input']!r}."
-    return UserError(fault, setting=".".join(path))

@@ -1,223 +1,194 @@
-"""Turns a study's settings into the spec of each stage. It imports no numerical library."""
+"""Turns a study's settings into the spec of each stage."""
 
 import json
-from pathlib import Path
-from typing import Any
+from functools import partial
 
-from learnable.config.fields import as_target, natural_order
 from learnable.config.sections import Model
-from learnable.config.study import NO_MODEL, READING, Variant, is_yahoo
-from learnable.core.errors import UserError
+from learnable.config.study import READING, is_yahoo
+from learnable.core.errors import blaming
+from learnable.core.variants import ALL_DATES, NO_MODEL, Variant, split_name
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.features.specs import FeatureSet
-from learnable.models import MODELS, SELECTORS, Estimator
+from learnable.models.built_in import MODEL_MEANINGS, MODELS, SELECTOR_MEANINGS, built_in_selector
 from learnable.models.specs import Fitting, Selection
-from learnable.registry import built_in, split_name
-from learnable.splits import PROTOCOLS, protocols_for
+from learnable.splits.protocols import protocols_of
+from learnable.study.parameters import built_in_params, own_estimator, spelled_grid
 from learnable.study.settings import Settings
-from learnable.study.specs import Scoring, Trial
-from learnable.tasks import TASKS
+from learnable.study.source_names import source_marks, source_name
+from learnable.study.specs import Downloading, Featuring, Following, Preparing, Scoring, Splitting, Trial
+from learnable.tasks.built_in import TASKS
+from learnable.tasks.task import AnyTask
 from learnable.usercode.docstrings import first_line
 from learnable.usercode.loading import Code
 
-# In scikit-learn at large, 1 and 1.0 can differ: for `max_features` one is a count and the other a share.
-_ALWAYS_REAL = {"C", "alpha", "gamma", "learning_rate", "tol", "subsample"}
-# Lists of variants, and what only changes how a result is shown.
-_NO_NEW_TRY = "features selectors models protocols extra_variants baselines sweep signals snapshot backtest".split()  # noqa: SIM905
-SIMULATED = "a SIMULATED market"
-_OWN_MODEL = Estimator("learnable.models.own:own_model", "your own model")
+# The lists of variants, and what only changes how a result is shown.
+_NO_NEW_TRY = (
+    *("features", "selectors", "models", "protocols", "extra_variants", "baselines", "sweep", "signals"),
+    *("snapshot", "backtest"),
+)
 
 
 class Recipes:
     def __init__(self, name: str, settings: Settings) -> None:
-        self.name, self.settings, self.study = name, settings, settings.studies[name]
-        self.task, self.variants = TASKS[self.study.task], self.study.variants()
-        # A name of the user's hides a built-in one, so that a new built-in breaks no config.
-        own_models = [name for name, model in settings.models.items() if model.estimator is not None]
-        self._own = {*settings.features, *settings.selectors, *own_models}
+        self.name = name
+        self.settings = settings
+        self.study = settings.studies[name]
+        self.task = TASKS[self.study.task](self.study)
+        self._protocols = protocols_of(type(self.study.splits))
+        listed = self.study.protocols if self.study.fits_models else [ALL_DATES]
+        self.protocols = [protocol for protocol in self._protocols if protocol in listed]
+        # Each fit once, in the order of the tables.
+        self.variants = [
+            Variant(*fit, protocol, role) for protocol in self.protocols for fit, role in self.study.roles().items()
+        ]
         self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
-        self.protocols = list(dict.fromkeys(variant.protocol for variant in self.variants))
-        self.prices = self.task.prices.bind(self.study)
-        self.samples: tuple[Code, bool | None] = (
-            self.task.samples.bind(self.study, **self.study.sample_args()),
-            self.task.each_series,
-        )
+        # A name of the user's hides a built-in one, so that a new built-in breaks no config.
+        self._own_names = {*settings.features, *settings.selectors, *settings.own_models()}
         self.snapshot: Snapshot | None = None
         if any(is_yahoo(source) for _, source in self.study.sources()):
-            try:
+            with blaming(f"studies.{name}.snapshot"):
                 self.snapshot = Snapshot.of_study(name, self.study.snapshot)
-            except UserError as error:
-                error.setting = f"studies.{name}.snapshot"
-                raise
 
-    def download(self) -> Code:
+    def download(self) -> Downloading:
         assert self.snapshot
-        args = {"folder": str(self.snapshot.folder), "fill": self.task.download.bind(self.study)}
-        return Code("learnable.data.yahoo.download:fill_snapshot", args)
+        return Downloading(self.task.only(self.task.needs.download), str(self.snapshot.folder))
 
-    def features(self, name: str) -> FeatureSet:
-        compute = self.task.features.bind(self.study)
-        if own := self.settings.features.get(name):
-            return FeatureSet(name, Code(own.function, own.params), compute, True, tuple(own.reads), own.panel)
-        if self.study.is_extra(name):
-            return FeatureSet(name, Code("learnable.features.signals:from_extra", {"name": name}), compute)
-        return FeatureSet(name, built_in(name, self.task.feature_sets, **self.study.feature_args(name)), compute)
+    def prices(self) -> AnyTask:
+        return self.task.only(self.task.needs.prices)
 
-    def folds(self, name: str) -> Code:
-        known = vars(self.study.splits) | {"seed": self.study.seed}
-        protocol = protocols_for(self.study.splits)[name]
-        return Code(protocol.target, {key: known[key] for key in protocol.keys.split()})
+    def samples(self) -> AnyTask:
+        return self.task.only(self.task.needs.samples)
+
+    def features(self, name: str) -> Featuring:
+        own = self.settings.features.get(name)
+        if own is None:
+            return Featuring(self.task.built_in_features(name))
+        feature_set = FeatureSet(name, Code(own.function, own.params), tuple(own.reads), own.panel)
+        return Featuring(partial(self.task.only(self.task.needs.own_features).own_features, feature_set))
+
+    def folds(self, protocol: str) -> Splitting:
+        return Splitting(self._protocols[protocol].bind(self.study.splits, self.study.seed))
+
+    def following(self, variant: Variant) -> Following:
+        return Following(variant.features, has_classes=self.task.kind == "classifier")
+
+    def preparing(self, variant: Variant) -> Preparing:
+        return Preparing(self.task.only(self.task.needs.prepare), self.selection(variant))
 
     def selection(self, variant: Variant) -> Selection:
-        if own := self.settings.selectors.get(variant.selector):
-            args = {"estimator": _estimator(own.estimator, own.params), "name": variant.selector}
-            selector = Code("learnable.models.own:own_selector", args)
-        else:
-            selector = built_in(variant.selector, SELECTORS)
-        if variant.model == NO_MODEL:
-            return Selection(
-                variant.parts, "all", selector, Code(self.task.signal), None, False, False, self.study.seed
-            )
-        shared = self.task.shares_selection
-        scaled = shared or variant.selector != "all" or self._entry(variant.model).needs_scaling
-        scaler, tuned = self.study.scaler if scaled else None, shared or bool(self.fitting(variant).grid)
-        prepare = self.task.prepare.bind(self.study)
+        own = self.settings.selectors.get(variant.selector)
+        is_shared = self.task.shares_selection
+        model_needs_scaling = variant.model in self.settings.own_models() or MODELS[variant.model].needs_scaling
+        is_scaled = is_shared or variant.selector != "all" or model_needs_scaling
         own_parts = [part for part in variant.parts if part in self.settings.features or self.study.is_extra(part)]
         return Selection(
             parts=variant.parts,
-            name=variant.selector,
-            selector=selector,
-            prepare=prepare,
-            scaler=scaler,
-            tuned=tuned,
-            shared=shared,
-            seed=self.study.seed,
-            own_selector=own is not None,
             own_parts=tuple(own_parts),
+            name=variant.selector,
+            selector=own_estimator(own.estimator, own.params) if own else built_in_selector(variant.selector),
+            scaler=self.study.scaler if is_scaled else None,
+            tuned=is_shared or bool(self.fitting(variant).grid),
+            seed=self.study.seed,
         )
 
-    def shards(self, model: str) -> int:
-        return 1 if model == NO_MODEL else self.task.shards
-
-    def _entry(self, model: str) -> Estimator:
-        return _OWN_MODEL if self.settings.models.get(model, Model()).estimator is not None else MODELS[model]
-
     def fitting(self, variant: Variant) -> Fitting:
-        name = variant.model
-        if name == NO_MODEL:
-            unfitted = Code("learnable.models.signals:as_it_is")
-            return Fitting(name, unfitted, {}, {}, unfitted, unfitted, False, self.study.seed)
-        model, entry = self.settings.models.get(name) or Model(), self._entry(name)
-        spell = _real if entry is _OWN_MODEL else _whole
-        grid = {
-            key: sorted({repr(spell(key, value)): spell(key, value) for value in values}.values(), key=natural_order)
-            for key, values in model.grid.items()
-            if values
-        }
-        if entry is not _OWN_MODEL:
-            estimator, params = Code(entry.target), {key: _whole(key, value) for key, value in model.params.items()}
-        else:
-            args = {"estimator": _estimator(model.estimator, model.params), "name": name, "kind": self.task.estimators}
-            estimator, params = Code(entry.target, args), {}
-        importance = entry.has_importance and PROTOCOLS[variant.protocol].out_of_time and variant.role != "sweep"
+        model = self.settings.models.get(variant.model, Model())
+        built_in = MODELS[variant.model] if model.estimator is None else None
+        is_judged = self._protocols[variant.protocol].out_of_time and variant.role != "sweep"
         return Fitting(
-            name=name,
-            estimator=estimator,
-            params=params,
-            grid=grid,
-            grid_runner=Code(entry.grid_runner),
-            learn=Code(self.task.learn),
-            importance=importance,
+            name=variant.model,
+            estimator=built_in.make if built_in else own_estimator(model.estimator, model.params),
+            kind=self.task.kind,
+            params=built_in_params(model.params) if built_in else {},
+            grid=spelled_grid(model.grid, is_built_in=built_in is not None),
+            shares_kernels=built_in is not None and built_in.shares_kernels,
+            importance=is_judged and (built_in is None or built_in.has_importance),
             seed=self.study.seed,
-            own=entry is _OWN_MODEL,
         )
 
     def trials(self) -> list[Trial | None]:
-        return [self._trial(v) if PROTOCOLS[v.protocol].out_of_time else None for v in self.variants]
+        """Returns one for each variant, or None where its protocol gives no verdict."""
+        return [self._trial(one) if self._protocols[one.protocol].out_of_time else None for one in self.variants]
 
     def _trial(self, variant: Variant) -> Trial:
-        """Only what the user has set counts, so that a release with more settings adds no try."""
-        own, fitting = self.settings, self.fitting(variant)
-        elsewhere = {key for other in protocols_for(self.study.splits).values() for key in other.keys.split()}
-        unused = {
-            "splits": elsewhere - self.folds(variant.protocol).args.keys(),
-            # The user's own label counts by its values.
-            "label": {"function"},
-            # It changes only variants with the user's columns, and those count by the order of their scores.
-            "screening": {"own"},
-        }
-        ignored: Any = dict.fromkeys([*READING, *_NO_NEW_TRY, *(key for key, _ in self.study.sources())], True)
-        settings = _without_empty(self.study.model_dump(exclude=ignored | unused, exclude_defaults=True))
-        parts = [*variant.parts, variant.selector, variant.model]
-        named = [*self.task.feature_sets, *SELECTORS, *MODELS, NO_MODEL]
-        parts = [part if {part, split_name(part)[0]} & set(named) and part not in self._own else "" for part in parts]
-        definition = [parts, variant.protocol, fitting.params, fitting.grid, own.seed, settings]
+        """The record of tries holds digests of this definition, so it must stay the same from release to release."""
+        built_in_names = {*self.task.feature_sets(), *SELECTOR_MEANINGS, *MODELS, NO_MODEL}
+
+        def known_as(name: str) -> str:
+            """The user's code has no name here, since it counts by its predictions."""
+            is_built_in = name in built_in_names or split_name(name)[0] in built_in_names
+            return name if is_built_in and name not in self._own_names else ""
+
+        names = [known_as(name) for name in [*variant.parts, variant.selector, variant.model]]
+        fitting = None if variant.model == NO_MODEL else self.fitting(variant)
+        params = fitting.params if fitting else {}
+        grid = fitting.grid if fitting else {}
+        definition = [names, variant.protocol, params, grid, self.settings.seed, self._own_settings(variant.protocol)]
         text = json.dumps(definition, sort_keys=True, default=lambda value: getattr(value, "isoformat", str)())
-        return Trial(self.name, self.study.task, variant, text, "" in parts)
+        return Trial(self.name, self.study.task, variant, text, is_own="" in names)
+
+    def _own_settings(self, protocol: str) -> object:
+        """Returns only what the user has set, so that a release with more settings adds no try."""
+        splits_read_by = {
+            name: set(known.bind(self.study.splits, self.study.seed).keywords)
+            for name, known in self._protocols.items()
+        }
+        sources = [key for key, _ in self.study.sources()]
+        ignored: dict[str, bool | set[str]] = dict.fromkeys([*READING, *_NO_NEW_TRY, *sources], True)
+        ignored["splits"] = set().union(*splits_read_by.values()) - splits_read_by[protocol]
+        # The user's own label counts by its values.
+        ignored["label"] = {"function"}
+        # It changes only variants with the user's columns, and those count by the order of their scores.
+        ignored["screening"] = {"own"}
+        return _without_empty(self.study.model_dump(exclude=ignored, exclude_defaults=True))
 
     def scoring(self) -> Scoring:
-        source = source_name(self.study.prices, self.snapshot)
-        tables = self.task.tables.bind(self.study, statistics=self.settings.statistics)
-        return Scoring(self.variants, self.trials(), tables, (self.task.figures,), source, self._glossary())
-
-    def _glossary(self) -> dict[str, str]:
-        listed = [variant for variant in self.variants if variant.role != "sweep"]
-        selectors = [variant.selector for variant in listed]
-        used: list[tuple[list[str], Any]] = [
-            ([part for variant in listed for part in variant.parts], self.task.feature_sets),
-            ([variant.model for variant in listed if variant.model != NO_MODEL], MODELS),
-            (selectors if set(selectors) != {"all"} else [], SELECTORS),
-        ]
-        return dict(
-            (family, registry[family].meaning)
-            if family in registry and name not in self._own
-            else (name, self._describe(name))
-            for names, registry in used
-            for name in names
-            for family in [name if name in registry else split_name(name)[0]]
+        return Scoring(
+            task=self.task.only(self.task.needs.score),
+            statistics=self.settings.statistics,
+            protocols=self.protocols,
+            variants=self.variants,
+            trials=self.trials(),
+            source=source_name(self.study.prices, self.snapshot),
+            marks=source_marks(self.study.prices),
+            glossary=self._glossary(),
         )
 
-    def _describe(self, name: str) -> str:
-        own = self.settings
-        codes = [own.features[name].function] if name in own.features else []
-        codes += [section[name].estimator for section in (own.models, own.selectors) if name in section]
-        return (first_line(codes[0]) or "your own") if codes else "from your own table, as it was known on each day"
+    def _glossary(self) -> dict[str, str]:
+        """Returns what each feature set, model and selector of the listed variants is."""
+        listed = [variant for variant in self.variants if variant.role != "sweep"]
+        selectors = [variant.selector for variant in listed]
+        used = [
+            ([part for variant in listed for part in variant.parts], self.task.feature_sets()),
+            ([variant.model for variant in listed if variant.model != NO_MODEL], MODEL_MEANINGS),
+            (selectors if set(selectors) != {"all"} else [], SELECTOR_MEANINGS),
+        ]
+        glossary = {}
+        for names, meanings in used:
+            for name in names:
+                family = name if name in meanings else split_name(name)[0]
+                if family in meanings and name not in self._own_names:
+                    glossary[family] = meanings[family]
+                else:
+                    glossary[name] = self._describe_own(name)
+        return glossary
+
+    def _describe_own(self, name: str) -> str:
+        settings = self.settings
+        if name in settings.features:
+            code = settings.features[name].function
+        elif name in settings.models:
+            code = settings.models[name].estimator
+        elif name in settings.selectors:
+            code = settings.selectors[name].estimator
+        else:
+            return "from your own table, as it was known on each day"
+        return first_line(code) or "your own"
 
 
-def source_name(prices: Any, snapshot: Snapshot | None = None) -> str:
-    if not isinstance(prices, str):
-        return "a frame"
-    names = {"simulated": SIMULATED, "sample": "the NASDAQ Composite (sample data)"}
-    names["yahoo"] = f"Yahoo Finance (snapshot {snapshot and snapshot.folder.name})"
-    return names.get(prices, "/".join(Path(prices).parts[-2:]) or prices)
-
-
-def _without_empty(settings: Any) -> Any:
+def _without_empty(settings: object) -> object:
+    """Returns the settings without any section that holds nothing."""
     if not isinstance(settings, dict):
         return settings
-    return {key: kept for key, value in settings.items() if (kept := _without_empty(value)) != {}}
-
-
-def _estimator(target: Any, params: dict[str, Any]) -> Code:
-    return Code(target, {"params": {name: _real(name, _nested(value)) for name, value in params.items()}})
-
-
-def _nested(value: Any) -> Any:
-    """Marks the classes and functions in a config's `params`, at any depth, as code."""
-    if isinstance(value, list):
-        return [_nested(inner) for inner in value]
-    if not isinstance(value, dict):
-        return value
-    if isinstance(value.get("estimator"), str):
-        return _estimator(as_target(value["estimator"]), value.get("params") or {})
-    if isinstance(value.get("function"), str):
-        return Code(as_target(value["function"]))
-    return {name: _nested(inner) for name, inner in value.items()}
-
-
-def _whole(parameter: str, value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _real(parameter: str, value: Any) -> Any:
-    return float(value) if parameter in _ALWAYS_REAL and type(value) is int else value
+    kept = {key: _without_empty(value) for key, value in settings.items()}
+    return {key: value for key, value in kept.items() if value != {}}

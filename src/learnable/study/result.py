@@ -1,43 +1,79 @@
-"""What a study run from Python gives back."""
+"""What `evaluate` and `audit` give back."""
 
 import tempfile
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from learnable.config.study import Variant
+from learnable.core.checks import Check
+from learnable.core.tables import StudyTables
+from learnable.core.variants import VARIANT, Variant
 from learnable.models.fits import Fit
 from learnable.report.page import render_card, render_page
 from learnable.report.terminal import summary
-from learnable.study.recipes import Recipes
-from learnable.tables import StudyTables
+
+if TYPE_CHECKING:
+    from learnable.report.figures.gallery import Drawing
 
 
 class Result:
-    def __init__(self, recipes: Recipes, samples: pd.DataFrame, fits: dict[Variant, Fit], study: StudyTables) -> None:
-        self._name, self._dpi, self._fits, self._study = recipes.name, recipes.settings.plots.dpi, fits, study
-        self.samples = samples
-        self.verdict = study.facts.conclusion.verdict
-        self.findings = study.findings()
-        self.tables = {name: study.published(name) for name in study.tables}
-        self.scores = self.tables["scores"]
+    """The verdict of a study or an audit, and all that it rests on. Printed or shown, it gives a summary.
+
+    verdict: "learnable", "label only", "suspect", "not shown" or "in-period", for the variant in the headline.
+    checks: the Checks of that variant, in order. The first that failed gave the verdict.
+    findings: the verdict, the Checks and the findings, as text.
+    scores: a row for each variant, as in scores.csv.
+    tables: every table, by name.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        study: StudyTables,
+        samples: Callable[[], pd.DataFrame],
+        fits: Callable[[], dict[Variant, Fit]],
+        drawings: "Callable[[StudyTables], list[Drawing]]",
+        dpi: int,
+    ) -> None:
+        self._name = name
+        self._study = study
+        self._make_samples = samples
+        self._make_fits = fits
+        self._drawings = drawings
+        self._dpi = dpi
+        self.verdict: str = study.facts.verdict
+        self.checks: list[Check] = list(study.facts.checks)
+        self.findings: str = study.findings()
+        self.tables: dict[str, pd.DataFrame] = {table: study.published(table) for table in study.tables}
+        self.scores: pd.DataFrame = self.tables["scores"]
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """A row for each labelled sample, as in samples.parquet."""
+        return self._make_samples()
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """The test rows of every variant."""
-        keys = Variant._fields[:-1]
-        frames = (fit.predictions.assign(**dict(zip(keys, key, strict=False))) for key, fit in self._fits.items())
+        keys = [*VARIANT, "protocol"]
+        frames = [
+            fit.predictions.assign(**{key: getattr(variant, key) for key in keys})
+            for variant, fit in self._make_fits().items()
+        ]
         table = pd.concat(frames, ignore_index=True).join(self.samples[["ticker", "end"]], on="sample")
-        return table[[*keys, *table.columns.drop(list(keys))]]
+        return table[[*keys, *table.columns.drop(keys)]]
 
     def report(self, path: str | Path) -> Path:
-        """Writes the page, figures included, as one file."""
+        """Writes the page, figures included, as one file, and returns its path."""
         from learnable.report.figures.gallery import draw_all
 
         with tempfile.TemporaryDirectory() as folder:
-            draw_all(self._study, Path(folder, "plots"), self._dpi, [])
-            page = render_page({self._name: self._study}, [Path(folder, "plots")], None)
+            plots = Path(folder, "plots")
+            draw_all(self._drawings(self._study), plots, self._dpi, formats=[])
+            page = render_page({self._name: self._study}, [plots], record=None)
         path = Path(path).expanduser()
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8")

@@ -1,16 +1,16 @@
 """The top level of a config. docs/configuration.md describes every setting."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field, SerializeAsAny
 
 from learnable.config.fields import BadKey, Name, Section, as_list, defaults
 from learnable.config.sections import Model, OwnFeatures, OwnSelector, Plots, Statistics, Yahoo
 from learnable.config.study import Study
-from learnable.tasks import TASKS
+from learnable.tasks.built_in import TASKS
 
 
-def _study_of_its_task(given: Any) -> Study:
+def _study_of_its_task(given: object) -> Study:
     if not isinstance(given, dict) or given.get("task") not in list(TASKS):
         raise BadKey("task", f"set it to {' or '.join(TASKS)}.")
     return TASKS[given["task"]].settings.model_validate(given)
@@ -26,3 +26,7 @@ class Settings(Section):
     statistics: Statistics = defaults()
     plots: Plots = defaults()
     yahoo: Yahoo = defaults()
+
+    def own_models(self) -> list[str]:
+        """Returns the names of the models that are the user's. The other entries only set a built-in's parameters."""
+        return [name for name, model in self.models.items() if model.estimator is not None]

@@ -1,32 +1,65 @@
 """What each stage is told. A stage gets nothing else, so its spec is also all that its result depends on."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from learnable.config.study import Variant
-from learnable.usercode.loading import Code
+import pandas as pd
+
+from learnable.config.sections import Statistics
+from learnable.core.variants import Variant
+from learnable.features.specs import ComputeFeatures
+from learnable.models.specs import Selection
+from learnable.splits.folds import Fold
+from learnable.tasks.task import AnyTask
+
+
+class Downloading(NamedTuple):
+    task: AnyTask
+    # Of the snapshot.
+    folder: str
+
+
+class Featuring(NamedTuple):
+    compute: ComputeFeatures
+
+
+class Splitting(NamedTuple):
+    # From the samples' table.
+    split: Callable[[pd.DataFrame], list[Fold]]
+
+
+class Preparing(NamedTuple):
+    task: AnyTask
+    selection: Selection
+
+
+class Following(NamedTuple):
+    """A signal, which is judged as it is."""
+
+    name: str
+    has_classes: bool
 
 
 class Trial(NamedTuple):
+    """What makes a variant a try of its own."""
+
     study: str
     task: str
     variant: Variant
-    # The settings that make it a try of its own.
+    # Its settings, as text.
     definition: str
+    # Whether any of its code is the user's.
     is_own: bool
 
 
 class Scoring(NamedTuple):
+    task: AnyTask
+    statistics: Statistics
+    protocols: list[str]
     variants: list[Variant]
     # None for a variant whose protocol gives no verdict.
     trials: list[Trial | None]
-    # The task's way to make the tables and findings.
-    tables: Code
-    figures: tuple[str, ...]
+    # The prices, in words, and any warning that they carry.
     source: str
+    marks: Sequence[str]
     glossary: dict[str, str]
-    # Tries that no record holds.
-    elsewhere: int = 0
-    # Feature sets that were found to know the future.
-    suspects: tuple[str, ...] = ()
-    # The feature sets that may take the headline. If none is listed, any may.
-    leading: tuple[str, ...] = ()

@@ -3,18 +3,18 @@
 from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from learnable.config.study import NO_MODEL, Study
+from learnable.config.study import Study
 from learnable.core.errors import UserError, suggest
-from learnable.models import MODELS, SELECTORS
-from learnable.registry import split_name
-from learnable.splits import ALL_DATES, protocols_for
+from learnable.core.variants import ALL_DATES, NO_MODEL, split_name
+from learnable.models.built_in import MODELS, SELECTOR_MEANINGS
+from learnable.splits.protocols import protocols_of
 from learnable.study.settings import Settings
-from learnable.tasks import TASKS
+from learnable.tasks.built_in import TASKS
 
 
 def check_settings(settings: Settings) -> None:
+    """Refuses settings that name what does not exist, or that cannot go together."""
     if not settings.run:
         raise UserError("no study is listed.", suggest("", settings.studies), setting="run")
     _check_names("run", "study", settings.run, settings.studies)
@@ -37,17 +37,13 @@ def _check_names(key: str, kind: str, names: Collection[str], known: Collection[
 
 
 def _check_own_parts(settings: Settings) -> None:
-    own_models = [name for name, model in settings.models.items() if model.estimator is not None]
-    for name in sorted(settings.models.keys() - {*own_models, *MODELS}):
+    for name in sorted(settings.models.keys() - {*settings.own_models(), *MODELS}):
         raise UserError("set its `estimator`, or name a built-in.", suggest(name, MODELS), setting=f"models.{name}")
-    sections: dict[str, tuple[Collection[str], Collection[str]]] = {
-        "selectors": (settings.selectors, SELECTORS),
-        "models": (own_models, [NO_MODEL]),
-    }
-    for section, (own, built_in) in sections.items():
-        for name in own:
-            if name in built_in or split_name(name)[0] in built_in:
-                raise UserError("that name is built in.", "Give yours another.", setting=f"{section}.{name}")
+    for name in settings.selectors:
+        if name in SELECTOR_MEANINGS or split_name(name)[0] in SELECTOR_MEANINGS:
+            raise UserError("that name is built in.", "Give yours another.", setting=f"selectors.{name}")
+    if NO_MODEL in settings.own_models():
+        raise UserError("that name is built in.", "Give yours another.", setting=f"models.{NO_MODEL}")
     for name, model in settings.models.items():
         for parameter in model.params:
             if model.grid.get(parameter):
@@ -60,30 +56,34 @@ def _check_own_parts(settings: Settings) -> None:
 
 def _check_study(study: Study, settings: Settings) -> None:
     task = TASKS[study.task]
-    protocols = protocols_for(study.splits).keys() - {ALL_DATES}
+    protocols = protocols_of(type(study.splits)).keys() - {ALL_DATES}
     _check_names("protocols", "protocol", study.protocols, sorted(protocols))
-    for name in [name for name in [*task.feature_sets, *settings.features] if study.is_extra(name)]:
-        raise UserError(
-            f"the name of a table clashes with the feature set '{name}'.", "Give it another.", setting="extra"
-        )
+    feature_sets = [*task.feature_sets(), *settings.features]
+    for name in filter(study.is_extra, feature_sets):
+        problem = f"the name of a table clashes with the feature set '{name}'."
+        raise UserError(problem, "Give it another.", setting="extra")
     study.check()
-    for (features, selector, model), role in study.roles().items():
-        key = {"baseline": "baselines", "sweep": "sweep.encodings"}.get(
-            role, "signals" if model == NO_MODEL else "features"
-        )
+    built_in_models = [name for name, model in MODELS.items() if model.kind == task.kind]
+    roles = study.roles()
+    for (features, selector, model), role in roles.items():
         parts = [part for part in features.split("+") if not study.is_extra(part)]
-        _check_names(key, "feature set", parts, [*task.feature_sets, *settings.features])
-        _check_names("selectors", "selector", [selector], [*SELECTORS, *settings.selectors])
+        _check_names(_listed_under(role, model), "feature set", parts, feature_sets)
+        _check_names("selectors", "selector", [selector], [*SELECTOR_MEANINGS, *settings.selectors])
         if model != NO_MODEL or model in study.models:
-            _check_names(
-                "models",
-                "model",
-                [model],
-                [*task.models, *(n for n, m in settings.models.items() if m.estimator is not None)],
-            )
-    if not any(variant.role != "sweep" for variant in study.variants()):
+            _check_names("models", "model", [model], [*built_in_models, *settings.own_models()])
+    lacks_a_protocol = study.fits_models and not study.protocols
+    if lacks_a_protocol or all(role == "sweep" for role in roles.values()):
         empty = next(part for part in ("protocols", "models", "features") if not getattr(study, part))
         raise UserError("nothing is left to fit.", "List one, or take the study out of `run`.", setting=empty)
+
+
+def _listed_under(role: str, model: str) -> str:
+    """Returns the setting that lists the features of such a variant."""
+    if role == "baseline":
+        return "baselines"
+    if role == "sweep":
+        return "sweep.encodings"
+    return "signals" if model == NO_MODEL else "features"
 
 
 def _check_code_exists(study: Study, settings: Settings) -> None:
@@ -107,7 +107,7 @@ def _check_code_exists(study: Study, settings: Settings) -> None:
             )
 
 
-def _check_target(key: str, target: Any) -> None:
+def _check_target(key: str, target: object) -> None:
     if not isinstance(target, str):
         return
     source, _, name = target.rpartition(":")

@@ -1,24 +1,47 @@
-"""What a task provides. Its functions are named as text, so that planning a run imports none of them.
+"""What a task provides.
 
-Its folder also holds start.yaml, the study that `learnable init` writes.
+Each method imports the code behind it when it is called. So planning a run stays quick, and a job's result depends
+only on the modules that it really used. A task's folder also holds start.yaml, which `learnable init` writes.
 """
 
-from collections.abc import Collection, Mapping
-from typing import Any, Literal, NamedTuple
+from __future__ import annotations
 
-from learnable.config.study import READING, Study
-from learnable.models import CLASSIFIERS
-from learnable.registry import Entry
-from learnable.usercode.loading import Code
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
+
+from learnable.config.study import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from learnable.config.sections import Statistics
+    from learnable.core.panel import Panel
+    from learnable.core.samples import Samples
+    from learnable.core.tables import StudyTables
+    from learnable.data.frames import Loaded
+    from learnable.data.yahoo.download import Download
+    from learnable.data.yahoo.stored import Receipt
+    from learnable.features.specs import ComputeFeatures, FeatureSet
+    from learnable.models.prepare import Prepared
+    from learnable.models.specs import Kind, Selection
+    from learnable.report.figures.gallery import Drawing
+    from learnable.splits.folds import Fold
+    from learnable.tasks.examination import Examination, Predictions
+    from learnable.tasks.finished import Finished
+
+SomeStudy = TypeVar("SomeStudy", bound=Study)
 
 
-class Step(NamedTuple):
-    target: str
-    # The function's `study` has only these settings, so no other can change its result.
-    keys: tuple[str, ...] = ()
+class Needs(NamedTuple):
+    """The settings that each stage may read. It is given no others, so no other can change its result."""
 
-    def bind(self, study: Study, **args: Any) -> Code:
-        return Code(self.target, args | ({"study": study.only(self.keys)} if self.keys else {}))
+    download: Sequence[str]
+    prices: Sequence[str]
+    samples: Sequence[str]
+    own_features: Sequence[str]
+    prepare: Sequence[str]
+    score: Sequence[str]
 
 
 class Cost(NamedTuple):
@@ -29,36 +52,78 @@ class Cost(NamedTuple):
     seconds_a_unit: float
 
 
-class Task(NamedTuple):
-    settings: type[Study]
-    feature_sets: Mapping[str, Entry]
-    # (prices, receipt) -> Samples
-    samples: Step
-    # (feature set, samples, history) -> a frame with a row for each sample
-    features: Step
-    # (features, samples, fold, selection) -> Prepared
-    prepare: Step
-    # (evidence, statistics) -> StudyTables
-    tables: Step
-    # (study tables) -> a list of drawings
-    figures: str
-    # (finished study, prices) -> the table that `learnable predict` prints
-    forecast: str
-    # By rule, or by model for its fits.
-    costs: Mapping[str, Cost]
-    # (receipt) -> Loaded, cleaned
-    prices: Step = Step("learnable.data.sources:clean_source", READING)
-    # (download, share that may be unknown) -> the tickers fetched
-    download: Step = Step("learnable.data.sources:download_listed", ("tickers",))
-    # (prepared, fitting) -> (predictions, FoldFit), and the built-in models that it takes
-    learn: str = "learnable.models.tuning:tune_and_fit"
-    models: Collection[str] = CLASSIFIERS
-    estimators: Literal["classifier", "regressor"] = "classifier"
+class Task(ABC, Generic[SomeStudy]):
+    settings: ClassVar[type[Study]]
+    needs: ClassVar[Needs]
+    # What to ask a cluster for: by rule, or by model for its fits.
+    costs: ClassVar[Mapping[str, Cost]]
+    # The kind of model that it fits.
+    kind: ClassVar[Kind] = "classifier"
     # Among how many jobs the folds of one fit are shared out, to run side by side.
-    shards: int = 1
-    # (features, samples, fold, selection) -> a signal's predictions
-    signal: str = "learnable.models.signals:classes_of_signal"
+    shards: ClassVar[int] = 1
     # Whether all models use the same prepared folds, which are then a job of their own.
-    shares_selection: bool = False
+    shares_selection: ClassVar[bool] = False
     # Whether each ticker gets a verdict of its own.
-    each_series: bool = False
+    each_series: ClassVar[bool] = False
+    # Tables that only this task has, and that lie in the study's own folder.
+    own_files: ClassVar[Sequence[str]] = ()
+
+    def __init__(self, study: SomeStudy) -> None:
+        self.study = study
+
+    def only(self, settings: Sequence[str]) -> Self:
+        """Returns the task with no other settings than these, as one stage gets it."""
+        return type(self)(self.study.only(settings))
+
+    @staticmethod
+    @abstractmethod
+    def feature_sets() -> dict[str, str]:
+        """Returns the names of its built-in feature sets, and what each is."""
+
+    @abstractmethod
+    def built_in_features(self, name: str) -> ComputeFeatures:
+        """Returns the function of a built-in feature set, or of a table under `extra`."""
+
+    # The stages, in order.
+
+    @abstractmethod
+    def download(self, download: Download, max_unknown: float) -> list[str]:
+        """Fetches what the study needs from Yahoo, and returns those tickers."""
+
+    @abstractmethod
+    def prices(self, receipt: Receipt | None) -> Loaded:
+        """Returns the study's prices, cleaned."""
+
+    @staticmethod
+    @abstractmethod
+    def panel(prices: pd.DataFrame) -> Panel:
+        """Returns cleaned prices as a panel, and refuses more than the task can take."""
+
+    @abstractmethod
+    def samples(self, panel: Panel, receipt: Receipt | None) -> Samples:
+        """Returns the labelled samples."""
+
+    @abstractmethod
+    def own_features(self, spec: FeatureSet, samples: Samples) -> pd.DataFrame:
+        """Returns the features that a user's function gives each sample, and refuses one that looks ahead."""
+
+    @abstractmethod
+    def prepare(self, features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:
+        """Returns one fold and its tuning splits, ready for a model."""
+
+    @abstractmethod
+    def examine(self, predictions: Predictions, statistics: Statistics) -> Examination:
+        """Returns the predictions set against what happened, ready for the judge."""
+
+    @staticmethod
+    @abstractmethod
+    def drawings(study: StudyTables) -> list[Drawing]:
+        """Returns the figures to draw."""
+
+    @abstractmethod
+    def forecast(self, finished: Finished, prices: pd.DataFrame) -> pd.DataFrame:
+        """Returns what a finished study's chosen variant predicts from the last of these prices."""
+
+
+# A task, whichever kind of study it holds.
+AnyTask: TypeAlias = Task[Any]

@@ -3,8 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import Any
+from types import FunctionType, MethodType
 
 from learnable.core.errors import UserError
 from learnable.data.files.paths import find_files
@@ -13,7 +15,7 @@ from learnable.usercode.libraries import Distribution, dependencies, distributio
 from learnable.usercode.loading import Code
 from learnable.workflow.imports import ImportGraph
 from learnable.workflow.memo import FileMemo
-from learnable.workflow.syntax import read_source
+from learnable.workflow.syntax import read_outline
 
 # Followed by a task, this names as a source the tries that can count against its studies.
 TRIES_OF = f"{FILE}, for "
@@ -21,9 +23,51 @@ TRIES_OF = f"{FILE}, for "
 _LARGEST_HASHED_BYTES = 2**22
 
 
-def digest(value: Any) -> str:
-    text = json.dumps(value, sort_keys=True, default=lambda other: getattr(other, "__dict__", None) or str(other))
+def digest(value: object) -> str:
+    """Returns the digest of settings or of a spec."""
+    text = json.dumps(value, sort_keys=True, default=_as_plain_data)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _as_plain_data(value: object) -> object:
+    """Returns what an object that JSON does not know is made of. A function or a class counts by its name."""
+    if isinstance(value, partial):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, MethodType):
+        return [value.__self__, value.__func__]
+    if isinstance(value, FunctionType | type):
+        return f"{value.__module__}:{value.__qualname__}"
+    if isinstance(value, Path | date):
+        return str(value)
+    return [type(value), vars(value)]
+
+
+def _parts_of(spec: object) -> Iterator[object]:
+    """Yields the spec and all that it holds, at any depth."""
+    yield spec
+    if isinstance(spec, dict):
+        inner = list(spec.values())
+    elif isinstance(spec, list | tuple):
+        inner = list(spec)
+    elif spec is None or isinstance(spec, str | int | float):
+        inner = []
+    else:
+        inner = [_as_plain_data(spec)]
+    for part in inner:
+        yield from _parts_of(part)
+
+
+def users_code_in(spec: object) -> Iterator[str]:
+    """Yields the names of the user's functions and classes in a spec."""
+    for part in _parts_of(spec):
+        if isinstance(part, Code):
+            yield part.target
+
+
+def our_modules_in(spec: object) -> set[str]:
+    """Returns the modules of ours that unpickling a spec imports."""
+    named = (part if isinstance(part, FunctionType | type) else type(part) for part in _parts_of(spec))
+    return {one.__module__ for one in named if one.__module__.startswith("learnable.")}
 
 
 def file_digest(path: Path) -> str:
@@ -33,15 +77,6 @@ def file_digest(path: Path) -> str:
 
 def tries_digest(tries: list[Try], task: str) -> str:
     return digest(sorted({one.id for one in tries if one.task == task}))
-
-
-def targets_in(spec: Any) -> Iterator[str]:
-    """All the code that a spec names, at any depth."""
-    if isinstance(spec, Code):
-        yield spec.target
-    if isinstance(spec, dict | list | tuple):
-        for inner in spec.values() if isinstance(spec, dict) else spec:
-            yield from targets_in(inner)
 
 
 def package_files(name: str, folders: Iterable[str] | None = None) -> dict[str, Path]:
@@ -66,7 +101,7 @@ class Fingerprints:
         return self.memo.get(path, file_digest)
 
     def of_source(self, source: str) -> str | None:
-        """Of a file, or of the data files of a folder or glob. None if there are none."""
+        """Returns the digest of a file, or of the data files of a folder or glob. None if there are none."""
         if source not in self._sources:
             try:
                 if source.startswith(TRIES_OF):
@@ -81,7 +116,7 @@ class Fingerprints:
         """Returns the digest of a user's module, less its comments, or None if it cannot be read."""
         try:
             if path.endswith(".py"):
-                return self.memo.get(Path(path), read_source)["digest"]
+                return self.memo.get(Path(path), read_outline)["digest"]
             return self.of_file(Path(path))
         except (OSError, SyntaxError, ValueError):
             return None

@@ -1,4 +1,4 @@
-"""Follows the imports of this package's modules, to find all that a job can load."""
+"""Follows the imports of this package's modules, to find all that importing some of them loads."""
 
 import sys
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from learnable.location import PACKAGE
 from learnable.workflow.memo import FileMemo
-from learnable.workflow.syntax import Source, read_source
+from learnable.workflow.syntax import Outline, read_outline
 
 
 class Reach(NamedTuple):
@@ -21,7 +21,7 @@ class Reach(NamedTuple):
 class ImportGraph:
     def __init__(self, memo: FileMemo) -> None:
         self._memo = memo
-        self._sources: dict[str, Source | None] = {}
+        self._sources: dict[str, Outline | None] = {}
         self._reaches: dict[frozenset[str], Reach] = {}
 
     def digest(self, module: str) -> str | None:
@@ -30,7 +30,10 @@ class ImportGraph:
         return source["digest"] if source else None
 
     def reach(self, names: Iterable[str]) -> Reach:
-        """Returns all that importing these dotted names can load, at once or later."""
+        """Returns the modules that importing these dotted names loads, and every library that those may load.
+
+        A module of ours that a function imports is left out. A job that calls the function adds it to its record.
+        """
         key = frozenset(names)
         if key not in self._reaches:
             self._reaches[key] = self._follow(key)
@@ -53,21 +56,26 @@ class ImportGraph:
             if source := self._source(name):
                 reach.modules[name] = source["digest"]
                 waiting += source["imports"]
+                waiting += [later for later in source["later_imports"] if not later.startswith("learnable.")]
         return reach
 
-    def _source(self, module: str) -> Source | None:
+    def _source(self, module: str) -> Outline | None:
         if module not in self._sources:
             self._sources[module] = self._read(module)
         return self._sources[module]
 
-    def _read(self, module: str) -> Source | None:
+    def _read(self, module: str) -> Outline | None:
         """Returns the module's source, with its relative imports made absolute."""
         path = _file_of(module)
         if path is None:
             return None
-        source = self._memo.get(path, read_source)
+        source = self._memo.get(path, read_outline)
         package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-        return Source(digest=source["digest"], imports=[resolve_name(name, package) for name in source["imports"]])
+        return Outline(
+            digest=source["digest"],
+            imports=[resolve_name(name, package) for name in source["imports"]],
+            later_imports=[resolve_name(name, package) for name in source["later_imports"]],
+        )
 
 
 def _file_of(module: str) -> Path | None:

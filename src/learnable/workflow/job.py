@@ -3,7 +3,6 @@
 import gc
 import json
 import os
-import pickle
 import platform
 import shutil
 import sys
@@ -12,64 +11,34 @@ import time
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
-from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 from learnable.core.errors import UserError
-from learnable.study.ledger import FILE, Try, record_tries
+from learnable.study.ledger import Try
 from learnable.usercode.libraries import library_folders
-from learnable.usercode.loading import Unpickler
+from learnable.workflow.files import read_value, read_values, write_value
 from learnable.workflow.fingerprint import TRIES_OF, Fingerprints, file_digest, tries_digest
 from learnable.workflow.loaded import LoadedCode
 from learnable.workflow.ownership import LOG_MARK, PARTIAL, Ownership, files_at
 from learnable.workflow.records import Record, Ticket, record_path
+from learnable.workflow.specs import Planned
 from learnable.workflow.usage import usage
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import Snakemake
+
+T = TypeVar("T")
 
 FAILED = "\nFailed: "
 # Set while Snakemake's process shows the causes of failures itself.
 CONSOLE = "LEARNABLE_CONSOLE"
 
 
-def read_file(path: str) -> Any:
-    match Path(path).suffix:
-        case ".parquet":
-            import pandas as pd
-
-            return pd.read_parquet(path)
-        case ".json":
-            return json.loads(Path(path).read_bytes())
-        case ".pickles":
-            return _unpickle_each(path)
-    return next(_unpickle_each(path))
-
-
-def _unpickle_each(path: str) -> Iterator[Any]:
-    with open(path, "rb") as file:
-        while file.peek(1):
-            yield Unpickler(file).load()
-
-
-def _write_file(value: Any, path: Path) -> None:
-    if callable(value):
-        value(path)
-    elif isinstance(value, str):
-        path.write_text(value, encoding="utf-8")
-    elif path.suffix == ".parquet":
-        value.to_parquet(path, index=False)
-    elif path.suffix == ".csv":
-        from learnable.core.spreadsheet import write_csv
-
-        write_csv(value, path)
-    else:
-        with path.open("wb") as file:
-            for item in value if path.suffix == ".pickles" else [value]:
-                pickle.dump(item, file, pickle.HIGHEST_PROTOCOL)
-
-
 class RunningJob:
-    def __init__(self, snakemake: Any, ticket: Ticket, folder: Path) -> None:
-        self.input, self.spec, self.options = snakemake.input, ticket.job.spec, ticket.job.options
+    def __init__(self, snakemake: "Snakemake", ticket: Ticket, folder: Path) -> None:
+        self.spec = ticket.job.spec
+        self._inputs = snakemake.input
         self._outputs = {name: str(path) for name, path in snakemake.output.items()}
         # Snakemake would empty a folder that is an output, so a rule names its folders of results as params.
         self._folders = {name: str(path) for name, path in snakemake.params.items()}
@@ -91,28 +60,48 @@ class RunningJob:
         for source in map(str, sources):
             self._data[source] = self._fingerprints.of_source(source)
 
-    def read(self, name: str) -> Any:
-        """An input, by its suffix; None if the job has none of that name."""
-        return next(self.read_each(name), None)
+    def depend_on_tries(self, recorded: list[Try], task: str) -> None:
+        """Has the job run again if the record gains a try of this task."""
+        self._data[TRIES_OF + task] = tries_digest(recorded, task)
 
-    def read_each(self, name: str) -> Iterator[Any]:
-        paths = self.input.get(name) or []
-        return map(read_file, [paths] if isinstance(paths, str) else paths)
+    def spec_as(self, kind: type[T]) -> T:
+        """Returns the job's spec, which must be of this kind."""
+        assert isinstance(self.spec, kind)
+        return self.spec
 
-    def write(self, **outputs: Any) -> None:
-        """Each value by its output's suffix. A function is called with the path of a file or folder to make."""
+    def options_as(self, kind: type[T]) -> T:
+        """Returns what the job is told besides, which must be of this kind."""
+        assert isinstance(self._ticket.job.options, kind)
+        return self._ticket.job.options
+
+    def paths(self, name: str) -> list[str]:
+        """Returns the files of one of the rule's inputs. There are none if it has no input of that name."""
+        paths = self._inputs.get(name) or []
+        return [paths] if isinstance(paths, str) else list(paths)
+
+    def path(self, name: str) -> str:
+        """Returns the one file of an input."""
+        (path,) = self.paths(name)
+        return path
+
+    def read(self, name: str, kind: type[T]) -> T:
+        """Returns the value in an input's one file."""
+        return read_value(self.path(name), kind)
+
+    def read_each(self, name: str, kind: type[T]) -> Iterator[T]:
+        """Yields the values in an input's files, one at a time."""
+        for path in self.paths(name):
+            yield from read_values(path, kind)
+
+    def write(self, **outputs: object) -> None:
+        """Drafts each value under its output's name. A function is called with the path of a file or folder to make."""
         for name, value in outputs.items():
-            _write_file(value, self._draft(name))
+            write_value(value, self._draft(name))
 
-    def record_tries(self, own: list[Try]) -> list[Try]:
-        """With those of the run's rival studies, so that the count does not depend on which is scored first."""
-        recorded = record_tries(Path(FILE), [*own, *chain.from_iterable(self.read_each("rivals"))])
-        self._data |= {TRIES_OF + task: tries_digest(recorded, task) for task in {one.task for one in own}}
-        return recorded
-
-    def remove_unplanned(self) -> None:
+    def remove_all_but(self, planned: Planned) -> None:
         """Deletes what the study's earlier jobs wrote and the config no longer asks for."""
-        Ownership(self._fingerprints.of_file).remove_all_but(self._ticket.job.wildcards["study"], *self.options)
+        study = self._ticket.job.wildcards["study"]
+        Ownership(self._fingerprints.of_file).remove_all_but(study, planned.records, planned.paths)
 
     def _draft(self, name: str) -> Path:
         if name in self._folders:
@@ -163,8 +152,8 @@ class RunningJob:
 
 
 @contextmanager
-def run_here(snakemake: Any) -> Iterator[RunningJob]:
-    ticket: Ticket = read_file(snakemake.input.key[0])
+def run_here(snakemake: "Snakemake") -> Iterator[RunningJob]:
+    ticket = read_value(snakemake.input.key[0], Ticket)
     log = Path(snakemake.log[0])
     # Importing makes no garbage, and looking for some takes a tenth of a short job.
     gc.set_threshold(50_000)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from learnable.core.system import changed_at
 from learnable.location import WORKFLOW, is_library_folder
-from learnable.workflow.fingerprint import Fingerprints, package_files, targets_in
+from learnable.workflow.fingerprint import Fingerprints, package_files
 from learnable.workflow.records import Ticket
 
 
@@ -39,10 +39,10 @@ class LoadedCode:
 
     def users_modules(self) -> dict[str, str | None]:
         """Returns the digests of the user's modules that are not installed, by path."""
-        if not self._ticket.runs_users_code:
+        if not self._ticket.users_code:
             return {}
         # A file is also recorded as the config names it, which may be a link.
-        targets = [*targets_in(self._ticket.job.spec), *self._ticket.job.loads]
+        targets = self._ticket.users_code
         paths = {os.path.expanduser(target.rpartition(":")[0]) for target in targets if ".py:" in target}
         known = [WORKFLOW / "scripts", Path(sysconfig.get_path("stdlib"))]
         for name, file in self._files.items():
@@ -57,7 +57,7 @@ class LoadedCode:
     def users_packages(self) -> dict[str, str | None]:
         """Returns the digests of the installed packages that may be the user's, and so change under one version."""
         digests: dict[str, str | None] = {}
-        if not self._ticket.runs_users_code:
+        if not self._ticket.users_code:
             return digests
         for name in sorted(self._loaded_libraries() - self._fingerprints.dependencies()):
             # A name with no files is an alias of a module inside another package.
@@ -68,8 +68,12 @@ class LoadedCode:
 
     def libraries(self) -> dict[str, str | None]:
         """Returns the version of each library that the result depends on."""
-        names = set(self._ticket.libraries)
-        if self._ticket.runs_users_code:
+        # A snapshot is the same whatever library fetched it.
+        if self._ticket.job.rule == "download":
+            return {}
+        ours = [name for name in self._files if _top_level(name) == "learnable"]
+        names = set(self._fingerprints.imports.reach(ours).libraries)
+        if self._ticket.users_code:
             names |= self._loaded_libraries()
         versions = self._fingerprints.versions()
         return {name: versions.get(name) for name in sorted(names)}

@@ -14,8 +14,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from learnable.config.study import BUILT_IN_SOURCES, NO_MODEL
+from learnable.config.study import BUILT_IN_SOURCES
 from learnable.core.errors import UserError, blaming
+from learnable.core.variants import NO_MODEL
 from learnable.data.files.paths import find_files
 from learnable.study.ledger import FILE, read_tries
 from learnable.study.load import load_settings, read_config, refuse_repeated_keys
@@ -23,19 +24,20 @@ from learnable.study.recipes import Recipes
 from learnable.study.settings import Settings
 from learnable.workflow import reaper, warm
 from learnable.workflow.fingerprint import Fingerprints
-from learnable.workflow.jobs import Job, report_job, study_jobs
+from learnable.workflow.jobs import report_job, study_jobs
 from learnable.workflow.memo import STATE
 from learnable.workflow.ownership import PARTIAL, Ownership
 from learnable.workflow.portable import portable_pickle
 from learnable.workflow.records import Ticket, changes, make_ticket, record_path
 from learnable.workflow.resources import estimate
+from learnable.workflow.specs import Job, Planned
 
 KEYS = STATE / "keys"
 _SETTINGS = STATE / "settings.pickle"
 
 
-def read_settings(config: Mapping[str, Any], configfiles: Sequence[Path], is_imported: bool) -> Settings:
-    """Without a --configfile, the working directory's config.yaml stands in for one."""
+def read_settings(config: Mapping[str, object], configfiles: Sequence[Path], is_imported: bool) -> Settings:
+    """Returns the run's settings. Without a --configfile, the working directory's config.yaml stands in for one."""
     local = Path("config.yaml")
     layers = [read_config(local)] if local.exists() and not (configfiles or is_imported) else []
     for path in configfiles:
@@ -65,7 +67,8 @@ def _lock(folder: Path) -> FileLock:
 class Plan:
     def __init__(self, settings: Settings, is_imported: bool) -> None:
         """Where another workflow imports ours, one of its rules may make a source."""
-        self.settings, self._is_imported = settings, is_imported
+        self.settings = settings
+        self._is_imported = is_imported
         self.studies = {name: Recipes(name, settings) for name in settings.run}
         self._files: dict[str, list[Path]] = {}
         for name, recipes in self.studies.items():
@@ -85,10 +88,18 @@ class Plan:
                     raise error if isinstance(error, UserError) else UserError(str(error)) from None
 
     def variants(self, study: str) -> dict[str, list[str]]:
-        """For `expand` with `zip`."""
+        """Returns the wildcards of a study's fits, for `expand` with `zip`."""
         variants = self.studies[study].variants
         names = {key: [getattr(v, key) for v in variants] for key in ("features", "selector", "model", "protocol")}
         return names | {"study": [study] * len(variants)}
+
+    def own_files(self) -> list[tuple[str, str]]:
+        """Returns each study's name with that of each table that only its task has."""
+        return [(name, table) for name, recipes in self.studies.items() for table in recipes.task.own_files]
+
+    def shards(self, wildcards: Mapping[str, str]) -> int:
+        """Returns among how many jobs the folds of a fit are shared out."""
+        return 1 if wildcards["model"] == NO_MODEL else self.studies[wildcards["study"]].task.shards
 
     def uses_select(self, wildcards: Mapping[str, str]) -> bool:
         return self.studies[wildcards["study"]].task.shares_selection and wildcards["model"] != NO_MODEL
@@ -100,13 +111,13 @@ class Plan:
         return [str(path) for source in sources for path in self._files.get(source, [Path(source).expanduser()])]
 
     def needs(self, rule: str, wildcards: Mapping[str, str]) -> tuple[int, int]:
-        """The megabytes and minutes to ask a cluster for."""
+        """Returns the megabytes and minutes to ask a cluster for."""
         recipes = self.studies.get(wildcards.get("study", ""))
         files = self._files.get(recipes.study.prices, []) if recipes else []
         return estimate(rule, wildcards.get("model", ""), recipes, files)
 
     def captions(self) -> dict[str, dict[str, str]]:
-        """Of the figures drawn so far, by study and name, for `snakemake --report`."""
+        """Returns those of the figures drawn so far, by study and name, for `snakemake --report`."""
         captions = {}
         for name in self.studies:
             with suppress(OSError, ValueError):
@@ -120,8 +131,10 @@ class Plan:
         if not all(hasattr(rules, job.rule) for job in self.jobs.values()):
             return
         _lock(Path.cwd())
-        fingerprints, paths = Fingerprints(), {name: _paths(job, rules) for name, job in self.jobs.items()}
-        places, records = [path for own in paths.values() for path in own], list(map(record_path, self.jobs))
+        fingerprints = Fingerprints()
+        paths = {name: _paths(job, rules) for name, job in self.jobs.items()}
+        places = [path for own in paths.values() for path in own]
+        records = [record_path(name) for name in self.jobs]
         sources = [*self.jobs["report"].reads, *(str(path) for files in self._files.values() for path in files)]
         ownership = Ownership(fingerprints.of_file)
         # The names of figures and tables are not known ahead, so those of the last run stand in for them.
@@ -132,7 +145,8 @@ class Plan:
             reaper.start()
         shutil.rmtree(KEYS, ignore_errors=True)
         for name, job in self.jobs.items():
-            job = job._replace(options=(records, [*places, *sources])) if job.rule == "score" else job
+            if job.rule == "score":
+                job = job._replace(options=Planned(records, [*places, *sources]))
             ticket = make_ticket(job, fingerprints)
             changed = changes(ticket, fingerprints)
             if will_run and any(changed.values()):

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnable.location import TEMPLATES, WORKFLOW
-from learnable.workflow.fingerprint import Fingerprints, digest, targets_in
-from learnable.workflow.jobs import Job
+from learnable.workflow.fingerprint import Fingerprints, digest, our_modules_in, users_code_in
 from learnable.workflow.ownership import RECORDS, Manifest
 from learnable.workflow.portable import as_path
-from learnable.workflow.syntax import read_source
+from learnable.workflow.specs import Job
+from learnable.workflow.syntax import read_outline
 
 
 class Record(NamedTuple):
@@ -20,7 +20,7 @@ class Record(NamedTuple):
     settings: str
     # The digest of the job's script and of the modules of ours that it was planned to load.
     code: str | None
-    # Any more of our modules that it loaded, as a user's code may have it do, by name.
+    # The other modules of ours that it loaded, as a stage or the user's code went along, by name.
     further_modules: dict[str, str | None]
     # The user's modules that it loaded, by path.
     modules: dict[str, str | None]
@@ -35,6 +35,10 @@ class Record(NamedTuple):
     outputs: dict[str, str]
     files: Manifest
 
+    def all_our_code(self) -> str | None:
+        """Returns one digest of all the code of ours that the job ran."""
+        return digest([self.code, self.further_modules])
+
 
 class Ticket(NamedTuple):
     """A job as it was planned, so that an edit during a run changes nothing in that run."""
@@ -44,8 +48,8 @@ class Ticket(NamedTuple):
     code: str
     # The digests of our modules that went into `code`, by name.
     modules: dict[str, str]
-    libraries: list[str]
-    runs_users_code: bool
+    # The names of the user's functions and classes that it runs.
+    users_code: list[str]
     prefix: str
 
 
@@ -62,13 +66,10 @@ def read_record(name: str) -> Record | None:
 
 
 def make_ticket(job: Job, fingerprints: Fingerprints) -> Ticket:
-    """Returns the job with the digests of its settings, and of its script and every module of ours that it can load."""
-    named = [*targets_in(job.spec), *job.loads]
-    ours = [target for target in named if target.startswith("learnable.") and ".py:" not in target]
-    script = fingerprints.memo.get(WORKFLOW / "scripts" / f"{job.rule}.py", read_source)
-    named_modules = [target.partition(":")[0] for target in ours]
+    """Returns the job with the digests of its settings, its script, and the modules that both import."""
+    script = fingerprints.memo.get(WORKFLOW / "scripts" / f"{job.rule}.py", read_outline)
     # Reading the ticket itself may load `as_path`.
-    reach = fingerprints.imports.reach([*script["imports"], *named_modules, as_path.__module__])
+    reach = fingerprints.imports.reach([*script["imports"], *our_modules_in(job.spec), as_path.__module__])
     templates = []
     if job.rule == "report":
         templates = [fingerprints.of_file(path) for path in sorted(TEMPLATES.iterdir()) if path.is_file()]
@@ -77,15 +78,13 @@ def make_ticket(job: Job, fingerprints: Fingerprints) -> Ticket:
         settings=digest(job.spec),
         code=digest([reach.modules, script["digest"], templates]),
         modules=reach.modules,
-        # A snapshot is the same whatever library fetched it.
-        libraries=[] if job.rule == "download" else sorted(reach.libraries),
-        runs_users_code=ours != named,
+        users_code=[*users_code_in(job.spec), *job.loads],
         prefix=sys.prefix,
     )
 
 
 def changes(ticket: Ticket, fingerprints: Fingerprints) -> dict[str, list[str]]:
-    """What differs from the job's last run, under `settings`, `code` and `data`. Nothing, if its result stands."""
+    """Returns what differs from the job's last run, under `settings`, `code` and `data`: nothing, if it stands."""
     job, record = ticket.job, read_record(ticket.job.name)
     if record is None:
         return {"settings": ["the job has no record"], "code": [], "data": []}
@@ -101,7 +100,7 @@ def _changed_code(ticket: Ticket, record: Record, fingerprints: Fingerprints) ->
     changed = [] if record.code == ticket.code else ["learnable"]
     for name, held in record.further_modules.items():
         if not held or fingerprints.imports.digest(name) != held:
-            changed.append(name)
+            changed.append("learnable")
     for path, held in record.modules.items():
         if not held or fingerprints.of_module(path) != held:
             changed.append(path)
@@ -109,4 +108,5 @@ def _changed_code(ticket: Ticket, record: Record, fingerprints: Fingerprints) ->
         if fingerprints.of_package(name, record.environment) != held:
             changed.append(name)
     versions = fingerprints.versions(record.environment)
-    return changed + [name for name, version in record.libraries.items() if versions.get(name) != version]
+    changed += [name for name, version in record.libraries.items() if versions.get(name) != version]
+    return list(dict.fromkeys(changed))

@@ -7,21 +7,25 @@ from pathlib import Path
 from typing import TypedDict
 
 
-class Source(TypedDict):
+class Outline(TypedDict):
     # The same under every version of Python, and whatever the comments, docstrings and layout.
     digest: str
-    # Dotted names, as written: `from ..a import b` gives `..a.b`. Imports inside functions count.
+    # Dotted names, as written: `from ..a import b` gives `..a.b`. These run when the file is imported.
     imports: list[str]
+    # Those inside functions.
+    later_imports: list[str]
 
 
-def read_source(path: Path) -> Source:
+def read_outline(path: Path) -> Outline:
     """Returns the digest and the imports of a Python file."""
     tree = ast.parse(path.read_bytes(), str(path))
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             del node.body[0]
     digest = hashlib.sha256(_spelled(tree).encode()).hexdigest()[:32]
-    return Source(digest=digest, imports=sorted(set(_imports(tree))))
+    at_once = set(_imports(tree, in_functions=False))
+    later = set(_imports(tree, in_functions=True)) - at_once
+    return Outline(digest=digest, imports=sorted(at_once), later_imports=sorted(later))
 
 
 def _spelled(node: object) -> str:
@@ -49,7 +53,7 @@ def _spelled_f_string(node: ast.JoinedStr) -> str:
     return f"f{pieces!a}"
 
 
-def _imports(node: ast.AST) -> Iterator[str]:
+def _imports(node: ast.AST, in_functions: bool) -> Iterator[str]:
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
@@ -59,7 +63,7 @@ def _imports(node: ast.AST) -> Iterator[str]:
         yield from (prefix + alias.name for alias in node.names)
     elif isinstance(node, ast.If) and isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING":
         for statement in node.orelse:
-            yield from _imports(statement)
-    else:
+            yield from _imports(statement, in_functions)
+    elif in_functions or not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         for child in ast.iter_child_nodes(node):
-            yield from _imports(child)
+            yield from _imports(child, in_functions)

@@ -31,9 +31,10 @@ ADDRESS, SWITCH = "LEARNABLE_WARM_ADDRESS", "LEARNABLE_WARM"
 LARGEST_JOB_MB = 4000
 _THREADS = [f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")]
 # In the order that jobs come to need them.
-_PRELOADED = """learnable.workflow.job snakemake.iocontainers learnable.pipeline learnable.features.guard
+_PRELOADED = """learnable.workflow.job snakemake.iocontainers learnable.workflow.last_steps learnable.tasks.built_in learnable.features.guard
 learnable.data.sources learnable.models.tuning learnable.models.screening learnable.models.kernels xgboost
-sklearn.feature_selection sklearn.neighbors learnable.stats.scoring arch.bootstrap learnable.report.figures.scores
+sklearn.feature_selection sklearn.neighbors statsmodels.tsa.stattools statsmodels.stats.outliers_influence
+learnable.study.scoring arch.bootstrap learnable.tasks.common.figures
 matplotlib.backends.backend_agg matplotlib.backends.backend_pdf learnable.workflow.provenance"""
 
 
@@ -129,9 +130,10 @@ def _run_script(connection: socket.socket) -> NoReturn:
 
 def _forget_unplanned_modules(key: str) -> None:
     """Leaves only those of our modules that the job's key covers, so that its record shows any other that it loads."""
-    from learnable.workflow.job import read_file
+    from learnable.workflow.files import read_value
+    from learnable.workflow.records import Ticket
 
-    planned = read_file(key).modules
+    planned = read_value(key, Ticket).modules
     for name in sorted(sys.modules, reverse=True):
         package, _, last = name.rpartition(".")
         if name.startswith("learnable.") and name not in planned:

@@ -6,6 +6,8 @@ from harness import market, series
 from learnable import evaluate
 from learnable.core.errors import UserError
 from learnable.data.calendar import on_calendar
+from learnable.data.panels import to_panel
+from learnable.features.windows import windows_of
 from learnable.tasks.charts.classes import named_classes, size_classes
 from learnable.tasks.charts.samples import make_samples
 
@@ -19,7 +21,8 @@ def test_windows_with_a_hole_or_no_movement_are_dropped_and_counted():
     rows = {"A": [1, 2, 3, 4, 5, 6, 7, 8], "B": [1, 2, 3, 4, 5, 6, np.nan, 8], "C": [2, 2, 2, 2, 3, 2, 3, 2]}
     wide = pd.DataFrame(rows, pd.date_range("2020-01-01", periods=8, name="date"))
     prices = wide.reset_index().melt("date", var_name="ticker", value_name="adj_close")
-    samples, windows, notes = make_samples(prices, pd.Series({"A": 1, "B": 0, "C": 0, "D": 1}), 4, 2)
+    made = make_samples(to_panel(prices), pd.Series({"A": 1, "B": 0, "C": 0, "D": 1}), 4, 2)
+    samples = made.table
     assert list(samples["ticker"] + samples["period"].astype(str)) == [
         "A0",
         "A1",
@@ -29,9 +32,9 @@ def test_windows_with_a_hole_or_no_movement_are_dropped_and_counted():
         "C1",
         "C2",
     ]
-    assert windows.prices[1].tolist() == [3, 4, 5, 6]
+    assert windows_of(made, 4)[1].tolist() == [3, 4, 5, 6]
     assert (samples["start"][1].day, samples["end"][1].day) == (3, 6)
-    assert [note[:3] for note in notes] == [
+    assert [note[:3] for note in made.notes] == [
         ("labelled ticker with no prices", "D", 1),
         ("window with missing or impossible price", "B", 1),
         ("window with no movement", "C", 1),
@@ -41,7 +44,7 @@ def test_windows_with_a_hole_or_no_movement_are_dropped_and_counted():
 def test_an_empty_class_and_a_short_history_are_named():
     prices, caps = market(4, 50)
     with pytest.raises(UserError, match=r"class 0 is empty, since none of its tickers \(ZZZ\)"):
-        make_samples(prices, pd.Series({"SIM0000": 1, "ZZZ": 0}), 20, 10)
+        make_samples(to_panel(prices), pd.Series({"SIM0000": 1, "ZZZ": 0}), 20, 10)
     with pytest.raises(UserError, match=r"windows\.history is 750 days, but the prices hold 50"):
         evaluate(prices, "charts", labels=caps, universe={"groups": 2})
 
@@ -55,16 +58,14 @@ def test_a_stray_ticker_costs_the_others_nothing(labelled, last, frequency):
     stray = series(400).assign(ticker="STRAY", date=pd.date_range(end=last, periods=400, freq=frequency))
 
     def cut(prices, classes):
-        return make_samples(on_calendar(prices, classes.index, 180).frame, classes, 20, 20)
+        return make_samples(to_panel(on_calendar(prices, classes.index, 180).frame), classes, 20, 20)
 
-    alone, windows, _ = cut(prices, classes)
-    beside, with_stray, _ = cut(
-        pd.concat([prices, stray]), pd.concat([classes, pd.Series({"STRAY": 1})]) if labelled else classes
-    )
-    pd.testing.assert_frame_equal(beside.query("ticker != 'STRAY'"), alone)
-    assert ("STRAY" in set(beside["ticker"])) == labelled
+    alone = cut(prices, classes)
+    beside = cut(pd.concat([prices, stray]), pd.concat([classes, pd.Series({"STRAY": 1})]) if labelled else classes)
+    pd.testing.assert_frame_equal(beside.table.query("ticker != 'STRAY'"), alone.table)
+    assert ("STRAY" in set(beside.table["ticker"])) == labelled
     if not labelled:
-        np.testing.assert_array_equal(with_stray.market, windows.market)
+        np.testing.assert_array_equal(beside.panel.closes, alone.panel.closes)
 
 
 def test_classes_from_a_column():

@@ -1,17 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from harness import series
+from harness import day_samples, series
 
 from learnable.core.errors import UserError
 from learnable.data.frames import notes_table
-from learnable.report.findings import set_aside_findings
-from learnable.tasks.direction.samples import make_samples
-from learnable.tasks.direction.settings import Direction
+from learnable.study.data_findings import set_aside_findings
 
 
 def samples_of(prices, **keys):
-    return make_samples(prices, None, Direction(task="direction", splits={"cv_splits": 3}, **keys), True, {})
+    return day_samples(prices, splits={"cv_splits": 3}, **keys)
 
 
 def test_the_label_is_tomorrows_move_against_todays_threshold():
@@ -40,8 +38,8 @@ def test_a_threshold_that_empties_a_class_is_named():
 )
 def test_a_series_that_cannot_be_studied_is_set_aside_and_named(new, cause):
     new = new.assign(ticker="NEW")
-    samples, history, notes, _ = samples_of(pd.concat([series(), new]))
-    assert set(samples["ticker"]) == set(history) == {"ACME"}
-    assert set_aside_findings(notes_table(notes)) == [f"Set aside, and not studied ({cause}): NEW."]
+    samples = samples_of(pd.concat([series(), new]))
+    assert set(samples.table["ticker"]) == {"ACME"}
+    assert set_aside_findings(notes_table(samples.notes)) == [f"Set aside, and not studied ({cause}): NEW."]
     with pytest.raises(UserError):
         samples_of(new)

@@ -1,11 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from harness import SHARED, needs_shared, quick, series
+from harness import SHARED, day_samples, needs_shared, quick, series
 
 from learnable.core.errors import UserError
-from learnable.tasks.direction.samples import make_samples
-from learnable.tasks.direction.settings import Direction
 
 DAYS = pd.bdate_range("2020-01-01", periods=400)
 
@@ -15,7 +13,7 @@ def labelled(levels, **label):
     close = 100 * np.exp(np.array(levels) / 100)
     bars = pd.DataFrame(dict.fromkeys(["open", "low", "close", "adj_close"], close))
     bars = bars.assign(high=close * np.exp(0.01 * np.sqrt(2)), date=DAYS[: len(close)], ticker="X")
-    samples = make_samples(bars, None, Direction(task="direction", label={"window": 2, **label}), False, {}).table
+    samples = day_samples(bars, False, label={"window": 2, **label}).table
     day, settled = (DAYS.get_indexer(samples[column]) for column in ("end", "label_end"))
     return dict(zip(day, zip(samples["label"], settled - day, strict=True), strict=True))
 

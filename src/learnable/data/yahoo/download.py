@@ -13,7 +13,7 @@ from learnable.core.errors import UserError, listing
 from learnable.core.tickers import normal_ticker
 from learnable.data.yahoo.snapshot import Snapshot, today, write_whole
 from learnable.data.yahoo.stored import Receipt, read_market_caps
-from learnable.usercode.loading import Code, load
+from learnable.usercode.loading import load
 
 if TYPE_CHECKING:
     from learnable.data.yahoo.client import Yahoo
@@ -90,7 +90,7 @@ class Download:
         snapshot.finished.touch()
 
 
-def fill_snapshot(pace: Pace, folder: str, fill: Code) -> Receipt:
+def fill_snapshot(pace: Pace, folder: str, fill: Callable[[Download, float], list[str]]) -> Receipt:
     """`fill` is the task's function, which asks a Download for what the study needs."""
     snapshot = Snapshot(folder)
 

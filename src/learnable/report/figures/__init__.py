@@ -1,1 +1,1 @@
-"""The figures. Each function takes a study's tables and yields captioned pictures."""
+"""What every figure shares: its look, and how it is saved. The figures themselves are the tasks'."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
@@ -15,6 +15,9 @@ from learnable.data.simulated import simulated_labels
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.data.yahoo.stored import Receipt, read_market_caps
 from learnable.tasks.charts.settings import Charts
+
+if TYPE_CHECKING:
+    from learnable.data.yahoo.download import Download
 
 # An older market cap says too little about today.
 MAX_AGE = pd.Timedelta(days=550)
@@ -40,21 +43,25 @@ def read_labels(study: Charts, receipt: Receipt | None, tickers: Collection[str]
 
 
 def study_classes(labels: pd.DataFrame, study: Charts) -> Classes:
-    labels = labels[labels["ticker"].isin(study.tickers)] if study.tickers else labels
+    """Returns the classes by a column of the labels if the study names one, and else by size."""
+    if study.tickers:
+        labels = labels[labels["ticker"].isin(study.tickers)]
     if study.label.column:
-        return named_classes(labels, **study.label.model_dump())
+        return named_classes(labels, study.label.column, study.label.positive, study.label.negative)
     return Classes(size_classes(labels, study.universe.size, study.universe.groups), ["small", "large"])
 
 
 def studied_tickers(labels: pd.DataFrame, study: Charts) -> list[str]:
+    """Returns the tickers that have a class, or with dated labels may have one at some time."""
     if "date" not in labels:
         return list(study_classes(labels, study).of_ticker.index)
     return sorted(set(labels["ticker"]) & set(study.tickers or labels["ticker"]))
 
 
 def classes_as_known(labels: pd.DataFrame, starts: pd.DatetimeIndex, study: Charts) -> tuple[pd.DataFrame, list[str]]:
-    """(tickers, windows) classes, each from the newest labels dated before the window starts; null for no class."""
-    labels, classes = labels[labels["ticker"].isin(studied_tickers(labels, study))].sort_values("date"), {}
+    """Returns (tickers, windows) classes, each from the newest labels dated before its window, and their names."""
+    labels = labels[labels["ticker"].isin(studied_tickers(labels, study))].sort_values("date")
+    classes = {}
     for start in starts:
         known = labels[labels["date"] < start].drop_duplicates("ticker", keep="last")
         if not study.label.column:
@@ -63,6 +70,7 @@ def classes_as_known(labels: pd.DataFrame, starts: pd.DatetimeIndex, study: Char
         with suppress(UserError):
             classes[start], names = study_classes(known, study)
     if not classes:
+        # This raises if the labels themselves are at fault, whatever their dates.
         study_classes(labels.drop_duplicates("ticker", keep="last"), study)
         raise UserError(
             f"they are dated {labels['date'].min():%Y-%m-%d} to {labels['date'].max():%Y-%m-%d}, and give no classes "
@@ -72,7 +80,8 @@ def classes_as_known(labels: pd.DataFrame, starts: pd.DatetimeIndex, study: Char
     return pd.DataFrame(classes).reindex(columns=starts).sort_index(), names
 
 
-def download_classes(download: Any, max_unknown: float, study: Charts) -> list[str]:
+def download_classes(download: "Download", max_unknown: float, study: Charts) -> list[str]:
+    """Fetches the market caps and prices that come from Yahoo, and returns the tickers to study."""
     labels = download.market_caps() if is_yahoo(study.labels) else read_labels(study, None).frame
     tickers = studied_tickers(labels, study)
     download.prices(tickers if is_yahoo(study.prices) else [], max_unknown)
@@ -80,7 +89,7 @@ def download_classes(download: Any, max_unknown: float, study: Charts) -> list[s
 
 
 def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
-    """1 for the largest group of tickers by market cap and 0 for the smallest, indexed by ticker."""
+    """Returns 1 for the largest group of tickers by market cap and 0 for the smallest, indexed by ticker."""
     ranked = labels.sort_values(["market_cap", "ticker"], ascending=[False, True]).head(size)
     count = len(ranked) // groups
     if count == 0:
@@ -89,7 +98,8 @@ def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
             "Label more tickers or lower universe.groups.",
             setting="universe.groups",
         )
-    large, small = ranked.head(count), ranked.tail(count)
+    large = ranked.head(count)
+    small = ranked.tail(count)
     if large["market_cap"].iloc[0] == small["market_cap"].iloc[-1]:
         raise UserError(
             "every ticker has the same market cap, so there are no classes to tell apart.", setting="labels"
@@ -98,7 +108,7 @@ def size_classes(labels: pd.DataFrame, size: int, groups: int) -> pd.Series:
 
 
 def named_classes(labels: pd.DataFrame, column: str, positive: str | None, negative: str | None) -> Classes:
-    """Without `negative`, every other value is class 0. Letter case does not matter."""
+    """Returns 1 for `positive`, and 0 for `negative` or else for every other value. Letter case does not matter."""
     values = labels.set_index("ticker")["label"].sort_index()
     folded = values.str.casefold()
     held = sorted(values[~folded.duplicated()], key=str.casefold)

@@ -1,47 +1,48 @@
 """Figures of a charts study."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from learnable.core.tables import StudyTables, rows_where
 from learnable.core.wording import counted
-from learnable.report.figures.gallery import Drawing
-from learnable.report.figures.scores import against_time, by_period, by_protocol, importance
+from learnable.report.figures.gallery import Drawing, Picture
 from learnable.report.figures.style import (
     BLUE,
     GREY,
     INK,
-    MARKERS,
     ROLE_COLOURS,
     VERMILION,
-    Picture,
     as_percent,
     chance_line,
     legend_above,
+    numbered_look,
     panels,
     wrapped,
 )
-from learnable.tables import StudyTables, rows_where
+from learnable.tasks.common.class_figures import by_period, importance
+from learnable.tasks.common.figures import by_protocol
+from learnable.tasks.common.naming import only_shown, variant_names
 
 
 def drawings(study: StudyTables) -> list[Drawing]:
-    figures = [by_protocol, examples, reconstruction, protocol_map, sweep, against_time, by_period, importance]
-    return [Drawing(figure, study) for figure in figures]
+    of_all = [Drawing(figure, study) for figure in (by_protocol, examples, reconstruction, protocol_map, sweep)]
+    best = only_shown(study)
+    return of_all + [Drawing(figure, best) for figure in (against_time, by_period, importance)]
 
 
 def examples(study: StudyTables) -> Iterator[Picture]:
-    windows = study.tables["examples"]
+    windows = study.frame("examples")
     by_class = {label: list(rows_where(windows, label=label).groupby("sample")) for label in (1, 0)}
     count = min(map(len, by_class.values()))
-    figure, axes = panels(2 * count, 1.05, columns=2, sharex=True, sharey=True)
+    figure, axes = panels(2 * count, 1.05, columns=2, share_x=True, share_y=True)
     for column, (label, drawn) in enumerate(by_class.items()):
         for ax, (_, rows) in zip(axes[column::2], drawn, strict=False):
             ax.plot(rows["day"], rows["scaled"], color=BLUE if label else VERMILION)
-            name = f"{study.facts.own.class_names[label]}: {rows['ticker'].iloc[0]}, {rows['start'].iloc[0]:%b %Y}"
-            ax.set_title(wrapped(name, 34), fontsize=9)
+            first = rows.iloc[0]
+            ax.set_title(wrapped(f"{first['class_name']}: {first['ticker']}, {first['start']:%b %Y}", 34), fontsize=9)
     figure.supxlabel("Day of the window")
     figure.supylabel("Price, scaled to 0 to 1")
     caption = "Windows drawn at random, class 1 on the left and class 0 on the right, scaled to 0 to 1."
@@ -49,12 +50,13 @@ def examples(study: StudyTables) -> Iterator[Picture]:
 
 
 def reconstruction(study: StudyTables) -> Iterator[Picture]:
-    if not study.tables["timings"]["features"].str.contains(r"(?:^|\+)(?:modulus|complex)_").any():
+    uses_dft = study.frame("timings")["features"].str.contains(r"(?:^|\+)(?:modulus|complex)_").any()
+    if not uses_dft:
         return
-    windows = study.tables["examples"]
+    windows = study.frame("examples")
     rows = rows_where(windows, sample=windows["sample"].iloc[0])
     rebuilt = rows.filter(like="terms_")
-    figure, axes = panels(rebuilt.shape[1], 1.3, extra=0.9, sharex=True, sharey=True)
+    figure, axes = panels(rebuilt.shape[1], 1.3, extra=0.9, share_x=True, share_y=True)
     for ax, (column, values) in zip(axes, rebuilt.items(), strict=True):
         ax.plot(rows["day"], rows["scaled"], color=GREY, linewidth=1, label=f"chart of {rows['ticker'].iloc[0]}")
         ax.plot(rows["day"], values, color=BLUE, label="reconstruction")
@@ -67,22 +69,20 @@ def reconstruction(study: StudyTables) -> Iterator[Picture]:
 
 
 def protocol_map(study: StudyTables) -> Iterator[Picture]:
-    table = study.tables["protocol_map"]
-    table = table.assign(code=table["role"].map({role: code for code, role in enumerate(ROLE_COLOURS)}))
+    table = study.frame("protocol_map")
+    table = table.assign(code=table["role"].map(list(ROLE_COLOURS).index))
     # One order for all panels, with the held-out tickers together.
-    held_out = table[(table["protocol"] != "random") & (table["role"] == "test")]["ticker"]
-    order = sorted(table["ticker"].unique(), key=set(held_out).__contains__)
+    held_out = set(table.loc[(table["protocol"] != "random") & (table["role"] == "test"), "ticker"])
+    order = sorted(table["ticker"].unique(), key=lambda ticker: ticker in held_out)
     protocols = list(table.groupby("protocol", sort=False))
-    figure, axes = panels(len(protocols), 1.9, columns=2, extra=0.9, sharex=True)
+    colours = ListedColormap(list(ROLE_COLOURS.values()))
+    figure, axes = panels(len(protocols), 1.9, columns=2, extra=0.9, share_x=True)
     for ax, (protocol, rows) in zip(axes, protocols, strict=True):
         grid = rows.pivot(index="ticker", columns="period", values="code").reindex(order).fillna(0)
-        look: dict[str, Any] = {
-            "cmap": ListedColormap(list(ROLE_COLOURS.values())),
-            "vmin": 0,
-            "vmax": 2,
-            "edgecolors": "white",
-        }
-        ax.pcolormesh(grid.columns, range(len(grid)), grid, linewidth=0.3 if grid.shape[1] < 40 else 0, **look)
+        gap = 0.3 if grid.shape[1] < 40 else 0
+        ax.pcolormesh(
+            grid.columns, range(len(grid)), grid, cmap=colours, vmin=0, vmax=2, edgecolors="white", linewidth=gap
+        )
         ax.set(title=f"{protocol} ({counted(rows['folds'].iloc[0], 'fold')})", yticks=[])
         ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     figure.supxlabel("Window, oldest first")
@@ -94,25 +94,27 @@ def protocol_map(study: StudyTables) -> Iterator[Picture]:
 
 
 def sweep(study: StudyTables) -> Iterator[Picture]:
-    table, scores = study.tables["sweep"], study.tables["scores"]
+    table = study.frame("sweep")
     if table.empty:
         return
+    benchmarks = rows_where(study.frame("scores"), role="benchmark", selector="all")
     groups = list(table.groupby(["model", "protocol"], sort=False))
-    distinct = study.facts.own.length // 2 + 1
-    repeats = table["terms"].max() > distinct
-    figure, axes = panels(len(groups), 2.2, columns=2, extra=0.9, sharex=True, sharey=True)
+    most_distinct = table["distinct_terms"].max()
+    most_terms = table["terms"].max()
+    figure, axes = panels(len(groups), 2.2, columns=2, extra=0.9, share_x=True, share_y=True)
     for ax, ((model, protocol), points) in zip(axes, groups, strict=True):
         for number, (encoding, rows) in enumerate(points.groupby("encoding")):
-            look: dict[str, Any] = {"color": f"C{number}", "marker": MARKERS[number], "markersize": 3}
-            ax.plot(rows["terms"], rows["balanced_accuracy"], label=encoding, **look)
-            band = rows["balanced_accuracy_low"], rows["balanced_accuracy_high"]
-            ax.fill_between(rows["terms"], *band, color=look["color"], alpha=0.15, linewidth=0)
-        for value in rows_where(scores, role="benchmark", selector="all", model=model, protocol=protocol).itertuples():
-            ax.axhline(value.balanced_accuracy, color=INK, linestyle="--", linewidth=1, label="raw (benchmark)")
-        chance_line(ax.axhline)
-        if repeats:
-            label = f"same data as {distinct} terms, fitted once"
-            ax.axvspan(distinct, table["terms"].max(), color=GREY, alpha=0.12, linewidth=0, label=label)
+            colour, marker = numbered_look(number)
+            ax.plot(rows["terms"], rows["balanced_accuracy"], label=encoding, color=colour, marker=marker, markersize=3)
+            low = rows["balanced_accuracy_low"]
+            high = rows["balanced_accuracy_high"]
+            ax.fill_between(rows["terms"], low, high, color=colour, alpha=0.15, linewidth=0)
+        for score in rows_where(benchmarks, model=model, protocol=protocol)["balanced_accuracy"]:
+            ax.axhline(score, color=INK, linestyle="--", linewidth=1, label="raw (benchmark)")
+        chance_line(ax.axhline, 0.5)
+        if most_terms > most_distinct:
+            label = f"same data as {most_distinct} terms, fitted once"
+            ax.axvspan(most_distinct, most_terms, color=GREY, alpha=0.12, linewidth=0, label=label)
         ax.set_title(protocol if table["model"].nunique() == 1 else wrapped(f"{protocol}, {model}", 28))
     as_percent(axes[0].yaxis)
     figure.supxlabel("DFT terms")
@@ -123,3 +125,25 @@ def sweep(study: StudyTables) -> Iterator[Picture]:
         "Read the shape: the highest of many points is partly luck, and is no finding."
     )
     yield Picture("accuracy_by_terms", "results", "Accuracy against the number of terms", caption, figure)
+
+
+def against_time(study: StudyTables) -> Iterator[Picture]:
+    rows = study.frame("scores").merge(study.frame("timings"))
+    rows["name"] = variant_names(rows)
+    protocols = list(dict.fromkeys([rows["protocol"].iloc[0], study.facts.protocol]))
+    names = list(rows["name"].unique())
+    figure, axes = panels(len(protocols), 2.6, columns=2, extra=0.5 + 0.07 * len(names), share_y=True)
+    for ax, protocol in zip(axes, protocols, strict=True):
+        for number, name in enumerate(names):
+            row = rows_where(rows, protocol=protocol, name=name)
+            colour, marker = numbered_look(number)
+            ax.plot(row["fit_seconds"], row["balanced_accuracy"], marker, color=colour, label=name, markersize=6)
+        ax.axhline(0.5, color=GREY, linestyle=":")
+        ax.set_title(protocol)
+        ax.set_xlim(left=0)
+    as_percent(axes[0].yaxis)
+    axes[0].set_ylabel("Balanced accuracy")
+    figure.supxlabel("CPU seconds for one fit")
+    legend_above(figure, axes, 4 if max(map(len, names)) < 18 else 2)
+    caption = "Up and to the left is better: more accuracy for less fitting time. The dotted line is chance."
+    yield Picture("accuracy_by_fit_time", "results", "Accuracy against fit time", caption, figure)

@@ -1,94 +1,156 @@
 """For each direction variant: what tuning chose, and where its predictions go wrong."""
 
-import json
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import classification_report, confusion_matrix, roc_curve
-from statsmodels.stats.diagnostic import pesaran_timmermann
+from numpy.typing import ArrayLike
 
-from learnable.splits.folds import has_both_classes
-from learnable.stats.outcomes import Outcome, keyed
+from learnable.core.tables import Table
+from learnable.stats.metrics import rows_by_fit
+from learnable.stats.ranks import has_both_classes
+from learnable.tasks.common.classes import ClassScores, class_scores, confusion
+from learnable.tasks.common.tables import params_text, stacked
+from learnable.tasks.examination import VariantOutcome
+
+Columns = Mapping[str, ArrayLike]
 
 _FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)
+# The title and the note of each table that getting a fold ready may leave.
+_OF_SCREENING = {
+    "screening": ("What screening kept", "Your own columns are screened only on request."),
+    "adf": ("Stationarity (ADF)", "On training days. A small p-value says stationary; others are dropped."),
+    "vif": (
+        "Collinearity (VIF)",
+        "On training days. The feature with the highest factor is dropped until all are under the limit.",
+    ),
+    "scree": ("Variance by component", "The values behind the scree plot."),
+}
 
 
-def diagnostic_tables(outcomes: list[Outcome]) -> dict[str, pd.DataFrame]:
-    tuned = (_choices, _grid)
-    makers = {
-        "choices": _choices,
-        "grid": _grid,
-        "roc": _roc,
-        "confusion": _confusion,
-        "classification_report": _classification_report,
-    }
-    tables = {
-        name: [keyed(outcome.key, make(outcome)) for outcome in outcomes if outcome.folds[0].grid or make not in tuned]
-        for name, make in makers.items()
-    }
-    # Screening comes before the selector and the model.
-    fullest = sorted(outcomes, key=lambda outcome: len(outcome.folds[0].tables))
-    screened = {(o.key["ticker"], o.key["features"], o.key["protocol"]): o for o in [*outcomes, *fullest]}
-    for (ticker, features, protocol), outcome in screened.items():
-        key = {"ticker": ticker, "features": features, "protocol": protocol}
-        for number, fold in zip(outcome.rows["fold"].unique(), outcome.folds, strict=True):
-            for name, table in fold.tables.items():
-                tables.setdefault(name, []).append(keyed(key, table.assign(fold=number)))
-    return {name: pd.concat(parts, ignore_index=True) for name, parts in tables.items() if parts}
+def pesaran_timmermann_p(rows: pd.DataFrame) -> float:
+    """Returns the usual one-sided test of directional skill. It assumes independent days, so no verdict uses it."""
+    from statsmodels.stats.diagnostic import pesaran_timmermann
 
-
-def pesaran_timmermann_p(predictions: pd.DataFrame) -> float:
-    """One-sided. Undefined for constant predictions, and it assumes independent days, so it sets no verdict."""
-    labels, predicted = predictions["label"].to_numpy(), predictions["predicted"].to_numpy()
+    labels = rows["label"].to_numpy()
+    predicted = rows["predicted"].to_numpy()
     if not (has_both_classes(labels) and has_both_classes(predicted)):
         return np.nan
     return float(pesaran_timmermann(labels - 0.5, predicted - 0.5, alternative="larger").pvalue)
 
 
-def _choices(outcome: Outcome) -> pd.DataFrame:
-    starts = outcome.rows.groupby("fold", sort=False)["end"].min()
-    return pd.DataFrame(
-        {
-            "test_start": start,
-            "n_train": fold.n_train,
-            "params": _as_text(fold.best.params),
-            "chosen_features": ", ".join(fold.chosen),
-            "train_accuracy": fold.train_accuracy,
-            "cv_accuracy": fold.best.cv_accuracy,
-            "cv_auc": fold.best.cv_auc,
-        }
-        for start, fold in zip(starts, outcome.folds, strict=True)
-    )
+def _for_each(outcomes: Sequence[VariantOutcome], columns_of: Callable[[VariantOutcome], Columns]) -> pd.DataFrame:
+    return stacked((outcome.key, columns_of(outcome)) for outcome in outcomes)
 
 
-def _as_text(params: dict[str, Any]) -> str:
-    return json.dumps(params, sort_keys=True, default=repr)
+def fit_tables(outcomes: Sequence[VariantOutcome]) -> dict[str, Table]:
+    """Returns what screening and the grid searches found. There is none of either for a signal."""
+    tables = _screening_tables(outcomes)
+    tuned = [outcome for outcome in outcomes if outcome.folds[0].grid]
+    if not tuned:
+        return tables
+    note = "What the grid search picked, on training days only."
+    tables["choices"] = Table(_for_each(tuned, _choices), "features", "Chosen parameters and features", note)
+    has_a_choice = any(len(outcome.folds[0].grid) > 1 for outcome in tuned)
+    note = "Mean scores over the tuning splits of the first fit."
+    tables["grid"] = Table(_for_each(tuned, _grid), "features" if has_a_choice else "", "Every grid point", note)
+    return tables
 
 
-def _grid(outcome: Outcome) -> pd.DataFrame:
-    """The search before the first test day."""
-    best, grid = outcome.folds[0].best, outcome.folds[0].grid
-    return pd.DataFrame(point._asdict() | {"params": _as_text(point.params), "chosen": point is best} for point in grid)
+def _screening_tables(outcomes: Sequence[VariantOutcome]) -> dict[str, Table]:
+    # Screening comes before the selector and the model, so one variant speaks for its features. PCA's has most to say.
+    speakers: dict[tuple[str, str, str], VariantOutcome] = {}
+    for outcome in outcomes:
+        key = (outcome.key["ticker"], outcome.key["features"], outcome.key["protocol"])
+        if key not in speakers or len(outcome.folds[0].tables) >= len(speakers[key].folds[0].tables):
+            speakers[key] = outcome
+    parts: dict[str, list[tuple[dict[str, str], Columns]]] = {}
+    for (ticker, features, protocol), outcome in speakers.items():
+        for number, fold in zip(outcome.rows["fold"].unique(), outcome.folds, strict=True):
+            for name, table in fold.tables.items():
+                where = {"ticker": ticker, "features": features, "protocol": protocol}
+                parts.setdefault(name, []).append((where, dict(table.assign(fold=number).items())))
+    return {name: Table(stacked(own), "features", *_OF_SCREENING[name]) for name, own in parts.items()}
 
 
-def _roc(outcome: Outcome) -> pd.DataFrame:
-    """Averaged over the folds, whose scores are not on one scale."""
-    folds = [rows for _, rows in outcome.rows.groupby("fold") if has_both_classes(rows["label"].to_numpy())]
-    folds = [rows for rows in folds if rows["score"].notna().all()]
-    curves = [np.interp(_FALSE_POSITIVE_RATES, *roc_curve(rows["label"], rows["score"])[:2]) for rows in folds]
-    mean = np.average(curves, axis=0, weights=[len(rows) for rows in folds]) if folds else np.nan
-    return pd.DataFrame({"false_positive_rate": _FALSE_POSITIVE_RATES, "true_positive_rate": mean})
+def _choices(outcome: VariantOutcome) -> Columns:
+    folds = outcome.folds
+    return {
+        "test_start": outcome.rows.groupby("fold", sort=False)["end"].min(),
+        "n_train": [fold.n_train for fold in folds],
+        "params": [params_text(fold.best.params) for fold in folds],
+        "chosen_features": [", ".join(fold.chosen) for fold in folds],
+        "train_accuracy": [fold.train_scores["train_accuracy"] for fold in folds],
+        "cv_accuracy": [fold.best.score("cv_accuracy") for fold in folds],
+        "cv_auc": [fold.best.score("cv_auc") for fold in folds],
+    }
 
 
-def _confusion(outcome: Outcome) -> pd.DataFrame:
-    counts = confusion_matrix(outcome.rows["label"], outcome.rows["predicted"], labels=[0, 1])
-    return pd.DataFrame({"label": [0, 0, 1, 1], "predicted": [0, 1, 0, 1], "days": counts.ravel()})
+def _grid(outcome: VariantOutcome) -> Columns:
+    """Returns the search before the first test day."""
+    first = outcome.folds[0]
+    columns: dict[str, ArrayLike] = {"params": [params_text(point.params) for point in first.grid]}
+    for name in ("cv_auc", "cv_accuracy", "cv_balanced_accuracy"):
+        columns[name] = [point.score(name) for point in first.grid]
+    columns["chosen"] = [point is first.best for point in first.grid]
+    return columns
 
 
-def _classification_report(outcome: Outcome) -> pd.DataFrame:
-    labels, predicted = outcome.rows["label"].to_numpy(), outcome.rows["predicted"].to_numpy()
-    report = classification_report(labels, predicted, labels=[0, 1], output_dict=True, zero_division=np.nan)
-    names = {"0": "0", "1": "1", "macro avg": "macro average", "weighted avg": "weighted average"}
-    table = pd.DataFrame({"class": name} | report[key] for key, name in names.items())
-    return table.rename(columns={"f1-score": "f1"}).astype({"support": int})
+def error_tables(outcomes: Sequence[VariantOutcome]) -> dict[str, Table]:
+    """Returns each variant's ROC curve, confusion counts and classification report."""
+    reports = _for_each(outcomes, _classification_report)
+    note = "Precision is n/a for a class that the model never predicts."
+    counts = _for_each(outcomes, _confusion)
+    return {
+        "roc": Table(_for_each(outcomes, _roc)),
+        "classification_report": Table(reports, "results", "Classification reports", note),
+        "confusion": Table(counts, "results", "Confusion counts", "Test days by true and predicted class."),
+    }
+
+
+def _roc(outcome: VariantOutcome) -> Columns:
+    """Returns the mean of the fits' curves, since their scores are not on one scale."""
+    labels = outcome.rows["label"].to_numpy()
+    scores = outcome.rows["score"].to_numpy()
+    fits = [
+        own for own in rows_by_fit(outcome.rows) if has_both_classes(labels[own]) and not np.isnan(scores[own]).any()
+    ]
+    mean = np.full(len(_FALSE_POSITIVE_RATES), np.nan)
+    if fits:
+        curves = [true_positive_rates(labels[own], scores[own]) for own in fits]
+        mean = np.average(curves, axis=0, weights=[len(own) for own in fits])
+    return {"false_positive_rate": _FALSE_POSITIVE_RATES, "true_positive_rate": mean}
+
+
+def true_positive_rates(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Returns the ROC curve at evenly spaced false positive rates. scikit-learn's takes several times as long."""
+    highest_first = scores.argsort()[::-1]
+    # A cut cannot part equal scores.
+    cuts = np.flatnonzero(np.diff(scores[highest_first], append=-np.inf))
+    true_positives = np.append(0, labels[highest_first].cumsum()[cuts])
+    false_positives = np.append(0, cuts + 1) - true_positives
+    return np.interp(_FALSE_POSITIVE_RATES, false_positives / false_positives[-1], true_positives / true_positives[-1])
+
+
+def _confusion(outcome: VariantOutcome) -> Columns:
+    return {"label": [0, 0, 1, 1], "predicted": [0, 1, 0, 1], "days": confusion(outcome.rows).ravel()}
+
+
+def _classification_report(outcome: VariantOutcome) -> Columns:
+    counts = confusion(outcome.rows)
+    classes = [class_scores(counts, label) for label in (0, 1)]
+    support = counts.sum(axis=1)
+    columns: dict[str, ArrayLike] = {"class": ["0", "1", "macro average", "weighted average"]}
+    for name in ClassScores._fields[:-1]:
+        values = np.array([getattr(scores, name) for scores in classes])
+        columns[name] = [*values, _average(values, np.ones(2)), _average(values, support)]
+    columns["support"] = [*support, support.sum(), support.sum()]
+    return columns
+
+
+def _average(values: np.ndarray, weights: np.ndarray) -> float:
+    """Returns the weighted mean of the values that are not NaN, as scikit-learn's report has it."""
+    known = ~np.isnan(values)
+    if not weights[known].sum():
+        return values[known].mean()
+    return values[known] @ weights[known] / weights[known].sum()

@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from learnable.report.figures.gallery import Drawing
-from learnable.report.figures.scores import by_period, by_protocol, importance
+from learnable.core.tables import StudyTables, rows_where
+from learnable.core.variants import VARIANT
+from learnable.report.figures.gallery import Drawing, Picture
 from learnable.report.figures.style import (
     BLUE,
     GREY,
     INK,
     ROLE_COLOURS,
     SKY,
-    Picture,
     as_dates,
     as_percent,
     legend_above,
     name_rows,
     panels,
 )
-from learnable.stats.outcomes import VARIANT
-from learnable.tables import StudyTables, rows_where
+from learnable.tasks.common.class_figures import by_period, importance
+from learnable.tasks.common.figures import by_protocol
+from learnable.tasks.common.naming import key_of, only_shown
 from learnable.tasks.direction.model_figures import chosen_features, confusion_matrices, cv_heat_maps, roc_curves
 
 # Later series are in the tables only.
@@ -30,24 +32,46 @@ MAX_SERIES_DRAWN = 8
 
 
 def drawings(study: StudyTables) -> list[Drawing]:
+    """Returns the figure of all the scores, and then those of each series."""
     figures = [history, distribution, protocol_spans, scree, chosen_features, cv_heat_maps, roc_curves]
-    figures += [confusion_matrices, by_period, importance, equity_curves]
-    work, tickers = [Drawing(by_protocol, study)], study.tables["scores"]["ticker"].unique()
-    for number, ticker in enumerate(tickers[:MAX_SERIES_DRAWN], start=1):
-        own = {name: rows_where(t, ticker=ticker) if "ticker" in t else t for name, t in study.tables.items()}
+    figures += [confusion_matrices, by_period, importance]
+    tickers = list(study.frame("scores")["ticker"].unique())
+    work = [Drawing(by_protocol, study)]
+    for number, ticker in enumerate(tickers, start=1):
+        is_headline = ticker == study.facts.headline["ticker"]
+        if number > MAX_SERIES_DRAWN and not is_headline:
+            continue
         suffix = f"_{number}_{re.sub(r'[^A-Za-z0-9]+', '-', ticker)[:20]}" if len(tickers) > 1 else ""
-        work += [Drawing(figure, StudyTables(study.facts, own), ticker, suffix) for figure in figures]
+        series = only_shown(_one_series(study, ticker))
+        work += [Drawing(figure, series, ticker, suffix) for figure in figures]
+        # The page opens on the curve of the series that the verdict is about.
+        work.append(Drawing(partial(equity_curves, "equity" if is_headline else "trading"), series, ticker, suffix))
     return work
 
 
+def _one_series(study: StudyTables, ticker: str) -> StudyTables:
+    """Returns the study as if it had only this series, with that one's chosen variant as its headline."""
+    if study.facts.tickers == 1:
+        return study
+    tables = dict(study.tables)
+    for name, table in study.tables.items():
+        if "ticker" in table.frame:
+            tables[name] = table._replace(frame=rows_where(table.frame, ticker=ticker))
+    facts = study.facts
+    if ticker != facts.headline["ticker"]:
+        chosen = rows_where(tables["scores"].frame, protocol=facts.protocol, best=True)
+        facts = facts._replace(headline=key_of(chosen.iloc[0]))
+    return StudyTables(facts, tables)
+
+
 def history(study: StudyTables) -> Iterator[Picture]:
-    daily = study.tables["daily"]
+    daily = study.frame("daily")
     lines = {
         "adj_close": "Adjusted close",
         "log_return": "Daily log return",
         "sigma": "Daily volatility",
     }
-    figure, axes = panels(3, 1.5, extra=0.3, sharex=True)
+    figure, axes = panels(3, 1.5, extra=0.3, share_x=True)
     for ax, (column, label) in zip(axes, lines.items(), strict=True):
         ax.plot(daily["date"], daily[column], color=BLUE, linewidth=0.6 if column == "log_return" else 1)
         ax.set_ylabel(label)
@@ -62,8 +86,8 @@ def history(study: StudyTables) -> Iterator[Picture]:
 
 
 def distribution(study: StudyTables) -> Iterator[Picture]:
-    returns = study.tables["daily"]["log_return"].dropna()
-    overall = rows_where(study.tables["return_statistics"], period="overall").iloc[0]
+    returns = study.frame("daily")["log_return"].dropna()
+    overall = rows_where(study.frame("return_statistics"), period="overall").iloc[0]
     figure, (ax,) = panels(1, 2.3)
     counts, edges = np.histogram(returns, 80)
     ax.stairs(counts, edges, fill=True, color=SKY, label="observed")
@@ -85,9 +109,9 @@ def distribution(study: StudyTables) -> Iterator[Picture]:
 
 
 def protocol_spans(study: StudyTables) -> Iterator[Picture]:
-    folds = list(study.tables["protocol_map"].groupby(["protocol", "fold"]))
     if "grid" not in study.tables:
         return
+    folds = list(study.frame("protocol_map").groupby(["protocol", "fold"]))
     figure, (ax,) = panels(1, 0.3 * len(folds), extra=1.0)
     for row, (_, spans) in enumerate(folds):
         for span in spans.itertuples():
@@ -104,7 +128,7 @@ def protocol_spans(study: StudyTables) -> Iterator[Picture]:
 def scree(study: StudyTables) -> Iterator[Picture]:
     if "scree" not in study.tables:
         return
-    table = rows_where(study.tables["scree"], protocol=study.facts.protocol)
+    table = rows_where(study.frame("scree"), protocol=study.facts.protocol)
     groups = list(rows_where(table, fold=table["fold"].min()).groupby("features", sort=False))
     figure, axes = panels(len(groups), 2.2)
     for ax, (features, rows) in zip(axes, groups, strict=True):
@@ -118,25 +142,26 @@ def scree(study: StudyTables) -> Iterator[Picture]:
     yield Picture("scree", "features", "Scree plot", caption, figure)
 
 
-def equity_curves(study: StudyTables) -> Iterator[Picture]:
+def equity_curves(section: str, study: StudyTables) -> Iterator[Picture]:
     if "equity" not in study.tables:
         return
-    protocol = study.facts.protocol
-    equity = rows_where(study.tables["equity"], protocol=protocol)
-    best = tuple(rows_where(study.tables["scores"], protocol=protocol, best=True)[VARIANT].iloc[0])
-    figure, (ax,) = panels(1, 2.8)
-    for variant, rows in equity.groupby(VARIANT, sort=False):
+    headline = study.facts.headline
+    variants = rows_where(study.frame("equity"), protocol=headline["protocol"]).groupby(VARIANT, sort=False)
+    figure, (ax,) = panels(1, 2.4)
+    for variant, rows in variants:
         if rows["role"].iloc[0] == "baseline":
             ax.plot(rows["date"], rows["equity"], "--", color=INK, linewidth=1, label="buy and hold", zorder=3)
-        elif variant == best:
+        elif variant == tuple(headline[part] for part in VARIANT):
             ax.plot(rows["date"], rows["equity"], color=BLUE, linewidth=1.8, label="the chosen variant", zorder=4)
         else:
             ax.plot(rows["date"], rows["equity"], color=GREY, linewidth=0.6, alpha=0.6, label="other variants")
     ax.set(xlabel="Date", ylabel="Value of 1 invested")
     as_dates(ax.xaxis)
     legend_above(figure, [ax], 3)
-    caption = (
-        f"Long or flat under {protocol}, filled at the {study.facts.own.fill.replace('_', ' ')}, at "
-        f"{study.facts.own.cost_bps:g} basis points a trade."
-    ) + " The top grey line is hindsight." * (equity.groupby(VARIANT).ngroups > 2)
-    yield Picture("equity_curves", "trading", "Trading the predictions", caption, figure)
+    caption = study.tables["equity"].note
+    if variants.ngroups > 2:
+        caption += " The top grey line is hindsight."
+    title = (
+        "Trading the predictions" if study.facts.tickers == 1 else f"Trading the predictions for {headline['ticker']}"
+    )
+    yield Picture("equity_curves", section, title, caption, figure)

@@ -1,54 +1,75 @@
 """What each series does next."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
-from learnable import pipeline
-from learnable.config.study import Variant
 from learnable.core.errors import UserError, listing
-from learnable.data.extra import read_extra
-from learnable.tables import rows_where
+from learnable.core.panel import Panel
+from learnable.core.samples import Samples
+from learnable.core.tables import rows_where
+from learnable.core.variants import Variant
+from learnable.data.extra import on_own_calendars, read_extra
+from learnable.data.panels import to_panel
+from learnable.tasks.common.naming import beside_a_forecast, key_of
 from learnable.tasks.direction.labels import KINDS
-from learnable.tasks.direction.samples import Series, each_series
 from learnable.tasks.direction.settings import Direction
-from learnable.workflow.finished import FinishedStudy
+from learnable.tasks.finished import Finished
 
 
-def forecast(finished: FinishedStudy, prices: pd.DataFrame) -> pd.DataFrame:
-    (facts, tables), study = finished.study, finished.recipes.study
-    assert isinstance(study, Direction)
-    chosen = rows_where(tables["scores"], protocol=facts.protocol, best=True).set_index("ticker")
-    given = list(prices["ticker"].unique())
-    # A lone file is often named by its vendor, not by its ticker.
-    pairs = (
-        {given[0]: chosen.index[0]} if len(given) == len(chosen) == 1 else {t: t for t in given if t in chosen.index}
-    )
-    if not pairs:
-        raise UserError(f"these prices hold {listing(given)}, and the study has models for {listing(chosen.index)}.")
-    rows, known = [], prices[prices["ticker"].isin(list(pairs))]
-    names = {trained_on: ticker for ticker, trained_on in pairs.items()}
-    known = known.assign(ticker=known["ticker"].astype(str).map(pairs))
-    for trained_on, bars in each_series(known, read_extra(study, known)):
-        ticker = names[trained_on]
-        variant = Variant(*chosen.loc[trained_on, list(Variant._fields)])
-        judgement = finished.judgement(variant, ticker=trained_on)
-        if ticker != trained_on:
-            judgement["verdict"] += f" (for {trained_on})"
-        made = _one_series(finished, variant, trained_on, bars)
+def forecast(finished: Finished, prices: pd.DataFrame, study: Direction) -> pd.DataFrame:
+    """Returns a row for each series that the study has a model for."""
+    scores = finished.study.frame("scores")
+    chosen = rows_where(scores, protocol=finished.study.facts.protocol, best=True).set_index("ticker", drop=False)
+    given_names = _given_names(list(prices["ticker"].unique()), list(chosen.index))
+    studied_names = {given: studied for studied, given in given_names.items()}
+    known = prices[prices["ticker"].isin(list(studied_names))]
+    panel = to_panel(known.assign(ticker=known["ticker"].astype(str).map(studied_names)))
+    panel = on_own_calendars(panel, read_extra(study, panel))
+    rows = []
+    for column, ticker in enumerate(panel.tickers):
+        best = chosen.loc[ticker]
+        today = _last_day(panel, column)
+        made = _predict(finished, Variant(*best[list(Variant._fields)]), today)
+        trust = beside_a_forecast(finished.study, key_of(best))
+        if given_names[ticker] != ticker:
+            trust["verdict"] += f" (for {ticker})"
         prediction = KINDS[study.label.kind].classes[int(made["predicted"])]
+        day = today.table["end"].item()
         rows.append(
-            {"ticker": ticker, "as_of": bars.index[-1], "prediction": prediction, "score": made["score"]} | judgement
+            {"ticker": given_names[ticker], "as_of": day, "prediction": prediction, "score": made["score"], **trust}
         )
     return pd.DataFrame(rows)
 
 
-def _one_series(finished: FinishedStudy, variant: Variant, ticker: str, bars: pd.DataFrame) -> pd.Series:
-    day = bars.index[-1]
+def _given_names(given: list[str], studied: list[str]) -> dict[str, str]:
+    """Returns what the new prices call each studied series that they have."""
+    # A lone file is often named by its vendor, not by its ticker.
+    if len(given) == len(studied) == 1:
+        return {studied[0]: given[0]}
+    names = {ticker: ticker for ticker in given if ticker in studied}
+    if not names:
+        raise UserError(f"these prices hold {listing(given)}, and the study has models for {listing(studied)}.")
+    return names
+
+
+def _last_day(panel: Panel, column: int) -> Samples:
+    """Returns a series' last day as a sample. Its label is not known, and is not used."""
+    row = np.flatnonzero(panel.present[:, column])[-1]
+    day = panel.times[row]
+    table = {"ticker": [panel.tickers[column]], "end": day, "label_end": day, "label": 0, "row": row, "column": column}
+    return Samples(pd.DataFrame(table), panel)
+
+
+def _predict(finished: Finished, variant: Variant, today: Samples) -> pd.Series:
+    ticker, day = today.table.loc[0, ["ticker", "end"]]
+    own = rows_where(finished.samples.table, ticker=ticker)
     # If the file ends inside the study, the later labels were not known on its last day.
-    known = rows_where(finished.samples, ticker=ticker).query("label_end <= @day")
+    known = own[own["label_end"] <= day]
     if known.empty:
         raise UserError(f"these prices end on {day:%Y-%m-%d}, before the study's first day.")
-    today = pd.DataFrame({"ticker": [ticker], "end": day, "label_end": day, "label": 0})
-    made = pipeline.forecast(finished.recipes, variant, (known, finished.history), (today, {ticker: Series(bars)}))
+    made = finished.predict(variant, replace(finished.samples, table=known), today)
     if made.empty:
         raise UserError(f"{variant.features} has no value for {ticker} on {day:%Y-%m-%d}.")
     return made.iloc[0]

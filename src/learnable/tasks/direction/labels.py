@@ -1,20 +1,36 @@
-"""The questions that can be asked of one series. A path is the log return since today's close."""
+"""The questions that can be asked of one series."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from learnable.features.guard import DayGuard
-from learnable.features.own import OwnFunction
+from learnable.portfolio.returns import forward_return
 from learnable.tasks.direction.settings import Label
 
 USUAL_DAYS = 252
 
 
+class Question(NamedTuple):
+    """What is asked, and of which days."""
+
+    label: Label
+    start: date | None
+    end: date | None
+
+    def covers(self, days: pd.DatetimeIndex) -> np.ndarray:
+        """Returns which of the days lie from `start` to `end`."""
+        first = pd.Timestamp(self.start or days.min())
+        last = pd.Timestamp(self.end or days.max())
+        return (days >= first) & (days <= last)
+
+
 class Labels(NamedTuple):
+    """One series' labels, by day."""
+
     # 1, 0, or NaN where it cannot be told.
     value: pd.Series
     # The trading days until it is settled.
@@ -25,8 +41,9 @@ class Labels(NamedTuple):
 
 
 class Kind(NamedTuple):
+    # From the adjusted closes and their daily volatility. The user's own label has none.
     make: Callable[[pd.Series, pd.Series, Label], Labels] | None
-    # Follows "Does the past tell", with the label's settings, `days`, `period` and `sigma` to fill in.
+    # Follows "Does the past tell", with the label's settings, `period`, `sigma` and `threshold` to fill in.
     question: str
     classes: tuple[str, str]
     is_return: bool = False
@@ -35,48 +52,53 @@ class Kind(NamedTuple):
 
 
 def _above(value: pd.Series, level: pd.Series | float) -> pd.Series:
-    return (value > level).astype(float).where((value + level).notna())
+    """Returns 1 where the value is above the level, 0 where it is not, and NaN where either is missing."""
+    return (value > level).astype(float).where(value.notna() & pd.notna(level))
 
 
-def _return(log_price: pd.Series, sigma: pd.Series, label: Label) -> Labels:
-    path = log_price.shift(-label.horizon) - log_price
-    return Labels(_above(path, label.k * np.sqrt(label.horizon) * (sigma if label.k else 0)), label.horizon)
+def _return(close: pd.Series, sigma: pd.Series, label: Label) -> Labels:
+    today = np.arange(len(close))
+    log_return = np.log1p(forward_return(close.to_numpy(), today, today + label.horizon))
+    # With no threshold, a day needs no sigma.
+    threshold = label.k * np.sqrt(label.horizon) * sigma if label.k else 0
+    return Labels(_above(pd.Series(log_return, close.index), threshold), label.horizon)
 
 
-def _barrier(log_price: pd.Series, sigma: pd.Series, label: Label) -> Labels:
-    prices, unit = log_price.to_numpy(), sigma.to_numpy()[:, None] * np.sqrt(label.horizon)
-    paths = sliding_window_view(np.append(prices[1:], [np.nan] * label.horizon), label.horizon) - prices[:, None]
-    reached = (paths >= label.take_profit * unit) | (paths <= -label.stop_loss * unit)
-    last = np.where(reached.any(axis=1), reached.argmax(axis=1), label.horizon - 1)
-    return Labels(_above(pd.Series(paths[np.arange(len(paths)), last]), 0 * sigma), last + 1)
+def _barrier(close: pd.Series, sigma: pd.Series, label: Label) -> Labels:
+    log_price = np.log(close.to_numpy())
+    later = np.append(log_price[1:], np.full(label.horizon, np.nan))
+    # (days, horizon): the log return from each day's close to each of the next ones.
+    paths = sliding_window_view(later, label.horizon) - log_price[:, None]
+    unit = sigma.to_numpy()[:, None] * np.sqrt(label.horizon)
+    is_reached = (paths >= label.take_profit * unit) | (paths <= -label.stop_loss * unit)
+    last_step = np.where(is_reached.any(axis=1), is_reached.argmax(axis=1), label.horizon - 1)
+    at_the_end = pd.Series(paths[np.arange(len(paths)), last_step], close.index)
+    return Labels(_above(at_the_end.where(sigma.notna()), 0), last_step + 1)
 
 
-def _volatility(log_price: pd.Series, sigma: pd.Series, label: Label) -> Labels:
-    recent = np.sqrt((log_price.diff() ** 2).rolling(label.horizon).mean().clip(lower=0))
+def _volatility(close: pd.Series, sigma: pd.Series, label: Label) -> Labels:
+    squares = np.log(close).diff() ** 2
+    recent = np.sqrt(squares.rolling(label.horizon).mean().clip(lower=0))
     # One bad price must not cost a year of samples.
     usual = recent.rolling(USUAL_DAYS, min_periods=USUAL_DAYS // 2).median()
-    warm_up = USUAL_DAYS + label.horizon - 1
-    return Labels(_above(recent.shift(-label.horizon), usual), label.horizon, _above(recent, usual), warm_up)
-
-
-def own_labels(function: OwnFunction, bars: pd.DataFrame, horizon: int) -> Labels:
-    table = DayGuard(function, function.by_day, horizon=horizon).checked(bars, bars.index[len(bars) // 4 :].to_series())
-    values = table.iloc[:, 0]
-    if table.shape[1] > 1:
-        raise function.error("the function must return one column.")
-    if len(odd := values[values.notna() & ~values.isin([0, 1])]):
-        raise function.error(f"it gives {odd.iloc[0]:g} on {odd.index[0]:%Y-%m-%d}. A label is 0, 1 or null.")
-    return Labels(values.reset_index(drop=True), horizon)
+    return Labels(
+        value=_above(recent.shift(-label.horizon), usual),
+        days=label.horizon,
+        now=_above(recent, usual),
+        warm_up=USUAL_DAYS + label.horizon - 1,
+    )
 
 
 KINDS = {
-    "return": Kind(_return, "whether the log return over {period} will exceed {threshold}", ("not up", "up"), True),
+    "return": Kind(
+        _return, "whether the log return over {period} will exceed {threshold}", ("not up", "up"), is_return=True
+    ),
     "barrier": Kind(
         _barrier,
         "whether the close will rise by {take_profit:g} sigma before it falls by {stop_loss:g} within {period}, "
         "or else end higher, where sigma is {sigma}",
         ("stop loss first", "take profit first"),
-        True,
+        is_return=True,
     ),
     "volatility": Kind(
         _volatility,
@@ -87,19 +109,3 @@ KINDS = {
     ),
     "own": Kind(None, "your own label{described}, which is settled over {period}", ("0", "1")),
 }
-
-
-def question(label: Label, ranged: set[bool], described: str) -> str:
-    """`ranged` says, for the series, whether they have a range."""
-    estimator = " or ".join(
-        name for name, has in {"Garman-Klass": True, "close-to-close": False}.items() if has in ranged
-    )
-    scaled = f", scaled to {label.horizon} days" * (label.horizon > 1)
-    sigma = f"the {label.window}-day {estimator} daily volatility{scaled}"
-    words = {
-        "period": "the next day" if label.horizon == 1 else f"the next {label.horizon} days",
-        "sigma": sigma,
-        "threshold": f"{label.k:g} times {sigma}" if label.k else "zero",
-        "described": described and f" ({described.rstrip('.')})",
-    }
-    return f"Does the past tell {KINDS[label.kind].question.format(**vars(label), **words)}?"

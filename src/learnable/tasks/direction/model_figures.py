@@ -8,36 +8,29 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from learnable.core.tables import StudyTables, rows_where
+from learnable.report.figures.gallery import Picture
 from learnable.report.figures.style import (
     BLUE,
     GREY,
     INK,
     PALE,
-    Picture,
     legend_above,
     name_rows,
     panels,
     wrapped,
 )
-from learnable.tables import StudyTables, rows_where
-from learnable.wording import variant_names
+from learnable.tasks.common.figures import by_variant
 
 # The AUC, either side of chance, at which a heat map's colours saturate unless a cell goes further.
 AUC_REACH = 0.1
 
 
-def _by_variant(study: StudyTables, table: str) -> list[tuple[str, pd.DataFrame]]:
-    if table not in study.tables:
-        return []
-    rows = rows_where(study.tables[table], protocol=study.facts.protocol)
-    return list(rows.groupby(variant_names(rows, study.tables["scores"]), sort=False))
-
-
 def cv_heat_maps(study: StudyTables) -> Iterator[Picture]:
-    grids = [(name, rows) for name, rows in _by_variant(study, "grid") if rows["cv_auc"].count() > 1]
+    grids = [(name, rows) for name, rows in by_variant(study, "grid") if rows["cv_auc"].count() > 1]
     if not grids:
         return
-    reach = max(AUC_REACH, (study.tables["grid"]["cv_auc"] - 0.5).abs().max())
+    reach = max(AUC_REACH, (study.frame("grid")["cv_auc"] - 0.5).abs().max())
     figure, axes = panels(len(grids), 1.65, columns=2, extra=0.2)
     for ax, (name, rows) in zip(axes, grids, strict=True):
         _heat_map(ax, rows, reach)
@@ -70,8 +63,8 @@ def _heat_map(ax: Axes, rows: pd.DataFrame, reach: float) -> None:
 def chosen_features(study: StudyTables) -> Iterator[Picture]:
     if "screening" not in study.tables:
         return
-    choices = rows_where(study.tables["choices"], protocol=study.facts.protocol)
-    screening = rows_where(study.tables["screening"], protocol=study.facts.protocol)
+    choices = rows_where(study.frame("choices"), protocol=study.facts.protocol)
+    screening = rows_where(study.frame("screening"), protocol=study.facts.protocol)
     names = list(screening["feature"].unique())
     columns = {}
     for row in choices.drop_duplicates(["features", "selector"]).itertuples():
@@ -84,7 +77,7 @@ def chosen_features(study: StudyTables) -> Iterator[Picture]:
     y, x = np.nonzero(np.transpose(list(columns.values())))
     ax.plot(x, y, "o", color=BLUE, markersize=7)
     name_rows(ax, names)
-    ax.set_xticks(range(len(columns)), [wrapped(name, 14) for name in columns], rotation=90 * (len(columns) > 5))
+    ax.set_xticks(range(len(columns)), [wrapped(name, 14) for name in columns], rotation=90 if len(columns) > 5 else 0)
     ax.set(xlim=(-0.5, len(columns) - 0.5), xlabel="Selector")
     ax.grid(axis="y", color=PALE)
     caption = "A dot is a feature kept for the first fit; an empty row was screened out, or chosen by none."
@@ -92,11 +85,11 @@ def chosen_features(study: StudyTables) -> Iterator[Picture]:
 
 
 def roc_curves(study: StudyTables) -> Iterator[Picture]:
-    scores = dict(_by_variant(study, "scores"))
-    curves = [(name, rows) for name, rows in _by_variant(study, "roc") if scores[name]["auc"].notna().all()]
+    scores = dict(by_variant(study, "scores"))
+    curves = [(name, rows) for name, rows in by_variant(study, "roc") if scores[name]["auc"].notna().all()]
     if not curves:
         return
-    figure, axes = panels(len(curves), 1.75, columns=3, extra=0.9, sharex=True, sharey=True)
+    figure, axes = panels(len(curves), 1.75, columns=3, extra=0.9, share_x=True, share_y=True)
     for ax, (name, rows) in zip(axes, curves, strict=True):
         ax.plot([0, 1], [0, 1], ":", color=GREY, label="chance")
         ax.plot(rows["false_positive_rate"], rows["true_positive_rate"], color=BLUE, label="test days")
@@ -111,10 +104,11 @@ def roc_curves(study: StudyTables) -> Iterator[Picture]:
 
 
 def confusion_matrices(study: StudyTables) -> Iterator[Picture]:
-    matrices = _by_variant(study, "confusion")
-    figure, axes = panels(len(matrices), 1.4, columns=3, sharex=True, sharey=True)
+    matrices = by_variant(study, "confusion")
+    figure, axes = panels(len(matrices), 1.4, columns=3, share_x=True, share_y=True)
     for ax, (name, rows) in zip(axes, matrices, strict=True):
-        counts, most = rows["days"].to_numpy().reshape(2, 2), 0.6 * rows["days"].sum()
+        counts = rows["days"].to_numpy().reshape(2, 2)
+        most = 0.6 * rows["days"].sum()
         ax.pcolormesh([0, 1], [0, 1], counts, cmap="Blues", vmin=0, vmax=most)
         for (label, predicted), count in np.ndenumerate(counts):
             ax.text(

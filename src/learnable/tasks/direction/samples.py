@@ -1,37 +1,39 @@
 """One sample for each day of each series."""
 
-from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
-from learnable.data.coverage import coverage_columns
-from learnable.data.extra import Table, read_extra
-from learnable.data.frames import SET_ASIDE, Samples, all_columns, count_by_ticker
-from learnable.features.own import OwnFunction
+from learnable.core.notes import Note
+from learnable.core.panel import Panel
+from learnable.core.samples import Samples
+from learnable.data.coverage import with_coverage
+from learnable.data.extra import on_own_calendars, read_extra
+from learnable.data.frames import SET_ASIDE
+from learnable.data.panels import to_panel
 from learnable.features.volatility import daily_volatility
-from learnable.splits.days import holdout
+from learnable.portfolio.fills import fill_prices, relative_ticks
+from learnable.portfolio.returns import forward_return
 from learnable.splits.inner import tuning_splits
+from learnable.splits.series import holdout
 from learnable.splits.settings import SeriesSplits
-from learnable.tasks.direction.fills import fill_prices, relative_ticks
-from learnable.tasks.direction.labels import KINDS, own_labels
-from learnable.tasks.direction.settings import Direction
-from learnable.usercode.loading import Code
+from learnable.tasks.direction.labels import KINDS, Labels, Question
+from learnable.tasks.direction.settings import Direction, Label
 
 MAX_SERIES = 200
 # Longer than any exchange holiday: past it, the next row is not the next day.
 MAX_DAYS_TO_NEXT = 12
 
 
-class Series(NamedTuple):
-    """Both by date. A study's history has one for each ticker."""
+class Training(NamedTuple):
+    """What a series must allow for, if models are fitted to it."""
 
-    # What features see: the prices, the file's further columns, and the tables under `extra`.
-    bars: pd.DataFrame
-    # log_return, sigma, tick and in_study
-    derived: pd.DataFrame | None = None
+    # How many earlier closes the built-in features need.
+    lookback: int
+    splits: SeriesSplits
 
 
 class _UnfitSeries(Exception):
@@ -42,17 +44,8 @@ class _UnfitSeries(Exception):
         self.error = error
 
 
-def each_series(prices: pd.DataFrame, extra: list[Table]) -> Iterator[tuple[str, pd.DataFrame]]:
-    columns = all_columns(prices)
-    for ticker, rows in prices.groupby("ticker", observed=True):
-        bars = rows.reindex(columns=columns).drop(columns="ticker").set_index("date")
-        joined = (column for table in extra for column in table.as_of(bars.index, pd.Index([ticker])))
-        yield str(ticker), bars.join(pd.DataFrame({name: values[:, 0] for name, values in joined}, bars.index))
-
-
-def make_samples(
-    prices: pd.DataFrame, receipt: object, study: Direction, is_fitted: bool, own: Mapping[str, Code]
-) -> Samples:
+def series_panel(prices: pd.DataFrame) -> Panel:
+    """Returns the prices as a panel, and refuses more series than can each be studied."""
     count = prices["ticker"].nunique()
     if count > MAX_SERIES:
         raise UserError(
@@ -60,117 +53,141 @@ def make_samples(
             "List the ones to study.",
             setting="tickers",
         )
-    labeller = OwnFunction("label", own["label.function"]) if own else None
-    extra = read_extra(study, prices)
-    notes = [note for table in extra for note in table.notes]
-    tables, history = [], {}
-    causes: list[UserError] = []
-    for ticker, bars in each_series(prices, extra):
+    return to_panel(prices)
+
+
+def study_samples(panel: Panel, study: Direction) -> Samples:
+    """Returns the samples, in a panel that also has the tables under `extra`."""
+    extra = read_extra(study, panel)
+    panel = on_own_calendars(panel, extra)
+    training = Training(study.technical.lookback, study.splits) if study.fits_models else None
+    samples = make_samples(panel, Question(study.label, study.start, study.end), training)
+    reading_notes = [note for table in extra for note in table.notes]
+    return replace(samples, table=with_coverage(samples.table, panel, extra), notes=[*reading_notes, *samples.notes])
+
+
+def make_samples(panel: Panel, question: Question, training: Training | None = None) -> Samples:
+    """Returns the days that can be labelled. A series with too few of them is set aside, unless all are.
+
+    Beside the usual columns, a sample has its `sigma` and `tick`, the `previous_label`, the log return that its label
+    spans (`next_return`), and what a trade at the next open would have `earned` over as many days.
+    """
+    tables = []
+    notes: list[Note] = []
+    errors = []
+    for column, ticker in enumerate(panel.tickers):
         try:
-            part = _one_series(ticker, bars, study, labeller, study.technical.lookback * is_fitted)
-            if is_fitted:
-                _require_enough_days(part.table, study.splits)
+            table, dropped = _one_series(panel, column, question, training.lookback if training else 0)
+            if training:
+                _require_enough_days(table, training.splits)
         except _UnfitSeries as unfit:
-            notes += count_by_ticker(pd.DataFrame({"ticker": ticker, "date": bars.index}), unfit.check, SET_ASIDE)
-            causes.append(unfit.error)
+            notes.append(_note(unfit.check, ticker, panel.times[panel.present[:, column]], SET_ASIDE))
+            errors.append(unfit.error)
             continue
-        tables.append(part.table)
-        history[ticker] = part.history
-        notes += part.notes
+        tables.append(table)
+        notes += dropped
     if not tables:
-        if not causes:
+        if not errors:
             raise UserError("no row has a price.", setting="prices")
-        if count > 1:
-            causes[0].problem += f" None of the {count:,} series can be studied."
-        raise causes[0]
+        if len(errors) > 1:
+            errors[0].problem += f" None of the {len(errors):,} series can be studied."
+        raise errors[0]
     samples = pd.concat(tables, ignore_index=True)
     samples.insert(0, "sample", samples.index)
+    return Samples(samples, panel, notes)
 
-    def has_value(column: str) -> np.ndarray:
-        by_series = (
-            series.bars[column].loc[rows["end"]] for series, rows in zip(history.values(), tables, strict=True)
-        )
-        return ~np.isnan(np.concatenate(list(by_series)))
 
-    return Samples(pd.concat([samples, coverage_columns(extra, has_value)], axis=1), history, notes)
+def _note(check: str, ticker: str, days: pd.DatetimeIndex, action: str) -> Note:
+    return Note(check, ticker, len(days), action, days[0], days[-1])
 
 
 def _require_enough_days(samples: pd.DataFrame, splits: SeriesSplits) -> None:
     try:
-        train = holdout(samples, splits.test_share, splits.gap)[0].train
-        tuning_splits(samples.iloc[train], splits.cv_splits, splits.gap)
+        (fold,) = holdout(samples, splits.test_share, splits.gap)
+        tuning_splits(samples.iloc[fold.train], splits.cv_splits, splits.gap)
     except UserError as error:
         raise _UnfitSeries("too few days to train and tune on", error) from None
 
 
-def _one_series(
-    ticker: str, by_date: pd.DataFrame, study: Direction, own: OwnFunction | None, lookback: int
-) -> Samples:
-    """`lookback` is how many earlier closes the built-in features need."""
-    bars, horizon = by_date.reset_index(), study.label.horizon
-    date = bars["date"]
-    log_price = np.log(bars["adj_close"])
-    sigma = daily_volatility(bars, study.label.window)
-    if make := KINDS[study.label.kind].make:
-        labels = make(log_price, sigma, study.label)
-    else:
-        assert own
-        own.subject = ticker
-        labels = own_labels(own, by_date, horizon)
-    start, end = (day and day.isoformat() for day in (study.start, study.end))
-    in_study = date.between(start or date.min(), end or date.max())
-    needs_sigma = lookback > 0 or study.label.k != 0
-    warm_up = max(lookback, (study.label.window - 1) * needs_sigma, labels.warm_up)
+def _one_series(panel: Panel, column: int, question: Question, lookback: int) -> tuple[pd.DataFrame, list[Note]]:
+    """Returns one series' samples, and notes of the days that were dropped."""
+    ticker = panel.tickers[column]
+    bars = panel.bars(column)
+    days = bars.index
+    label = question.label
+    sigma = daily_volatility(bars, label.window)
+    labels = _labels(ticker, bars, sigma, label)
+    needs_sigma = lookback > 0 or label.k != 0
+    warm_up = max(lookback, label.window - 1 if needs_sigma else 0, labels.warm_up)
+
     # The whole horizon must be there, even if a barrier comes sooner: else the move would decide which days are kept.
-    longest_gap = date.diff().dt.days.rolling(horizon).max().shift(-horizon)
-    prices_needed = (sigma if needs_sigma else 0) + log_price.rolling(lookback + 1 + horizon).sum().shift(-horizon)
-    causes = {
-        "day inside the warm-up": bars.index < warm_up,
-        f"day with no next {'day' if horizon == 1 else f'{horizon} days'}": ~(longest_gap <= MAX_DAYS_TO_NEXT),
-        "day that needs a missing or impossible price": prices_needed.isna(),
-        "day with no label": labels.value.isna(),
+    longest_gap = days.to_series().diff().dt.days.rolling(label.horizon).max().shift(-label.horizon)
+    lacks_a_price = bars["adj_close"].rolling(lookback + 1 + label.horizon).sum().shift(-label.horizon).isna()
+    if needs_sigma:
+        lacks_a_price |= sigma.isna()
+    horizon = "day" if label.horizon == 1 else f"{label.horizon} days"
+    unusable = {
+        "day inside the warm-up": np.arange(len(days)) < warm_up,
+        f"day with no next {horizon}": ~(longest_gap <= MAX_DAYS_TO_NEXT).to_numpy(),
+        "day that needs a missing or impossible price": lacks_a_price.to_numpy(),
+        "day with no label": labels.value.isna().to_numpy(),
     }
-    keep = in_study.copy()
+    keep = question.covers(days)
     notes = []
-    days = pd.DataFrame({"ticker": ticker, "date": date})
-    for check, unusable in causes.items():
-        notes += count_by_ticker(days[keep & unusable], check, "samples dropped") if (keep & unusable).any() else []
-        keep &= ~unusable
+    for check, is_unusable in unusable.items():
+        if (keep & is_unusable).any():
+            notes.append(_note(check, ticker, days[keep & is_unusable], "samples dropped"))
+        keep &= ~is_unusable
     if not keep.any():
-        dropped = "".join(f" Dropped: {note.cases:,} of kind '{note.check}'." for note in notes)
-        raise _UnfitSeries(
-            "no usable day after the warm-up",
-            UserError(
-                f"{ticker} has no usable day from {start or 'its start'} to {end or 'its end'}. Its prices run from "
-                f"{date.min():%Y-%m-%d} to {date.max():%Y-%m-%d}, and the first {warm_up} are warm-up.{dropped}",
-                "Widen start and end, or supply more prices.",
-                setting="start, end",
-            ),
-        )
+        raise _no_usable_day(ticker, days, question, warm_up, notes)
     if labels.value[keep].nunique() < 2:
-        raise _UnfitSeries(
-            "one class only",
-            UserError(
-                f"all {keep.sum():,} days of {ticker} get the label {labels.value[keep].iloc[0]:g}, so one class is "
-                "empty.",
-                "Change the label, or widen start and end.",
-                setting="label.k" if study.label.kind == "return" else "label",
-            ),
-        )
-    last = np.minimum(bars.index + labels.days, len(bars) - 1)
-    price, tick = fill_prices(bars, "next_open"), relative_ticks(bars)
-    now = labels.value.shift(horizon) if labels.now is None else labels.now
-    samples = {
+        raise _one_class(ticker, labels.value[keep], label)
+
+    today = np.arange(len(days))
+    settled = np.minimum(today + labels.days, len(days) - 1)
+    previous = labels.value.shift(label.horizon) if labels.now is None else labels.now
+    table = {
         "ticker": ticker,
-        "start": date.shift(warm_up),
-        "end": date,
-        "label_end": date.to_numpy()[last],
+        "start": days.to_series().shift(warm_up),
+        "end": days,
+        "label_end": days[settled],
         "label": labels.value.fillna(0).astype(int),
         "sigma": sigma,
-        "next_return": log_price.to_numpy()[last] - log_price,
-        "earned": price.to_numpy()[last] / price - 1,
-        "tick": tick,
-        "previous_label": now.fillna(0).astype(int),
+        "next_return": np.log1p(forward_return(bars["adj_close"].to_numpy(), today, settled)),
+        "earned": forward_return(fill_prices(bars, "next_open"), today, settled),
+        "tick": relative_ticks(bars),
+        "previous_label": previous.fillna(0).astype(int),
+        "row": np.flatnonzero(panel.present[:, column]),
+        "column": column,
     }
-    derived = pd.DataFrame({"log_return": log_price.diff(), "sigma": sigma, "tick": tick, "in_study": in_study})
-    return Samples(pd.DataFrame(samples)[keep], Series(by_date, derived.set_axis(by_date.index)), notes)
+    return pd.DataFrame(table)[keep].reset_index(drop=True), notes
+
+
+def _labels(ticker: str, bars: pd.DataFrame, sigma: pd.Series, label: Label) -> Labels:
+    if make := KINDS[label.kind].make:
+        return make(bars["adj_close"], sigma, label)
+    from learnable.tasks.direction.own_labels import own_labels
+
+    return own_labels(ticker, bars, label)
+
+
+def _no_usable_day(
+    ticker: str, days: pd.DatetimeIndex, question: Question, warm_up: int, notes: list[Note]
+) -> _UnfitSeries:
+    dropped = "".join(f" Dropped: {note.cases:,} of kind '{note.check}'." for note in notes)
+    error = UserError(
+        f"{ticker} has no usable day from {question.start or 'its start'} to {question.end or 'its end'}. Its prices "
+        f"run from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}, and the first {warm_up} are warm-up.{dropped}",
+        "Widen start and end, or supply more prices.",
+        setting="start, end",
+    )
+    return _UnfitSeries("no usable day after the warm-up", error)
+
+
+def _one_class(ticker: str, labels: pd.Series, label: Label) -> _UnfitSeries:
+    error = UserError(
+        f"all {len(labels):,} days of {ticker} get the label {labels.iloc[0]:g}, so one class is empty.",
+        "Change the label, or widen start and end.",
+        setting="label.k" if label.kind == "return" else "label",
+    )
+    return _UnfitSeries("one class only", error)

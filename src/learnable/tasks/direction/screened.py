@@ -7,12 +7,10 @@ from learnable.core.errors import listing
 _MOST_NAMED = 6
 
 
-def screening_findings(tables: dict[str, pd.DataFrame]) -> list[str]:
+def screening_findings(screening: pd.DataFrame) -> list[str]:
     """Returns a finding for each feature set that lost a column, in any fit of any series."""
-    if "screening" not in tables:
-        return []
     findings = []
-    for features, rows in tables["screening"].groupby("features"):
+    for features, rows in screening.groupby("features"):
         if not rows["kept"].all():
             findings.append(_dropped(str(features), rows) + _untested(str(features), rows))
     return findings

@@ -1,6 +1,6 @@
 from collections.abc import Collection
 from itertools import product
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -45,7 +45,7 @@ class Label(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _defaults_of_its_kind(cls, given: Any) -> Any:
+    def _defaults_of_its_kind(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
         kind = given.get("kind") or ("own" if given.get("function") else "return")
@@ -57,11 +57,13 @@ class Label(Section):
 
     @model_validator(mode="after")
     def _no_key_of_another_kind(self) -> Self:
-        for key in self.model_dump(exclude_defaults=True, exclude={"function"}).keys() | (
-            {"function"} if self.function else set()
-        ):
-            if any(key in keys for kind, (_, keys) in _KINDS.items() if kind != self.kind):
-                raise BadKey(key, f"a label of the kind `{self.kind}` does not use it. Remove it.")
+        changed = set(self.model_dump(exclude_defaults=True, exclude={"function"}))
+        if self.function:
+            changed.add("function")
+        for kind, (_, keys) in _KINDS.items():
+            for key in changed.intersection(keys):
+                if kind != self.kind:
+                    raise BadKey(key, f"a label of the kind `{self.kind}` does not use it. Remove it.")
         return self
 
 
@@ -83,7 +85,7 @@ class Screening(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _a_threshold_is_a_request(cls, given: Any) -> Any:
+    def _a_threshold_is_a_request(cls, given: object) -> object:
         """Who sets a level or a limit wants screening. Who only switches a test off does not."""
         if not isinstance(given, dict):
             return given
@@ -125,17 +127,11 @@ class Direction(Forecasting):
         ]
         return self.model_copy(update={"selectors": ["all"], "extra_variants": [*self.extra_variants, *selected]})
 
-    def feature_args(self, name: str) -> dict[str, Any]:
-        return self.technical.model_dump() | {"window": self.label.window} if name == "technical" else {}
-
     def own_code(self) -> dict[str, Code]:
         return {"label.function": Code(self.label.function, self.label.params)} if self.label.function else {}
 
-    def sample_args(self) -> dict[str, Any]:
-        return {"is_fitted": self.is_fitted(), "own": self.own_code()}
-
     def size(self, files: int) -> float:
-        """The number of series."""
+        """Returns the number of series."""
         return len(self.tickers) or max(files, _ASSUMED_SERIES)
 
     def check(self) -> None:

@@ -1,57 +1,123 @@
-"""The backtest tables of a direction study."""
+"""Trades each variant's calls: long after a 1, and in cash otherwise."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from learnable.config.sections import Statistics
-from learnable.stats.backtest import BASIS_POINT, backtest, deflate, information_coefficient, net_returns
-from learnable.stats.dependence import Days, days_apart
-from learnable.stats.outcomes import Outcome, keyed
-from learnable.tasks.direction.fills import fill_prices
-from learnable.tasks.direction.settings import Direction
+from learnable.core.tables import Table
+from learnable.portfolio.fills import fill_prices, relative_ticks
+from learnable.portfolio.performance import performance
+from learnable.portfolio.portfolio import BASIS_POINT, Portfolio, trade
+from learnable.portfolio.returns import forward_return
+from learnable.portfolio.sharpe import deflate
+from learnable.portfolio.weights import position_of_daily_calls, position_of_sparse_calls
+from learnable.stats.dependence import Bootstrap, days_apart
+from learnable.stats.metrics import rows_by_fit
+from learnable.stats.outcomes import by_dependence
+from learnable.stats.ranks import mean_ranks
+from learnable.tasks.common.tables import stacked
+from learnable.tasks.direction.settings import Backtest
+from learnable.tasks.examination import VariantOutcome
 
 HOLD = "buy_and_hold"
+_NOTE = (
+    "Sharpe ratios are yearly. The deflated one subtracts the best that luck would give among all the tries; "
+    "its probability should pass 95%. Break-even is the cost a trade at which the gain, or the gain over buy and "
+    "hold, is gone. The information coefficient is the rank correlation of score and next return."
+)
 
 
-def trading_days(rows: pd.DataFrame, bars: pd.DataFrame, study: Direction) -> pd.DataFrame:
-    """Every day of the test period, with or without a sample. `bars` are the series', by date."""
-    price = fill_prices(bars, study.backtest.fill)
-    days = pd.DataFrame({"move": price.shift(-1) / price - 1})
-    days["cost"] = np.maximum(study.backtest.cost_bps * BASIS_POINT, bars["tick"] / 2)
-    days = days[(days.index >= rows["end"].min()) & (days.index < rows["label_end"].max())]
-    horizon, calls = study.label.horizon, rows.set_index("end").reindex(days.index)
-    if (apart := days_apart(rows)) > 1:
-        # A sparse signal's money is shared among the calls that are open at once.
-        parts = max(round(horizon / apart), 1)
-        held = calls["predicted"].dropna().rolling(parts, min_periods=1).sum() / parts
-        return days.assign(position=held.reindex(days.index).ffill())
-    # Each call moves one part in `horizon` of the money, until its label is settled. Through days without a call the
-    # last one is repeated, so the position bears whatever happens in a gap.
-    opened, sizes = np.arange(len(days)), calls["predicted"].ffill(limit_area="inside").fillna(0) / horizon
-    closed = np.where(calls["label_end"].isna(), opened + horizon, days.index.searchsorted(calls["label_end"]))
-    changes = np.bincount(opened, sizes) - np.bincount(closed, sizes, len(days))[: len(days)]
-    return days.assign(position=changes.cumsum().round(12))
+class TestPeriod(NamedTuple):
+    """Every day of one series from its first call until its last is settled, with or without a call."""
+
+    days: pd.DatetimeIndex
+    # From an order made at each day's close to one made at the next.
+    moves: np.ndarray
+    costs: np.ndarray
+    # Among those days: when each call is made, and when it is settled.
+    made: np.ndarray
+    settled: np.ndarray
+    days_between_calls: int
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, bars: pd.DataFrame, backtest: Backtest) -> "TestPeriod":
+        """Returns the period of these test rows."""
+        made = bars.index.searchsorted(rows["end"])
+        settled = bars.index.searchsorted(rows["label_end"])
+        days = np.arange(made[0], settled.max())
+        return cls(
+            days=bars.index[days],
+            moves=forward_return(fill_prices(bars, backtest.fill), days, days + 1),
+            costs=np.maximum(backtest.cost_bps * BASIS_POINT, relative_ticks(bars)[days] / 2),
+            made=made - made[0],
+            settled=settled - made[0],
+            days_between_calls=days_apart(rows),
+        )
+
+    def position(self, calls: np.ndarray, horizon: int) -> np.ndarray:
+        """Returns the share of the capital that these calls put in the series on each day."""
+        if self.days_between_calls == 1:
+            return position_of_daily_calls(calls, self.made, self.settled, horizon)
+        open_at_once = max(round(horizon / self.days_between_calls), 1)
+        return position_of_sparse_calls(calls, self.made, len(self.days), open_at_once)
+
+    def trade(self, position: np.ndarray) -> Portfolio:
+        return trade(position[:, None], position * self.moves, self.costs, compounds=True)
 
 
 def trading_tables(
-    groups: list[list[Outcome]], days: dict[str, pd.DataFrame], study: Direction, statistics: Statistics, tries: int
-) -> dict[str, pd.DataFrame]:
-    """Each group has one series and protocol. The row of buy and hold covers the days of its first."""
-    rows, curves = [], []
+    groups: list[list[VariantOutcome]],
+    bars: dict[str, pd.DataFrame],
+    horizon: int,
+    backtest: Backtest,
+    bootstrap: Bootstrap,
+    confidence: float,
+    tries: int,
+) -> dict[str, Table]:
+    """Returns the backtest and the equity curves. Each group has one series and protocol, and gets buy and hold too."""
+    listed: list[VariantOutcome] = []
+    rows = {}
+    curves = {}
     for peers in groups:
-        hold = peers[0].trivial_rule(HOLD, 1)
-        for outcome in [*peers, hold]:
-            held = trading_days(outcome.rows, days[outcome.key["ticker"]], study)
-            held = held.assign(position=1.0) if outcome is hold else held
-            bootstrap = Days(len(held), statistics.block_days, statistics.resamples, study.seed)
-            row = backtest(held, bootstrap, statistics.confidence)
-            earned = "next_return" if study.backtest.fill == "close" else "earned"
-            rows.append(outcome.key | row | {"information_coefficient": information_coefficient(outcome.rows, earned)})
-            equity = np.cumprod(1 + net_returns(*held[["position", "move", "cost"]].to_numpy().T))
-            curves.append(keyed(outcome.key, pd.DataFrame({"date": held.index, "equity": equity})))
-    table = pd.DataFrame(rows)
+        # It covers the days of the group's first variant.
+        hold = peers[0].trivial_rule(HOLD, np.ones(len(peers[0].rows), int))
+        listed += [*peers, hold]
+        for alike in by_dependence([*peers, hold]):
+            period = TestPeriod.of(alike[0].rows, bars[hold.key["ticker"]], backtest)
+            held = period.trade(np.ones(len(period.days)))
+            portfolios = [
+                held
+                if outcome is hold
+                else period.trade(period.position(outcome.rows["predicted"].to_numpy(), horizon))
+                for outcome in alike
+            ]
+            records = performance(portfolios, held, period.days, bootstrap, confidence).to_dict("records")
+            for outcome, portfolio, record in zip(alike, portfolios, records, strict=True):
+                rows[outcome] = {**outcome.key, **record}
+                curves[outcome] = {"date": period.days.to_numpy(), "equity": portfolio.equity()}
+    table = pd.DataFrame(rows[outcome] for outcome in listed)
+    earned = "next_return" if backtest.fill == "close" else "earned"
+    table["information_coefficient"] = [information_coefficient(outcome.rows, earned) for outcome in listed]
     deflated = deflate(table[table["role"] != "baseline"], tries)
     for offset, column in enumerate(deflated, start=1):
         table.insert(table.columns.get_loc("sharpe_high") + offset, column, deflated[column])
     table = table.drop(columns=["days_a_year", "skewness", "excess_kurtosis"])
-    return {"backtest": table, "equity": pd.concat(curves, ignore_index=True)}
+    equity = stacked((outcome.key, curves[outcome]) for outcome in listed)
+    terms = f"filled at the {backtest.fill.replace('_', ' ')}, at {backtest.cost_bps:g} basis points a trade"
+    return {
+        "backtest": Table(table, "trading", "Backtest", _NOTE),
+        "equity": Table(equity, note=f"Long or flat, {terms}."),
+    }
+
+
+def information_coefficient(rows: pd.DataFrame, returns: str) -> float:
+    """Returns Spearman's correlation of score and return: the mean of each fit's, weighted by its days."""
+    scores = rows["score"].to_numpy()
+    earned = rows[returns].to_numpy()
+    # A column that is constant or NaN has no ranks.
+    fits = [own for own in rows_by_fit(rows) if np.ptp(scores[own]) > 0 and np.ptp(earned[own]) > 0]
+    if not fits:
+        return np.nan
+    correlations = [np.corrcoef(mean_ranks(scores[own]), mean_ranks(earned[own]))[0, 1] for own in fits]
+    return float(np.average(correlations, weights=[len(own) for own in fits]))

@@ -1,123 +1,133 @@
-"""A ranking study's findings in plain words, derived from its tables by rule."""
+"""A ranking's findings in plain words, derived from its tables by rule."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
+from learnable.core.checks import BY_INTEREST, LABEL_ONLY, NOT_SHOWN, SUSPECT
+from learnable.core.metrics import Metric
+from learnable.core.tables import Table, rows_where
 from learnable.core.wording import counted
-from learnable.report.findings import WHAT_TO_CHECK, other_verdicts, overfitting_finding, tries_finding
-from learnable.stats.outcomes import VARIANT
-from learnable.stats.verdicts import BY_INTEREST, LABEL_ONLY, LEARNABLE, NOT_SHOWN, SUSPECT
-from learnable.tables import Conclusion, rows_where
-from learnable.tasks.ranking.scoring import RANK_IC, SPREAD
-from learnable.tasks.ranking.settings import Ranking
-from learnable.wording import variant_names, with_interval
+from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
+from learnable.tasks.common.findings import WHAT_TO_CHECK, other_verdicts, overfitting_finding
+from learnable.tasks.common.naming import is_shown, key_of, variant_names
+from learnable.tasks.common.summary import VERDICT_IN_WORDS, overview_table
+from learnable.tasks.ranking.checks import LATER_SPLITS
+from learnable.tasks.ranking.settings import Backtest, Label
 
-_IS = {
-    LEARNABLE: "is learnable",
-    SUSPECT: "is suspect",
-    LABEL_ONLY: "ranks the stocks, but the return is not shown to follow",
-    NOT_SHOWN: "is not shown to be learnable",
-}
+SPREAD_NOTE = "The spread is the top quantile's mean return less the bottom one's."
+_IN_WORDS = VERDICT_IN_WORDS | {LABEL_ONLY: "ranks the stocks, but the return is not shown to follow"}
 _LIKE_LOW_VOLATILITY = 0.3
-LATER_SPLITS = (
-    "no edge left once the level of the adjusted price is taken out, and later splits set that level. Use ratios of "
-    "prices, or prices as they were traded"
-)
 
 
-def question(study: Ranking) -> str:
-    held, delay = counted(study.label.horizon, "day"), study.label.delay
-    bought = {0: "at the same close", 1: "at the next close"}.get(delay, f"{delay} closes later")
+def question(label: Label) -> str:
+    """Returns what the label asks."""
+    bought = {0: "at the same close", 1: "at the next close"}.get(label.delay, f"{label.delay} closes later")
+    held = counted(label.horizon, "day")
     return f"Does the past tell which stocks will return the most over {held}, if bought {bought}?"
 
 
-def about(study: Ranking, every: int) -> dict[str, str]:
+def about(backtest: Backtest, every: int) -> dict[str, str]:
+    """Returns the paragraphs that open the page's sections."""
     return {
         "data": f"Each sample is one ticker on one date, with a date every {counted(every, 'trading day')}. "
         "A stock that vanishes is never dropped: it is sold at its last known price.",
-        "protocols": "The rank IC is the mean over dates of the rank correlation of score and return. The spread is "
-        f"the mean return of the top one of {study.backtest.quantiles} quantiles less that of the bottom one.",
-        "trading": "Each date's book is long the top quantile and short the bottom one, in equal weights, until its "
-        f"label is settled. A purchase or sale costs {study.backtest.cost_bps:g} basis points, and borrowing nothing.",
+        "protocols": "Each test date is ranked alone, and the scores are means over those dates.",
+        "trading": f"Each date's book is long the top one of {backtest.quantiles} quantiles and short the bottom one, "
+        f"in equal weights, until its label is settled. A purchase or sale costs {backtest.cost_bps:g} basis points, "
+        "and borrowing nothing.",
     }
 
 
-def leader(scores: pd.DataFrame, leading: Sequence[str] = ()) -> Any:
-    """Returns the headline's row, of the `leading` features if any. Any may be, as each p-value allows for all."""
-    ordered = scores.assign(name=variant_names(scores)).sort_values(["p_value", "rank_ic"], ascending=[True, False])
+def headline_row(scores: pd.DataFrame, leading: Sequence[str]) -> int:
+    """Returns the position of the strongest row with the most interesting verdict. Each p-value allows for all."""
+    ordered = scores.sort_values(["p_value", "rank_ic"], ascending=[True, False])
     if leading:
         ordered = ordered[ordered["features"].isin(leading)]
-    return ordered.loc[ordered["verdict"].map(BY_INTEREST.index).idxmin()]
+    return ordered["verdict"].map(BY_INTEREST.index).idxmin()
+
+
+def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
+    """Returns the verdict as one sentence."""
+    if leading:
+        subject = "The strongest prediction" if len(leading) > 1 else "The prediction"
+    else:
+        subject = "The strongest variant" if len(scores) > 1 else "The only variant"
+    return f"{subject}, {variant_names(scores)[headline]}, {_IN_WORDS[scores['verdict'][headline]]}."
 
 
 def ranking_findings(
-    tables: dict[str, pd.DataFrame], survivors: str, study: Ranking, confidence: float, leading: Sequence[str]
-) -> tuple[Conclusion, list[str]]:
-    scores, best = tables["scores"], leader(tables["scores"], leading)
-    where = best[[*VARIANT, "protocol"]].to_dict()
-    subject = "The strongest variant" if len(scores) > 1 else "The only variant"
-    if leading:
-        subject = "The strongest prediction" if len(leading) > 1 else "The prediction"
-    lead = (
-        f"{subject}, {best['name']}, {_IS[best['verdict']]}. On "
-        f"{best['n_dates']:,} test dates its rank IC is {with_interval(best, RANK_IC, confidence)}, and its spread "
-        f"{with_interval(best, SPREAD, confidence)}."
-    )
-    if best["reason"]:
-        lead += f" There is {best['reason']}."
-    elif best["verdict"] == NOT_SHOWN:
-        lead += f" This much data could have detected a rank IC of {RANK_IC.show(best['detectable_edge'])}."
-    first = [lead, _traded(best, study), tries_finding(best)]
+    tables: dict[str, Table], headline: int, survivors: str, label: Label, confidence: float
+) -> list[str]:
+    """Returns what the answer and the Checks leave unsaid."""
+    scores = tables["scores"].frame
+    scores = scores.assign(name=variant_names(scores))
+    best = scores.iloc[headline]
+    findings = [_traded(best, label.horizon), _limit_of_detection(best)]
     if survivors:
-        first.append(f"These are SURVIVORS: {survivors}, so the result may not hold for the stocks that failed.")
-    decay = rows_where(tables["decay"], **where)
-    findings = [
-        *first,
-        WHAT_TO_CHECK * (best["verdict"] == SUSPECT and best["reason"] != LATER_SPLITS),
-        _is_it_new(best, rows_where(tables["novelty"], **where).iloc[0], confidence),
-        _without_delay(decay) if study.label.delay == 0 else "",
-        *other_verdicts(scores.assign(name=variant_names(scores)).drop(best.name)),
-        overfitting_finding(tables["overfitting"]),
-        _coverage(tables["members"]),
+        findings.append(f"These are SURVIVORS: {survivors}, so the result may not hold for the stocks that failed.")
+    if best["verdict"] == SUSPECT and best["reason"] != LATER_SPLITS:
+        findings.append(WHAT_TO_CHECK)
+    findings += _novelty(best, rows_where(tables["novelty"].frame, **key_of(best)).iloc[0], confidence)
+    if label.delay == 0:
+        findings.append(_without_delay(rows_where(tables["decay"].frame, by="delay", **key_of(best))))
+    return [
+        *findings,
+        *other_verdicts(scores.drop(headline)),
+        overfitting_finding(tables["overfitting"].frame),
+        _coverage(tables["members"].frame),
     ]
-    return Conclusion(best["verdict"], best["protocol"], " ".join(filter(None, first))), findings
 
 
-def _traded(best: Any, study: Ranking) -> str:
+def _limit_of_detection(best: pd.Series) -> str:
+    if best["verdict"] != NOT_SHOWN or best["reason"].startswith("too little data"):
+        return ""
+    if best["reason"]:
+        return f"There is {best['reason']}."
+    return f"This much data could have detected a rank IC of {RANK_IC.show(best['detectable_edge'])}."
+
+
+def _traded(best: pd.Series, horizon: int) -> str:
     if pd.isna(best["spread_net"]):
         return ""
-    even = f"; it breaks even at {best['break_even_bps']:.1f} basis points a trade" * bool(best["break_even_bps"] > 0)
-    held = counted(study.label.horizon, "day").removeprefix("1 ")
-    return (
-        f"Long and short, it {'made' if best['spread_net'] > 0 else 'lost'} {SPREAD.show(abs(best['spread_net']))} "
-        f"each {held} after costs, replacing {best['turnover']:.0%} of its stocks{even}."
+    verb = "made" if best["spread_net"] > 0 else "lost"
+    period = "day" if horizon == 1 else f"{horizon} days"
+    text = (
+        f"Long and short, it {verb} {SPREAD_OF_QUANTILES.show(abs(best['spread_net']))} each {period} after costs, "
+        f"replacing {best['turnover']:.0%} of its stocks"
     )
+    if best["break_even_bps"] > 0:
+        text += f"; it breaks even at {best['break_even_bps']:.1f} basis points a trade"
+    return f"{text}."
 
 
-def _is_it_new(best: Any, left: Any, confidence: float) -> str:
-    ties = (
-        left.filter(like="_correlation").astype(float).dropna().rename(lambda name: name.removesuffix("_correlation"))
-    )
-    cause = ""
-    if best["verdict"] == LABEL_ONLY and ties.get("low_volatility", 0) > _LIKE_LOW_VOLATILITY:
-        cause = "The likely cause is volatility: a calm stock has a higher median return at the same mean. "
-    if pd.isna(left["rank_ic"]) or ties.empty:
-        return cause.strip()
-    closest = ties.abs().idxmax()
-    return (
-        f"{cause}Is it new? With momentum, reversal and low volatility taken out, its rank IC is "
-        f"{with_interval(left, RANK_IC, confidence)} and its spread {with_interval(left, SPREAD, confidence)}. Of "
-        f"those, it is most like {closest} (correlation {ties[closest]:.2f})."
-    )
+def _novelty(best: pd.Series, left: pd.Series, confidence: float) -> list[str]:
+    """Returns how like the known signals it is. `left` is its row of the novelty table."""
+
+    def in_words(metric: Metric) -> str:
+        name = metric.name
+        return metric.show_interval(left[name], left[f"{name}_low"], left[f"{name}_high"], confidence)
+
+    correlations = left.filter(like="_correlation").astype(float).dropna()
+    correlations.index = correlations.index.str.removesuffix("_correlation")
+    findings = []
+    if best["verdict"] == LABEL_ONLY and correlations.get("low_volatility", 0) > _LIKE_LOW_VOLATILITY:
+        findings.append("The likely cause is volatility: a calm stock has a higher median return at the same mean.")
+    if pd.notna(left["rank_ic"]) and len(correlations):
+        closest = correlations.abs().idxmax()
+        findings.append(
+            f"Is it new? With momentum, reversal and low volatility taken out, its rank IC is {in_words(RANK_IC)} and "
+            f"its spread {in_words(SPREAD_OF_QUANTILES)}. Of those, it is most like {closest} (correlation "
+            f"{correlations[closest]:.2f})."
+        )
+    return findings
 
 
-def _without_delay(decay: pd.DataFrame) -> str:
-    now, later = (rows_where(decay, by="delay", delay=days)["rank_ic"].iloc[0] for days in (0, 1))
+def _without_delay(by_delay: pd.DataFrame) -> str:
+    rank_ics = by_delay.set_index("delay")["rank_ic"]
     return (
         "With no delay it buys at the very close that it uses, where the bounce between bid and ask counts as skill. "
-        f"A day later, a rank IC of {RANK_IC.show(now)} becomes {RANK_IC.show(later)}."
+        f"A day later, a rank IC of {RANK_IC.show(rank_ics[0])} becomes {RANK_IC.show(rank_ics[1])}."
     )
 
 
@@ -125,17 +135,20 @@ def _coverage(members: pd.DataFrame) -> str:
     if members.empty:
         return ""
     worst = members.loc[(members["with_prices"] / members["members"].clip(lower=1)).idxmin()]
-    text = f"In {worst['year']}, its worst year, {worst['with_prices']:,} of {worst['members']:,} members have prices."
-    return text * bool(worst["with_prices"] < worst["members"])
+    if worst["with_prices"] >= worst["members"]:
+        return ""
+    return f"In {worst['year']}, its worst year, {worst['with_prices']:,} of {worst['members']:,} members have prices."
 
 
-def overview(scores: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    table = {
-        "variant": variant_names(scores),
-        "rank IC": scores["rank_ic"].map(RANK_IC.show),
-        "spread": scores["spread"].map(SPREAD.show),
-        "after costs": scores["spread_net"].map(SPREAD.show),
-        "turnover": scores["turnover"].map("{:.0%}".format).replace("nan%", "n/a"),
-        "verdict": scores["verdict"],
+def overview(scores: pd.DataFrame, headline: int) -> Table:
+    """Returns the terminal's table of the best variants."""
+    shown = scores[is_shown(scores, key_of(scores.iloc[headline]), RANK_IC.name)]
+    cells = {
+        "variant": variant_names(shown, scores),
+        "rank IC": shown["rank_ic"].map(RANK_IC.show),
+        "spread": shown["spread"].map(SPREAD_OF_QUANTILES.show),
+        "after costs": shown["spread_net"].map(SPREAD_OF_QUANTILES.show),
+        "turnover": shown["turnover"].map("{:.0%}".format).replace("nan%", "n/a"),
+        "verdict": shown["verdict"],
     }
-    return pd.DataFrame(table), "The spread is the top quantile's mean return less the bottom one's."
+    return overview_table(pd.DataFrame(cells), len(scores), SPREAD_NOTE)

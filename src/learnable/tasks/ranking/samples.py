@@ -1,158 +1,138 @@
 """A ticker on a date on which it has a price and is in the universe, labelled by the return that follows."""
 
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
+from learnable.core.notes import Note
 from learnable.core.panel import Panel
-from learnable.data.calendar import numbered, on_calendar
-from learnable.data.cleaning import clean_prices
-from learnable.data.coverage import coverage_columns
-from learnable.data.extra import Table, read_extra
-from learnable.data.frames import DELISTING_RETURN, Loaded, Note, Samples
-from learnable.data.sources import read_source
-from learnable.data.yahoo.stored import Receipt
-from learnable.tasks.ranking.settings import Ranking
-from learnable.tasks.ranking.universe import members_of, membership, most_traded
+from learnable.core.samples import Samples
+from learnable.data.coverage import with_coverage
+from learnable.data.extra import on_one_calendar, read_extra
+from learnable.data.frames import Loaded
+from learnable.portfolio.returns import Holdings
+from learnable.tasks.ranking.settings import MIN_TICKERS, Label, Ranking
+from learnable.tasks.ranking.universe import eligible_on, members_of
 
-MAX_CELLS, MAX_SAMPLES = 200_000_000, 50_000_000
-MIN_TICKERS = 5
+MAX_SAMPLES = 50_000_000
 # A ticker has left if it has no price on this many last days.
 GONE_DAYS = 21
 # Markets lose a few in a hundred each year. A share this small over a whole study is of stocks that seldom trade.
 FEW_LEAVE = 0.01
 
 
-class History(NamedTuple):
+@dataclass(frozen=True)
+class CrossSections:
+    """The dates that can be ranked, and who is ranked on each."""
+
     panel: Panel
-    # (days, tickers): what a holder has. It is the last price known, and after a delisting what that left.
-    worth: np.ndarray
-    # For each year, the members and how many of them have prices.
-    coverage: pd.DataFrame
+    label: Label
+    # Of the panel.
+    rows: np.ndarray
+    # (dates, tickers)
+    is_sample: np.ndarray
+    notes: list[Note]
+    members_by_year: pd.DataFrame
     # Why the tickers are survivors, if they are.
     survivors: str
 
-    def returns(self, days: np.ndarray, delay: int, horizon: int) -> np.ndarray:
-        """(days, tickers). NaN with no price on the day of entry, or past either end of the calendar."""
-        entry, last = days + delay, len(self.worth) - 1
-        earned = self.worth[np.clip(entry + horizon, 0, last)] / self.panel.fields["adj_close"][entry.clip(0, last)] - 1
-        earned[(entry < 0) | (entry + horizon > last)] = np.nan
-        return earned
+    def table(self) -> pd.DataFrame:
+        """Returns the samples, in order of date."""
+        table = sample_table(self.panel, self.rows, self.is_sample, self.label.delay + self.label.horizon)
+        returns = Holdings.of(self.panel).returns(self.rows, self.label.delay, self.label.horizon)
+        return table.assign(label=returns[self.is_sample])
 
 
-def calendar_prices(receipt: Receipt | None, study: Ranking) -> Loaded:
-    prices, notes = read_source(study, receipt, all_required=False)
-    prices, faults = clean_prices(prices)
-    prices, off_calendar = on_calendar(prices, prices["ticker"].cat.categories, 0)
-    return Loaded(prices, notes + faults + off_calendar)
-
-
-def to_panel(prices: pd.DataFrame, extra: list[Table]) -> Panel:
-    day, dates = numbered(prices["date"])
-    calendar = pd.DatetimeIndex(dates, name="date")
-    place = prices["ticker"].cat.codes.to_numpy()
-    tickers = pd.Index(prices["ticker"].cat.categories.astype(str))
-    if len(calendar) * len(tickers) > MAX_CELLS:
-        raise UserError(
-            f"{len(tickers):,} tickers by {len(calendar):,} days pass a ranking's limit of {MAX_CELLS:,} prices.",
-            "Keep fewer tickers or years.",
-            setting="prices",
-        )
-    fields = {}
-    for name in prices.columns.drop(["date", "ticker"]):
-        fields[name] = np.full((len(calendar), len(tickers)), np.nan)
-        fields[name][day, place] = prices[name].to_numpy()
-    del day
-    for table in extra:
-        fields |= table.as_of(calendar, tickers)
-    return Panel(calendar, tickers, fields)
-
-
-def in_universe(
-    panel: Panel, days: np.ndarray, members: Loaded | None, study: Ranking
-) -> tuple[np.ndarray, pd.DataFrame, bool]:
-    """(days, tickers); the members' coverage; and whether they are one day's list."""
-    eligible = ~np.isnan(panel.fields["adj_close"][days])
-    coverage = pd.DataFrame()
-    if members is not None:
-        member, listed = membership(members.frame, panel)
-        eligible &= member[days]
-        counts = pd.DataFrame({"members": listed[days], "with_prices": eligible.sum(axis=1)})
-        coverage = counts.groupby(panel.calendar[days].year.astype(str).rename("year")).mean().round().astype(int)
-    if study.universe.most_liquid:
-        eligible = most_traded(panel, days, eligible, study.universe.most_liquid)
-    return eligible, coverage.reset_index(), members is not None and bool(members.frame["end"].isna().all())
-
-
-def rows_of(panel: Panel, days: np.ndarray, eligible: np.ndarray, days_to_label_end: int) -> pd.DataFrame:
-    """`day` and `place` are positions in the panel."""
-    counts, dates = eligible.sum(axis=1), panel.calendar.to_numpy()
-    place = np.broadcast_to(np.arange(eligible.shape[1], dtype=np.int32), eligible.shape)[eligible]
-    end = dates[days].repeat(counts)
-    rows = {"sample": np.arange(len(place)), "ticker": pd.Categorical.from_codes(place, panel.tickers), "start": end}
-    rows |= {"end": end, "label_end": dates[days + days_to_label_end].repeat(counts), "label": np.nan}
-    return pd.DataFrame(rows | {"day": days.astype(np.int32).repeat(counts), "place": place}, copy=False)
-
-
-def make_samples(prices: pd.DataFrame, receipt: object, study: Ranking) -> Samples:
-    extra = read_extra(study, prices)
-    panel = to_panel(prices, extra)
+def study_samples(panel: Panel, study: Ranking) -> Samples:
+    """Returns the samples, in a panel that also has the tables under `extra`."""
+    extra = read_extra(study, panel)
+    panel = on_one_calendar(panel, extra)
     members = members_of(study, panel.tickers)
-    horizon, delay = study.label.horizon, study.label.delay
-    calendar, close = panel.calendar, panel.fields["adj_close"]
-    first = calendar.searchsorted(pd.Timestamp(study.start)) if study.start else 0
-    stop = calendar.searchsorted(pd.Timestamp(study.end), "right") if study.end else len(calendar)
-    days = np.arange(first, stop, study.every)
+    sections = cross_sections(
+        panel, _rows_to_rank(panel.times, study), study.label, members, study.universe.most_liquid
+    )
+    notes = [note for table in extra for note in table.notes] + sections.notes
+    table = with_coverage(sections.table(), panel, extra)
+    return Samples(table, panel, notes, members=sections.members_by_year, survivors=sections.survivors)
+
+
+def _rows_to_rank(times: pd.DatetimeIndex, study: Ranking) -> np.ndarray:
+    first = times.searchsorted(pd.Timestamp(study.start)) if study.start else 0
+    stop = times.searchsorted(pd.Timestamp(study.end), "right") if study.end else len(times)
     if study.dates:
-        days = np.intersect1d(calendar.searchsorted(pd.DatetimeIndex(study.dates)), np.arange(first, stop))
-    eligible, coverage, is_one_list = in_universe(panel, days, members, study)
-    if eligible.sum() > MAX_SAMPLES:
+        return np.intersect1d(times.searchsorted(pd.DatetimeIndex(study.dates)), np.arange(first, stop))
+    return np.arange(first, stop, study.every)
+
+
+def cross_sections(
+    panel: Panel, rows: np.ndarray, label: Label, members: Loaded | None, most_liquid: int | None = None
+) -> CrossSections:
+    """Returns those of these rows of the panel that have enough tickers to rank, and enough later days for a label."""
+    is_sample, members_by_year = eligible_on(panel, rows, members, most_liquid)
+    counts = np.count_nonzero(is_sample, axis=1)
+    if counts.sum() > MAX_SAMPLES:
+        problem = f"{counts.sum():,} samples pass the limit of {MAX_SAMPLES:,}."
+        raise UserError(problem, "Raise `every`.", setting="every")
+    notes = list(members.notes) if members else []
+    days_ahead = label.delay + label.horizon
+    unusable = {
+        "date too near the end for its label": rows + days_ahead >= len(panel.times),
+        f"date with under {MIN_TICKERS} tickers": counts < MIN_TICKERS,
+    }
+    for check, is_dropped in unusable.items():
+        notes += _notes(check, "samples dropped", np.where(is_dropped, counts, 0), panel.times[rows])
+        counts[is_dropped] = 0
+    rows = rows[counts > 0]
+    is_sample = is_sample[counts > 0]
+    if not len(rows):
         raise UserError(
-            f"{eligible.sum():,} samples pass the limit of {MAX_SAMPLES:,}.", "Raise `every`.", setting="every"
-        )
-    notes = [note for table in extra for note in table.notes]
-    notes += members.notes if members else []
-    for check, dropped in {
-        "date too near the end for its label": days + delay + horizon >= len(calendar),
-        f"date with under {MIN_TICKERS} tickers": eligible.sum(axis=1) < MIN_TICKERS,
-    }.items():
-        notes += _count(check, "samples dropped", eligible & dropped[:, None], calendar[days])
-        eligible[dropped] = False
-    days, eligible = days[eligible.any(axis=1)], eligible[eligible.any(axis=1)]
-    if not len(days):
-        raise UserError(
-            f"no date has {MIN_TICKERS} tickers in the universe and {delay + horizon} days after it. The prices hold "
-            f"{len(panel.tickers):,} tickers on {len(calendar):,} days.",
+            f"no date has {MIN_TICKERS} tickers in the universe and {days_ahead} days after it. The prices hold "
+            f"{len(panel.tickers):,} tickers on {len(panel.times):,} days.",
             setting="start, end",
         )
-    worth = close.copy()
-    for before, row in pairwise(worth):
-        np.copyto(row, before, where=np.isnan(row))
-    if DELISTING_RETURN in panel.fields:
-        worth[1:] *= np.where(
-            np.isnan(close[1:]), (1 + np.nan_to_num(panel.fields[DELISTING_RETURN][:-1])).cumprod(axis=0), 1
-        )
-    survivors = "the universe is one day's list" if is_one_list else _never_leave(close, eligible)
-    history = History(panel, worth, coverage, survivors)
-    labels = history.returns(days, delay, horizon)
-    unpriced = np.isnan(close[days + delay + horizon]) & ~np.isnan(labels)
-    notes += _count(
-        "no price on the day of entry", "ranked, but not bought", eligible & np.isnan(labels), calendar[days]
-    )
-    notes += _count("no price on the day of exit", "sold at the last one known", eligible & unpriced, calendar[days])
-    samples = rows_of(panel, days, eligible, delay + horizon).assign(label=labels[eligible])
-    covered = coverage_columns(extra, lambda column: ~np.isnan(panel.fields[column][days][eligible]))
-    return Samples(pd.concat([samples, covered], axis=1) if len(covered.columns) else samples, history, notes)
+    lacks_price = np.isnan(panel.closes)
+    is_not_bought = is_sample & lacks_price[rows + label.delay]
+    is_sold_late = is_sample & ~is_not_bought & lacks_price[rows + days_ahead]
+    dates = panel.times[rows]
+    notes += _notes("no price on the day of entry", "ranked, but not bought", is_not_bought.sum(axis=1), dates)
+    notes += _notes("no price on the day of exit", "sold at the last one known", is_sold_late.sum(axis=1), dates)
+    survivors = _why_survivors(lacks_price[-GONE_DAYS:, is_sample.any(axis=0)], members)
+    return CrossSections(panel, label, rows, is_sample, notes, members_by_year, survivors)
 
 
-def _never_leave(close: np.ndarray, eligible: np.ndarray) -> str:
-    gone = np.isnan(close[-GONE_DAYS:, eligible.any(axis=0)]).all(axis=0)
-    return f"{'hardly any' if gone.any() else 'no'} ticker ever leaves the data" * bool(gone.mean() < FEW_LEAVE)
+def sample_table(panel: Panel, rows: np.ndarray, is_sample: np.ndarray, days_to_label_end: int) -> pd.DataFrame:
+    """Returns a row for each of these cells, with no label yet."""
+    counts = is_sample.sum(axis=1)
+    times = panel.times.to_numpy()
+    columns = np.broadcast_to(np.arange(len(panel.tickers), dtype=np.int32), is_sample.shape)[is_sample]
+    end = times[rows].repeat(counts)
+    table = {
+        "sample": np.arange(len(columns)),
+        "ticker": pd.Categorical.from_codes(columns, panel.tickers),
+        "start": end,
+        "end": end,
+        "label_end": times[rows + days_to_label_end].repeat(counts),
+        "label": np.nan,
+        "row": rows.astype(np.int32).repeat(counts),
+        "column": columns,
+    }
+    return pd.DataFrame(table, copy=False)
 
 
-def _count(check: str, action: str, cases: np.ndarray, dates: pd.DatetimeIndex) -> list[Note]:
-    held = dates[cases.any(axis=1)]
-    return [Note(check, "", int(cases.sum()), action, held[0], held[-1])] if len(held) else []
+def _why_survivors(lacks_last_prices: np.ndarray, members: Loaded | None) -> str:
+    if members is not None and members.frame["end"].isna().all():
+        return "the universe is one day's list"
+    has_left = lacks_last_prices.all(axis=0)
+    if has_left.mean() >= FEW_LEAVE:
+        return ""
+    return "hardly any ticker ever leaves the data" if has_left.any() else "no ticker ever leaves the data"
+
+
+def _notes(check: str, action: str, cases_by_date: np.ndarray, dates: pd.DatetimeIndex) -> list[Note]:
+    """Returns one note for all the cases, if there are any."""
+    affected = dates[cases_by_date > 0]
+    if not len(affected):
+        return []
+    return [Note(check, "", int(cases_by_date.sum()), action, affected[0], affected[-1])]

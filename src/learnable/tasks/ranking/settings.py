@@ -5,10 +5,12 @@ from pydantic import BeforeValidator, Field
 from learnable.config.fields import Count, Day, FeatureSets, Many, Name, Section, defaults
 from learnable.config.study import Forecasting, Members, is_yahoo, with_file_key
 from learnable.core.errors import UserError
-from learnable.features import SIGNALS
-from learnable.splits.settings import PanelSplits
+from learnable.splits.settings import RankingSplits
 
-_ASSUMED_TICKERS, _ASSUMED_DAYS = 1000, 5000
+# A date with fewer cannot be ranked.
+MIN_TICKERS = 5
+_ASSUMED_TICKERS = 1000
+_ASSUMED_DAYS = 5000
 
 
 class Universe(Section):
@@ -33,11 +35,11 @@ class Ranking(Forecasting):
     label: Label = defaults()
     every: Count = 5
     dates: Many[Day] = Field(default=[])
-    signals: Many[Name] = Field(default=sorted(SIGNALS))
+    signals: Many[Name] = Field(default=["low_volatility", "momentum", "reversal"])
     features: Many[FeatureSets] = Field(default=["alpha158"])
     models: Many[str] = Field(default=["ridge", "xgboost_regressor"])
     protocols: Many[str] = Field(default=["walk_forward"])
-    splits: PanelSplits = defaults()
+    splits: RankingSplits = defaults()
     backtest: Backtest = defaults()
 
     def sources(self) -> list[tuple[str, Any]]:
@@ -46,7 +48,7 @@ class Ranking(Forecasting):
         return [*super().sources(), ("universe", self.universe.members.file)]
 
     def size(self, files: int) -> float:
-        """Millions of samples."""
+        """Returns the millions of samples to expect."""
         tickers = self.universe.most_liquid or len(self.tickers) or max(files, _ASSUMED_TICKERS)
         return tickers * (len(self.dates) or _ASSUMED_DAYS / self.every) / 1e6
 

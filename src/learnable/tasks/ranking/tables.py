@@ -1,122 +1,135 @@
-"""The tables of a ranking study."""
+"""The tables of a ranking."""
 
-import json
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from learnable.config.sections import Statistics
-from learnable.config.study import NO_MODEL
-from learnable.stats.backtest import BASIS_POINT
-from learnable.stats.comparisons import compare, highest
-from learnable.stats.outcomes import VARIANT, Outcome, keyed, timing_table
-from learnable.stats.overfitting import overfitting_table
-from learnable.stats.verdicts import LEARNABLE, SUSPECT, Criteria, verdict_table
-from learnable.tables import Evidence, Facts, StudyTables
-from learnable.tasks.ranking.findings import LATER_SPLITS, about, overview, question, ranking_findings
-from learnable.tasks.ranking.samples import MIN_TICKERS
-from learnable.tasks.ranking.scoring import RANK_IC, SPREAD, date_by_date
-from learnable.tasks.ranking.settings import Ranking
-from learnable.tasks.ranking.tested import Tested, with_intervals
-from learnable.wording import extent
+from learnable.core.tables import Table
+from learnable.core.variants import NO_MODEL, VARIANT
+from learnable.features.signals import KNOWN_SIGNALS
+from learnable.stats.judge import Judgement
+from learnable.stats.metrics import RANK_IC
+from learnable.tasks.common.comparisons import compare, comparisons_table, highest
+from learnable.tasks.common.tables import (
+    overfitting_table,
+    params_text,
+    scores_table,
+    stacked,
+    timing_table,
+    verdict_columns,
+    with_interval,
+)
+from learnable.tasks.ranking.checks import LATER_SPLITS, PRICE_LEVEL
+from learnable.tasks.ranking.outcomes import RankingOutcome
 
-BEYOND_BELIEF = 0.25
+_NOVELTY_NOTE = (
+    "The scores with momentum, reversal and low volatility taken out of each date's ranks, and the correlation "
+    "with each. A known signal itself leaves nothing."
+)
 
 
-def _left_out(tested: Tested, scores: np.ndarray, dates: pd.DataFrame) -> dict[str, int]:
-    scored = ~np.isnan(scores)
-    bought = (scored & ~np.isnan(tested.labels)).sum(axis=1)
-    few = bought < MIN_TICKERS
+def ranking_tables(
+    outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement], statistics: Statistics
+) -> dict[str, Table]:
+    """Returns the tables by name, in the order of the page."""
+    scores = _scores(outcomes, judgements)
+    known_signals = scores[(scores["model"] == NO_MODEL) & scores["features"].isin(list(KNOWN_SIGNALS))]
+    by_date = stacked((outcome.key, _curves(outcome)) for outcome in outcomes)
+    left_out = pd.DataFrame({**outcome.key, **outcome.sample_counts} for outcome in outcomes)
+    quantiles_note = f"The mean return over {outcomes[0].scored.dates.label.horizon} days in each, lowest score first."
+    refits_note = "Its first test date, and what the grid search picked on earlier ones."
+    decay_note = "The rank IC at other delays and horizons, on a sample of the dates."
     return {
-        "n_test": bought[dates["rank_ic"].notna()].sum(),
-        "no_score": tested.samples - scored.sum(),
-        "not_bought": scored.sum() - bought.sum(),
-        "too_few_tickers": bought[few].sum(),
-        "all_tied": bought[~few & dates["rank_ic"].isna()].sum(),
-    }
-
-
-def _trading(outcome: Outcome, study: Ranking) -> tuple[dict[str, float], pd.DataFrame]:
-    """A full change of both sides buys and sells each once: four trades."""
-    rows, turnover = outcome.rows, outcome.rows["turnover"].mean()
-    net = rows["spread"] - 4 * rows["turnover"] * study.backtest.cost_bps * BASIS_POINT
-    break_even = max(rows["spread"].mean(), 0) / (4 * turnover) / BASIS_POINT if turnover else np.nan
-    # Each date's book takes the share of the money that lets the overlapping ones add up to all of it.
-    share = (rows["sample"].diff().bfill().fillna(1) / study.label.horizon).clip(upper=1)
-    curve = rows[["date", "rank_ic", "spread", "turnover"]].assign(
-        gross_return=(share * rows["spread"]).cumsum(), net_return=(share * net).cumsum()
-    )
-    return {"spread_net": net.mean(), "turnover": turnover, "break_even_bps": break_even}, curve
-
-
-def ranking_tables(evidence: Evidence, study: Ranking, statistics: Statistics) -> StudyTables:
-    tested = {protocol: Tested(evidence, protocol, study, statistics) for protocol in evidence.folds}
-    fits = list(evidence.fits)
-    outcomes, rows, novelty, decay, left_out, dated, choices = [], [], [], [], [], [], []
-    for variant, fit in fits:
-        key, own = variant._asdict(), tested[variant.protocol]
-        scores = own.scores(fit.predictions)
-        dates = date_by_date(scores, own.labels, study.backtest.quantiles, own.overlap)
-        outcomes.append(outcome := own.outcome(key, dates, own.days, fit.folds))
-        left_out.append(key | _left_out(own, scores, dates))
-        traded, curve = _trading(outcome, study)
-        counts = {"n_test": left_out[-1]["n_test"], "n_dates": len(outcome.rows)}
-        rows.append(key | counts | with_intervals(outcome, statistics.confidence) | traded)
-        dated.append(keyed(key, curve))
-        novelty.append(own.novelty(key, scores))
-        decay += own.decay(key, scores)
-        for fold, held in zip(evidence.folds[variant.protocol], fit.folds, strict=True):
-            chosen = {"n_train": held.n_train, "params": json.dumps(held.best.params, sort_keys=True, default=repr)}
-            choices += [key | {"test_start": evidence.samples["end"].iloc[fold.test[0]]} | chosen] * (
-                variant.model != NO_MODEL
-            )
-    verdicts = verdict_table(outcomes, Criteria(RANK_IC, SPREAD, BEYOND_BELIEF), statistics, evidence.absent)
-    table, decays = pd.DataFrame(rows).assign(**verdicts), pd.DataFrame(decay)
-    all_tied = [not row["n_test"] and row["all_tied"] > 0 for row in left_out]
-    table.loc[all_tied, "reason"] = "no date on which its values differ"
-    for row in table.index[table["verdict"] == LEARNABLE]:
-        own = tested[fits[row][0].protocol]
-        if own.rests_on_later_splits(outcomes[row].key, own.scores(fits[row][1].predictions)):
-            table.loc[row, ["verdict", "reason"]] = SUSPECT, LATER_SPLITS
-    too_good = (table["verdict"] == LEARNABLE) & (table["rank_ic"] > BEYOND_BELIEF)
-    # A delay can step over a leak of the very next day.
-    knows_next_day = decays.loc[decays["by"] == "next day", "rank_ic"].to_numpy() > BEYOND_BELIEF
-    table.loc[too_good | knows_next_day | table["features"].isin(evidence.suspects), "verdict"] = SUSPECT
-    table = table[[*table.columns.drop("role"), "role"]]
-    by_date = pd.concat(dated, ignore_index=True)
-    years = by_date.groupby([*VARIANT, "protocol", by_date["date"].dt.year.astype(str).rename("year")], sort=False)
-    peers = [[outcome for outcome in outcomes if outcome.key["protocol"] == protocol] for protocol in tested]
-    tables = {
-        "scores": table,
-        "baselines": table[table["model"] == NO_MODEL],
-        "comparisons": pd.concat(compare(some, highest(some, RANK_IC), RANK_IC, statistics) for some in peers),
-        "sweep": pd.DataFrame(columns=["encoding", "terms", "model", "protocol"]),
-        "timings": timing_table(outcomes),
-        "dates": by_date,
-        "years": years[["rank_ic", "spread"]].mean().reset_index(),
-        "quantiles": pd.DataFrame(o.key | o.rows.filter(like="quantile_").mean().to_dict() for o in outcomes),
-        "novelty": pd.DataFrame(novelty),
-        "decay": decays,
-        "left_out": pd.DataFrame(left_out),
-        "refits": pd.DataFrame(choices, columns=[*outcomes[0].key, "test_start", "n_train", "params"]),
-        "members": evidence.history.coverage,
+        # On the page, they are among the variants.
+        "baselines": Table(known_signals, is_main=True),
+        "comparisons": comparisons_table(_comparisons(outcomes, statistics)),
         "overfitting": overfitting_table(outcomes, RANK_IC),
+        "left_out": Table(left_out, "data", "Test samples left out", "Those that count, and then the others by cause."),
+        "refits": Table(_refits(outcomes), "protocols", "Each fit", refits_note),
+        "novelty": Table(_novelty(outcomes), "results", "Is it new?", _NOVELTY_NOTE),
+        "years": Table(_years(by_date), "results", "Scores by year", "Means over each year's dates."),
+        "decay": Table(_decay(outcomes), "results", "Decay", decay_note),
+        "quantiles": Table(_quantiles(outcomes), "trading", "Returns by quantile", quantiles_note),
+        "dates": Table(by_date),
+        "timings": timing_table(outcomes),
+        "scores": scores_table(scores),
     }
-    conclusion, findings = ranking_findings(
-        tables, evidence.history.survivors, study, statistics.confidence, evidence.leading
+
+
+def _scores(outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement]) -> pd.DataFrame:
+    rows = []
+    for outcome, judgement in zip(outcomes, judgements, strict=True):
+        assert judgement.candidate.returns
+        row = {
+            **outcome.key,
+            "n_test": outcome.sample_counts["n_test"],
+            "n_dates": len(outcome.rows),
+            **with_interval(judgement.candidate.score),
+            **with_interval(judgement.candidate.returns),
+            "spread_net": outcome.rows["spread_net"].mean(),
+            "turnover": outcome.rows["turnover"].mean(),
+            "break_even_bps": outcome.break_even_bps,
+        }
+        rows.append(row)
+    table = pd.DataFrame(rows).assign(**verdict_columns(judgements))
+    is_all_tied = [not one.sample_counts["n_test"] and one.sample_counts["all_tied"] > 0 for one in outcomes]
+    table.loc[is_all_tied, "reason"] = "no date on which its values differ"
+    rests_on_price = [one.deciding is not None and one.deciding.name == PRICE_LEVEL for one in judgements]
+    table.loc[rests_on_price, "reason"] = LATER_SPLITS
+    return table[[*table.columns.drop("role"), "role"]]
+
+
+def _curves(outcome: RankingOutcome) -> dict[str, np.ndarray]:
+    """Returns each date's results, and the sum of the returns so far."""
+    columns = {name: outcome.rows[name].to_numpy() for name in ("date", "rank_ic", "spread", "turnover")}
+    # Each date's book takes the share of the money that lets the overlapping ones add up to all of it.
+    days_since_last = outcome.rows["sample"].diff().bfill().fillna(1).to_numpy()
+    share = np.minimum(days_since_last / outcome.scored.dates.label.horizon, 1)
+    columns["gross_return"] = np.cumsum(share * columns["spread"])
+    columns["net_return"] = np.cumsum(share * outcome.rows["spread_net"].to_numpy())
+    return columns
+
+
+def _comparisons(outcomes: Sequence[RankingOutcome], statistics: Statistics) -> list[pd.DataFrame]:
+    by_protocol: dict[str, list[RankingOutcome]] = {}
+    for outcome in outcomes:
+        by_protocol.setdefault(outcome.key["protocol"], []).append(outcome)
+    return [compare(peers, highest(peers, RANK_IC), RANK_IC, statistics) for peers in by_protocol.values()]
+
+
+def _refits(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
+    rows = [
+        {**outcome.key, "test_start": start, "n_train": fold.n_train, "params": params_text(fold.best.params)}
+        for outcome in outcomes
+        if outcome.key["model"] != NO_MODEL
+        for start, fold in zip(outcome.scored.test_starts, outcome.folds, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=[*outcomes[0].key, "test_start", "n_train", "params"])
+
+
+def _novelty(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
+    rows = []
+    for outcome in outcomes:
+        correlations = {f"{name}_correlation": value for name, value in outcome.novelty.correlations.items()}
+        rows.append({**outcome.key, **outcome.novelty.results, **correlations})
+    return pd.DataFrame(rows)
+
+
+def _years(by_date: pd.DataFrame) -> pd.DataFrame:
+    years = by_date["date"].dt.year.rename("year")
+    means = by_date.groupby([*VARIANT, "protocol", years], sort=False)[["rank_ic", "spread"]].mean()
+    return means.reset_index().astype({"year": str})
+
+
+def _decay(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {**outcome.key, **span._asdict(), "rank_ic": rank_ic}
+        for outcome in outcomes
+        for span, rank_ic in outcome.decay.items()
     )
-    facts = Facts(
-        question=question(study),
-        conclusion=conclusion,
-        findings=findings,
-        metric=RANK_IC,
-        extent=extent(evidence.samples, "end", "sample"),
-        tickers=evidence.samples["ticker"].nunique(),
-        alpha=statistics.alpha,
-        confidence=statistics.confidence,
-        about=about(study, own.every),
-        overview=overview(table),
-        own=study,
-        marks=["SURVIVORS"] * bool(evidence.history.survivors),
-    )
-    return StudyTables(facts, tables)
+
+
+def _quantiles(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
+    return pd.DataFrame({**outcome.key, **outcome.rows.filter(like="quantile_").mean()} for outcome in outcomes)

@@ -1,0 +1,146 @@
+"""`learnable.audit`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
+from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
+
+from learnable.auditing import checks, findings
+from learnable.auditing.case import Case, make_case
+from learnable.auditing.options import Options
+from learnable.auditing.wording import AuditWording
+from learnable.config.explaining import explained
+from learnable.config.sections import Plots
+from learnable.core.errors import worded_by
+from learnable.core.tables import StudyTables, Table
+from learnable.data.frames import quality_table
+from learnable.stats.judge import Judgement, judge
+from learnable.study.data_findings import with_data_findings
+from learnable.study.result import Result
+from learnable.study.source_names import source_marks, source_name
+from learnable.tasks.auditor import Auditor
+from learnable.tasks.common.summary import with_table
+
+if TYPE_CHECKING:
+    from learnable.report.figures.gallery import Drawing
+
+
+def audit(
+    scores: object,
+    prices: object,
+    horizon: int | None = None,
+    *,
+    use: str | Sequence[str] = (),
+    delay: int = 1,
+    members: object = None,
+    tries: int | None = 0,
+    task: Literal["ranking", "direction"] | None = None,
+    dated: Literal["known", "predicted"] | None = None,
+    values: Literal["prices", "scores"] | None = None,
+    cost_bps: float = 5.0,
+    seed: int = 0,
+    score_settings: Mapping[str, object] | None = None,
+    price_settings: Mapping[str, object] | None = None,
+    member_settings: Mapping[str, object] | None = None,
+    **misspelt: object,
+) -> Result:
+    """Returns the verdict on predictions that were made elsewhere.
+
+    >>> result = audit("predictions.csv", "prices.parquet", horizon=21, tries=40)
+
+    A table is a file, a folder or a glob, or a pandas, Polars or Arrow table. docs/audit.md has the layouts.
+
+    scores: a table of dates, tickers if there are several, and a column for each model. Higher means up.
+    prices: a table of the prices of those tickers.
+    horizon: the trading days predicted. By default, what the table's outcomes, second date or spacing show.
+    use: the columns to judge. By default, all but outcomes, errors, prices and returns.
+    delay: the trading days from a score's date to the trade.
+    members: for a ranking, a table of who is in the universe when.
+    tries: how many other tries were made elsewhere.
+    task: "ranking" or "direction". By default, tickers are ranked if a usual date has ten or more.
+    dated: "predicted" if each date names the day predicted, and "known" if the day on which the score was known.
+    values: "prices" or "scores", to settle whether they forecast the price itself.
+    cost_bps: the cost of a trade, in basis points.
+    seed: of the bootstrap.
+    score_settings, price_settings, member_settings: for what that table cannot settle itself, a dict of `columns`,
+        `date_order`, `decimal`, `timezone` or `encoding`.
+    misspelt: any other keyword is refused, with the nearest name.
+
+    Raises UserError for bad data or options.
+    """
+    given = {
+        "scores": scores,
+        "prices": prices,
+        "horizon": horizon,
+        "use": use,
+        "delay": delay,
+        "members": members,
+        "tries": tries,
+        "task": task,
+        "dated": dated,
+        "values": values,
+        "cost_bps": cost_bps,
+        "seed": seed,
+        "score_settings": score_settings or {},
+        "price_settings": price_settings or {},
+        "member_settings": member_settings or {},
+    }
+    return audit_with(given | misspelt)
+
+
+def audit_with(options: Mapping[str, object]) -> Result:
+    """Returns the result of an audit with these options, of which none may be left out."""
+    with worded_by(AuditWording()):
+        try:
+            asked = Options.model_validate(options)
+        except ValidationError as error:
+            raise explained(error) from None
+        with threadpool_limits(1):
+            return _audit(asked)
+
+
+def _audit(asked: Options) -> Result:
+    case = make_case(asked)
+    audited = case.auditor.examine(case.scores, case.terms)
+    evidence = audited.examination.evidence(other_tries=asked.tries or 0)
+    evidence = replace(
+        evidence,
+        leak_checks=[*evidence.leak_checks, partial(checks.blind_to_later_returns, case.lags.later_returns())],
+        edge_checks=[*evidence.edge_checks, *([checks.not_dated_on_firsts] if case.may_hold_their_month else [])],
+    )
+    judgements = judge(evidence)
+    study = audited.examination.report(judgements)
+    quality = quality_table([*case.notes, *audited.notes], {})
+    study = with_data_findings(study, quality, source_name(asked.prices), source_marks(asked.prices))
+    study = _with_audit_findings(study, case, judgements)
+    return Result("audit", study, audited.samples, audited.fits, partial(_drawings, case.auditor), Plots().dpi)
+
+
+def _with_audit_findings(study: StudyTables, case: Case, judgements: list[Judgement]) -> StudyTables:
+    """Returns the task's report with what only an audit has to say. The faults that it found come first."""
+    scores = study.tables["scores"]
+    survived = [findings.tries_survived(judgement) for judgement in judgements]
+    study = with_table(study, "scores", scores._replace(frame=scores.frame.assign(tries_survived=survived)))
+    lags_note = "Day 0 ends at the close of the score's date."
+    study = with_table(
+        study, "lead_lag", Table(case.lags.table(), "results", "Scores and returns, day by day", lags_note)
+    )
+    matching_note = "Prices count from the first score to the last."
+    matching = Table(
+        pd.DataFrame([case.counts._asdict()]), "data", "Scores and prices that did not meet", matching_note
+    )
+    study = with_table(study, "matching", matching)
+    # Nothing was fitted.
+    del study.tables["timings"]
+    said = [*findings.faults(case, study, judgements), *study.facts.findings, *findings.closing(case, study)]
+    return study._replace(facts=study.facts._replace(findings=said))
+
+
+def _drawings(auditor: Auditor, study: StudyTables) -> "list[Drawing]":
+    from learnable.auditing.figures import drawings
+
+    return [*auditor.drawings(study), *drawings(study)]

@@ -1,0 +1,26 @@
+"""An audit's options, checked. `audit` has their defaults and says what they mean."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from learnable.config.fields import Many, Section, Source, Text
+from learnable.config.study import Habits, MemberHabits
+
+
+class Options(Section):
+    scores: Source
+    prices: Source
+    horizon: Annotated[int, Field(ge=1, le=1000)] | None
+    delay: Annotated[int, Field(ge=0, le=1000)]
+    members: Source | None
+    use: Many[Text]
+    tries: Annotated[int, Field(ge=0, le=10**9)] | None
+    task: Literal["ranking", "direction"] | None
+    dated: Literal["known", "predicted"] | None
+    values: Literal["prices", "scores"] | None
+    cost_bps: Annotated[float, Field(ge=0, lt=10_000)]
+    seed: Annotated[int, Field(ge=0)]
+    score_settings: Habits
+    price_settings: Habits
+    member_settings: MemberHabits

@@ -1,0 +1,40 @@
+"""From scores and calls to shares of the capital."""
+
+import numpy as np
+
+from learnable.stats.cross_sections import Sorted
+
+
+def long_short(by_score: Sorted, quantiles: int) -> np.ndarray:
+    """Returns (dates, tickers) weights that add up to 1 in the top quantile and to -1 in the bottom one.
+
+    Tickers that tie across a quantile's edge share what lies inside it.
+    """
+    size = np.maximum(by_score.present, 1) / quantiles
+    ties = by_score.high - by_score.low
+    in_top = ((by_score.high - (by_score.present - size)) / ties).clip(0, 1)
+    in_bottom = ((size - by_score.low) / ties).clip(0, 1)
+    is_present = by_score.low < by_score.present
+    return by_score.unsort((in_top - in_bottom) * is_present / size)
+
+
+def position_of_daily_calls(calls: np.ndarray, made: np.ndarray, settled: np.ndarray, horizon: int) -> np.ndarray:
+    """Returns the share of the capital that is long on each day, from the first call until the last is settled.
+
+    Each call of 1 takes one part in `horizon` from the day that it is `made` until the day that it is `settled`. Days
+    count from the first call. A day without a call repeats the last, so the position bears what happens in a gap.
+    """
+    days = np.arange(settled.max())
+    last_call = made.searchsorted(days, "right") - 1
+    opened = np.where(days <= made[-1], calls[last_call], 0) / horizon
+    closing_days = days + horizon
+    closing_days[made] = settled
+    closed = np.bincount(closing_days, opened, len(days))[: len(days)]
+    return (opened - closed).cumsum().round(12)
+
+
+def position_of_sparse_calls(calls: np.ndarray, made: np.ndarray, days: int, open_at_once: int) -> np.ndarray:
+    """Returns the share of the capital that is long on each day. The last few calls share the capital alike."""
+    shares = np.convolve(calls, np.ones(open_at_once))[: len(calls)] / open_at_once
+    last_call = made.searchsorted(np.arange(days), "right") - 1
+    return shares[last_call]

@@ -1,0 +1,1 @@
+"""Tables, findings and figures that several tasks share."""

@@ -1,0 +1,200 @@
+"""Sets the predictions for each series against what its price did."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from learnable.config.sections import Statistics
+from learnable.core.errors import UserError
+from learnable.core.progress import progress_bar
+from learnable.core.tables import StudyTables, Table
+from learnable.stats.dependence import Bootstrap, Days
+from learnable.stats.evidence import Evidence
+from learnable.stats.judge import Judgement
+from learnable.stats.metrics import BALANCED_ACCURACY, SPREAD_OF_CALLS
+from learnable.stats.outcomes import against_chance
+from learnable.tasks.common.class_findings import POSITIVE_SHARE_NOTE
+from learnable.tasks.common.classes import (
+    BASELINES_NOTE,
+    METRICS,
+    class_score_table,
+    importance_table,
+    metric_rows,
+    period_table,
+)
+from learnable.tasks.common.comparisons import compare, comparisons_table
+from learnable.tasks.common.naming import extent
+from learnable.tasks.common.summary import Story, summarise
+from learnable.tasks.common.tables import overfitting_table, scores_table, timing_table
+from learnable.tasks.direction import checks, findings, wording
+from learnable.tasks.direction.diagnostics import error_tables, fit_tables, pesaran_timmermann_p
+from learnable.tasks.direction.exploration import class_balance, daily_tables, protocol_map
+from learnable.tasks.direction.labels import KINDS, Question
+from learnable.tasks.direction.series import each_series
+from learnable.tasks.direction.settings import Backtest
+from learnable.tasks.direction.trading import trading_tables
+from learnable.tasks.examination import Examination, Predictions, VariantOutcome, in_period
+
+_SAMPLE_COLUMNS = ["sample", "label", "end", "label_end", "next_return", "earned", "tick", "sigma", "previous_label"]
+_BASELINE_COLUMNS = [
+    *("ticker", "features", "protocol", *METRICS),
+    *("balanced_accuracy_low", "balanced_accuracy_high", "p_value"),
+]
+
+
+class DirectionExamination(Examination):
+    def __init__(
+        self,
+        predictions: Predictions,
+        question: Question,
+        backtest: Backtest,
+        statistics: Statistics,
+        seed: int,
+        leading: Sequence[str] = (),
+    ) -> None:
+        """`leading` lists the features that may take the headline. If it is empty, any may."""
+        self._samples = predictions.samples
+        self._folds = predictions.folds
+        self._question = question
+        self._kind = KINDS[question.label.kind]
+        self._backtest = backtest
+        self._statistics = statistics
+        self._bootstrap = Bootstrap(statistics.block_days, statistics.resamples, seed)
+        self._leading = leading
+        self._outcomes = self._outcomes_of(predictions)
+
+    def evidence(self, other_tries: int) -> Evidence:
+        is_return = self._kind.is_return
+        return Evidence(
+            self._outcomes,
+            score=BALANCED_ACCURACY,
+            returns=SPREAD_OF_CALLS if is_return else None,
+            leak_checks=checks.LEAK_CHECKS if is_return else [],
+            edge_checks=checks.EDGE_CHECKS if is_return else [],
+            other_tries=other_tries,
+            alpha=self._statistics.alpha,
+            confidence=self._statistics.confidence,
+        )
+
+    def report(self, judgements: list[Judgement]) -> StudyTables:
+        bars = {series.ticker: series.bars for series in each_series(self._samples)}
+        # The verdict is under the last protocol that tests later dates, if any does.
+        protocol = max(reversed(self._folds), key=lambda name: not in_period(name))
+        tables = self._tables(judgements, bars, protocol)
+        scores = tables["scores"].frame
+        headline = findings.headline_row(scores, protocol, self._leading)
+        samples = self._samples.table
+        story = Story(
+            question=wording.question(self._question.label, bars),
+            answer=findings.answer(scores, headline, self._leading),
+            findings=findings.direction_findings(tables, headline, self._outcomes[headline], bars, self._statistics),
+            extent=extent(samples["end"].min(), samples["end"].max(), len(bars), len(samples), "day"),
+            tickers=len(bars),
+            about=wording.about(self._question.label, self._backtest),
+            overview=wording.overview(scores, headline),
+            compared=["spread", "auc", "cv_auc", "accuracy", "positive_share"],
+            compared_note=wording.compared_note(self._kind) + POSITIVE_SHARE_NOTE,
+        )
+        return summarise(story, tables, judgements, headline)
+
+    def _outcomes_of(self, predictions: Predictions) -> list[VariantOutcome]:
+        """Returns one for each series of each fit, in order of series and then as the fits are."""
+        table = predictions.samples.table
+        columns = predictions.samples.columns
+        known = table[_SAMPLE_COLUMNS].assign(start=table["end"], period=table["end"].dt.to_period("Q"))
+        # Variants with the same test days share what is known of them, and their dependence.
+        shared: dict[bytes, tuple[pd.DataFrame, Days]] = {}
+        outcomes = []
+        for variant, fit in predictions.fits.items():
+            if fit.predictions.empty:
+                raise UserError(f"{variant.features} has no value on any test day.", setting="signals")
+            made = {name: fit.predictions[name].to_numpy() for name in ("sample", "fold", "score", "predicted")}
+            # The samples are in order of series, and then of date.
+            order = made["sample"].argsort(kind="stable")
+            series_starts = np.flatnonzero(np.diff(columns[made["sample"][order]])) + 1
+            for own in np.split(order, series_starts):
+                samples = made["sample"][own]
+                if samples.tobytes() not in shared:
+                    shared[samples.tobytes()] = self._test_days(known, samples)
+                rows, dependence = shared[samples.tobytes()]
+                rows = rows.assign(**{name: made[name][own] for name in ("fold", "score", "predicted")})
+                key = {"ticker": self._samples.panel.tickers[columns[samples[0]]], **variant._asdict()}
+                folds = [fit.folds[number] for number in pd.unique(made["fold"][own])]
+                outcomes.append(VariantOutcome(key, rows, dependence, in_period(variant.protocol), folds))
+        return sorted(outcomes, key=lambda outcome: outcome.key["ticker"])
+
+    def _test_days(self, known: pd.DataFrame, samples: np.ndarray) -> tuple[pd.DataFrame, Days]:
+        rows = known.take(samples).reset_index(drop=True)
+        return rows, Days.spaced(rows, self._question.label.horizon, self._bootstrap, self._kind.may_drift)
+
+    def _tables(self, judgements: list[Judgement], bars: dict[str, pd.DataFrame], protocol: str) -> dict[str, Table]:
+        outcomes = self._outcomes
+        samples = self._samples.table
+        # Each group has one series and one protocol.
+        groups = [list(peers) for _, peers in groupby(outcomes, lambda one: (one.key["ticker"], one.key["protocol"]))]
+        chosen = [self._best_of(peers) for peers in groups]
+        tested = np.concatenate([fold.test for fold in self._folds[protocol]])
+        tables = {"classes": class_balance(samples, tested)}
+        with progress_bar(4, "Making the tables", "step") as bar:
+            scores = scores_table(self._scores(judgements, chosen))
+            bar.update()
+            tables |= self._against_baselines(groups, chosen)
+            bar.update()
+            if self._kind.is_return:
+                tries = max(judgement.candidate.tries for judgement in judgements)
+                horizon = self._question.label.horizon
+                confidence = self._statistics.confidence
+                tables |= trading_tables(groups, bars, horizon, self._backtest, self._bootstrap, confidence, tries)
+            bar.update()
+            tables |= daily_tables(bars, self._question) | fit_tables(outcomes) | error_tables(outcomes)
+        return tables | {
+            "periods": period_table(outcomes),
+            "importance": importance_table(outcomes),
+            "overfitting": overfitting_table(outcomes, BALANCED_ACCURACY),
+            "timings": timing_table(outcomes),
+            "scores": scores,
+            "protocol_map": protocol_map(samples, self._folds),
+        }
+
+    def _best_of(self, peers: list[VariantOutcome]) -> VariantOutcome:
+        """Returns the variant that the first fit's search prefers, or among signals the one with the lowest p-value.
+
+        Later fits have no say, since they train on days of the test period.
+        """
+        peers = [peer for peer in peers if peer.key["features"] in self._leading] or peers
+        fitted = [peer for peer in peers if peer.folds[0].grid]
+        if not fitted:
+            tests = against_chance(peers, BALANCED_ACCURACY, self._statistics.confidence)
+            return peers[np.nan_to_num([test.p_value for test in tests], nan=2).argmin()]
+        with_an_auc = [peer for peer in fitted if not np.isnan(peer.folds[0].best.score("cv_auc"))]
+        return max(with_an_auc or fitted, key=lambda peer: peer.folds[0].best.merit)
+
+    def _scores(self, judgements: list[Judgement], chosen: list[VariantOutcome]) -> pd.DataFrame:
+        outcomes = self._outcomes
+        return class_score_table(outcomes, judgements).assign(
+            cv_auc=[outcome.folds[0].best.score("cv_auc") for outcome in outcomes],
+            cv_accuracy=[outcome.folds[0].best.score("cv_accuracy") for outcome in outcomes],
+            best=[outcome in chosen for outcome in outcomes],
+            pesaran_timmermann_p=[pesaran_timmermann_p(outcome.rows) for outcome in outcomes],
+        )
+
+    def _against_baselines(self, groups: list[list[VariantOutcome]], chosen: list[VariantOutcome]) -> dict[str, Table]:
+        """Returns the trivial rules' scores on the chosen variants' days, and the comparisons with them."""
+        baselines = []
+        comparisons = []
+        for peers, best in zip(groups, chosen, strict=True):
+            rules = [
+                best.trivial_rule("always_up", np.ones(len(best.rows), int)),
+                best.trivial_rule("same_as_today", best.rows["previous_label"].to_numpy()),
+            ]
+            baselines += rules
+            paired = compare(peers + rules, best, BALANCED_ACCURACY, self._statistics)
+            paired.insert(0, "ticker", best.key["ticker"])
+            comparisons.append(paired)
+        rows = metric_rows(baselines, self._statistics.confidence)[_BASELINE_COLUMNS]
+        return {
+            "baselines": Table(rows, "results", "Trivial baselines", BASELINES_NOTE, is_main=True),
+            "comparisons": comparisons_table(comparisons),
+        }

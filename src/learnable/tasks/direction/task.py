@@ -1,0 +1,113 @@
+"""The stages of a direction study."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from learnable.config.study import READING
+from learnable.tasks.direction.settings import Direction
+from learnable.tasks.task import Cost, Needs, Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from learnable.config.sections import Statistics
+    from learnable.core.panel import Panel
+    from learnable.core.samples import Samples
+    from learnable.core.tables import StudyTables
+    from learnable.data.frames import Loaded
+    from learnable.data.yahoo.download import Download
+    from learnable.data.yahoo.stored import Receipt
+    from learnable.features.specs import ComputeFeatures, FeatureSet
+    from learnable.models.prepare import Prepared
+    from learnable.models.specs import Selection
+    from learnable.report.figures.gallery import Drawing
+    from learnable.splits.folds import Fold
+    from learnable.tasks.examination import Examination, Predictions
+    from learnable.tasks.finished import Finished
+
+_TUNING = ("splits.cv_splits", "splits.gap")
+
+
+class DirectionTask(Task[Direction]):
+    settings = Direction
+    needs = Needs(
+        download=("tickers",),
+        prices=READING,
+        samples=("label", "start", "end", "extra", "technical", "fits_models", "splits.test_share", *_TUNING),
+        own_features=(),
+        prepare=("screening", *_TUNING),
+        score=("label", "start", "end", "backtest", "seed"),
+    )
+    costs: ClassVar[Mapping[str, Cost]] = {
+        "select": Cost(300, 5, 120),
+        "fit": Cost(800, 2, 600),
+        "score": Cost(400, 60, 5),
+    }
+    shares_selection = True
+    each_series = True
+
+    @staticmethod
+    def feature_sets() -> dict[str, str]:
+        from learnable.tasks.direction.feature_sets import MEANINGS
+
+        return MEANINGS
+
+    def built_in_features(self, name: str) -> ComputeFeatures:
+        from learnable.tasks.direction.feature_sets import built_in_features
+
+        return built_in_features(name, self.study)
+
+    def download(self, download: Download, max_unknown: float) -> list[str]:
+        # Each series was asked for by name, so none may be unknown.
+        download.prices(self.study.tickers, 0)
+        return self.study.tickers
+
+    def prices(self, receipt: Receipt | None) -> Loaded:
+        from learnable.data.cleaning import clean_prices
+        from learnable.data.frames import Loaded
+        from learnable.data.sources import read_source
+
+        prices, notes = read_source(self.study, receipt)
+        prices, faults = clean_prices(prices)
+        return Loaded(prices, notes + faults)
+
+    @staticmethod
+    def panel(prices: pd.DataFrame) -> Panel:
+        from learnable.tasks.direction.samples import series_panel
+
+        return series_panel(prices)
+
+    def samples(self, panel: Panel, receipt: Receipt | None) -> Samples:
+        from learnable.tasks.direction.samples import study_samples
+
+        return study_samples(panel, self.study)
+
+    def own_features(self, spec: FeatureSet, samples: Samples) -> pd.DataFrame:
+        from learnable.tasks.direction.own_features import own_features
+
+        return own_features(spec, samples)
+
+    def prepare(self, features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:
+        from learnable.tasks.direction.fitting import prepare_fold
+
+        return prepare_fold(features, samples, fold, spec, self.study)
+
+    def examine(self, predictions: Predictions, statistics: Statistics) -> Examination:
+        from learnable.tasks.direction.examination import DirectionExamination
+        from learnable.tasks.direction.labels import Question
+
+        question = Question(self.study.label, self.study.start, self.study.end)
+        return DirectionExamination(predictions, question, self.study.backtest, statistics, self.study.seed)
+
+    @staticmethod
+    def drawings(study: StudyTables) -> list[Drawing]:
+        from learnable.tasks.direction.figures import drawings
+
+        return drawings(study)
+
+    def forecast(self, finished: Finished, prices: pd.DataFrame) -> pd.DataFrame:
+        from learnable.tasks.direction.forecast import forecast
+
+        return forecast(finished, prices, self.study)

@@ -1,0 +1,63 @@
+"""The step between predictions and verdicts. A task sets out the evidence, and words what the judge makes of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from learnable.core.samples import Samples
+from learnable.core.tables import StudyTables
+from learnable.core.variants import VARIANT, Variant
+from learnable.models.fits import Fit, FoldFit
+from learnable.splits.folds import Fold
+from learnable.splits.protocols import PROTOCOLS
+from learnable.stats.evidence import Evidence
+from learnable.stats.judge import Judgement
+from learnable.stats.outcomes import Outcome
+
+
+class Predictions(NamedTuple):
+    """What a study's fits have left."""
+
+    samples: Samples
+    # By protocol.
+    folds: dict[str, list[Fold]]
+    fits: dict[Variant, Fit]
+
+
+class Examination(ABC):
+    @abstractmethod
+    def evidence(self, other_tries: int) -> Evidence:
+        """Returns what the judge needs. `other_tries` were made on the same data, and are not among these."""
+
+    @abstractmethod
+    def report(self, judgements: list[Judgement]) -> StudyTables:
+        """Returns the tables and findings. The judgements are in the order of the evidence's outcomes."""
+
+
+@dataclass(eq=False)
+class VariantOutcome(Outcome):
+    """One variant's test rows, under one protocol and for one series.
+
+    Its `key` has the fields of a `Variant`, after `ticker` where each series is judged alone.
+    """
+
+    # The fits that predicted those rows.
+    folds: Sequence[FoldFit] = ()
+
+    @property
+    def name(self) -> str:
+        return " / ".join(self.key[part] for part in VARIANT if self.key[part])
+
+    def trivial_rule(self, name: str, guesses: np.ndarray) -> "VariantOutcome":
+        """Returns a baseline that makes these guesses for the same rows."""
+        key = {**self.key, "features": name, "selector": "", "model": "", "role": "baseline"}
+        return VariantOutcome(key, self.rows.assign(predicted=guesses, score=guesses), self.dependence, self.in_period)
+
+
+def in_period(protocol: str) -> str:
+    """Returns the protocol's name if training sees the period that it tests, and else nothing."""
+    is_out_of_time = next(known.out_of_time for known in PROTOCOLS if known.name == protocol)
+    return "" if is_out_of_time else protocol

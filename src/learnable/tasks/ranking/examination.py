@@ -1,0 +1,126 @@
+"""Sets each variant's ranking against the returns that followed."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from learnable.config.sections import Statistics
+from learnable.core.progress import progress_bar
+from learnable.core.samples import Samples
+from learnable.core.tables import StudyTables, Table
+from learnable.portfolio.returns import Holdings
+from learnable.stats.dependence import Bootstrap
+from learnable.stats.evidence import Evidence
+from learnable.stats.judge import Judgement
+from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
+from learnable.tasks.common.naming import extent
+from learnable.tasks.common.summary import Story, summarise
+from learnable.tasks.examination import Examination, Predictions
+from learnable.tasks.ranking import checks, findings
+from learnable.tasks.ranking.outcomes import Scored, outcome_of
+from learnable.tasks.ranking.settings import Backtest, Ranking
+from learnable.tasks.ranking.tables import ranking_tables
+from learnable.tasks.ranking.tested_dates import TestedDates, placed
+
+
+class Ranked(NamedTuple):
+    """Who was ranked, and when."""
+
+    first: pd.Timestamp
+    last: pd.Timestamp
+    tickers: int
+    samples: int
+    members_by_year: pd.DataFrame
+    # Why the tickers are survivors, if they are.
+    survivors: str
+
+
+class RankingExamination(Examination):
+    def __init__(
+        self,
+        variants: Sequence[Scored],
+        ranked: Ranked,
+        backtest: Backtest,
+        statistics: Statistics,
+        leading: Sequence[str] = (),
+    ) -> None:
+        """`leading` lists the features that may take the headline. If it is empty, any may."""
+        self._ranked = ranked
+        self._backtest = backtest
+        self._statistics = statistics
+        self._leading = leading
+        self._outcomes = []
+        with progress_bar(len(variants), "Testing the rankings", "ranking") as bar:
+            for scored in variants:
+                self._outcomes.append(outcome_of(scored, backtest.cost_bps))
+                bar.update()
+
+    def evidence(self, other_tries: int) -> Evidence:
+        return Evidence(
+            self._outcomes,
+            score=RANK_IC,
+            returns=SPREAD_OF_QUANTILES,
+            leak_checks=checks.LEAK_CHECKS,
+            edge_checks=checks.EDGE_CHECKS,
+            other_tries=other_tries,
+            alpha=self._statistics.alpha,
+            confidence=self._statistics.confidence,
+        )
+
+    def report(self, judgements: list[Judgement]) -> StudyTables:
+        ranked = self._ranked
+        tables = {
+            "members": Table(ranked.members_by_year, "data", "Members with prices", "The mean over each year's dates.")
+        }
+        tables |= ranking_tables(self._outcomes, judgements, self._statistics)
+        scores = tables["scores"].frame
+        headline = findings.headline_row(scores, self._leading)
+        dates = self._outcomes[headline].scored.dates
+        story = Story(
+            question=findings.question(dates.label),
+            answer=findings.answer(scores, headline, self._leading),
+            findings=findings.ranking_findings(
+                tables, headline, ranked.survivors, dates.label, self._statistics.confidence
+            ),
+            extent=extent(ranked.first, ranked.last, ranked.tickers, ranked.samples, "sample"),
+            tickers=ranked.tickers,
+            about=findings.about(self._backtest, dates.every),
+            overview=findings.overview(scores, headline),
+            compared=["spread", "spread_net", "turnover"],
+            compared_note=findings.SPREAD_NOTE,
+            marks=["SURVIVORS"] if ranked.survivors else [],
+        )
+        return summarise(story, tables, judgements, headline)
+
+
+def examine_predictions(predictions: Predictions, study: Ranking, statistics: Statistics) -> RankingExamination:
+    """Returns the examination of a study's fits."""
+    samples = predictions.samples
+    holdings = Holdings.of(samples.panel)
+    bootstrap = Bootstrap(statistics.block_days, statistics.resamples, study.seed)
+    tested = {}
+    for protocol, folds in predictions.folds.items():
+        rows = np.unique(np.concatenate([pd.unique(samples.rows[fold.test]) for fold in folds]))
+        tested[protocol] = TestedDates(
+            holdings, rows, study.label, study.backtest.quantiles, bootstrap, statistics.confidence
+        )
+    end = samples.table["end"]
+    variants = []
+    for variant, fit in predictions.fits.items():
+        dates = tested[variant.protocol]
+        folds = predictions.folds[variant.protocol]
+        scores = partial(_by_date_and_ticker, fit.predictions, samples, dates)
+        test_starts = [end.iloc[fold.test[0]] for fold in folds]
+        variants.append(Scored(variant, dates, scores, sum(len(fold.test) for fold in folds), fit.folds, test_starts))
+    tickers = samples.table["ticker"].nunique()
+    ranked = Ranked(end.min(), end.max(), tickers, len(end), samples.members, samples.survivors)
+    return RankingExamination(variants, ranked, study.backtest, statistics)
+
+
+def _by_date_and_ticker(predictions: pd.DataFrame, samples: Samples, dates: TestedDates) -> np.ndarray:
+    predicted = predictions["sample"].to_numpy()
+    scores = predictions["score"].to_numpy()
+    return placed(scores, samples.rows[predicted], samples.columns[predicted], dates.rows, samples.panel)

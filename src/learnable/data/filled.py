@@ -4,6 +4,7 @@ Real days can look filled too, and to drop those would select on the move that f
 against what chance gives on the same series, and what goes is a whole weekday, a whole date or a whole series.
 """
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,77 +13,83 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from learnable.core.errors import UserError, listing
+from learnable.data.arrays import (
+    FRIDAY,
+    MONDAY,
+    SATURDAY,
+    SUNDAY,
+    codes_of,
+    count_codes,
+    day_numbers,
+    look_up,
+    pick_rows,
+    run_starts,
+    weekdays,
+)
 from learnable.data.frames import SET_ASIDE, Loaded, count_by_ticker, series_rows
+from learnable.data.lines import ROUNDING, Bars, is_on_a_line, ticks_off_lines, ticks_to_nearest_line
 from learnable.data.ticks import tick_sizes
 
 SIGNIFICANCE = 1e-4
-# For each of `_looks`, how far from chance towards always. A spline shows only in the last, and not every time.
-WEEKEND_EXCESS = np.array([0.5, 0.5, 0.5, 0.1])
+# How far from chance towards always a weekend must show a look. A spline shows only as a curve, and not every time.
+EXACT_EXCESS = 0.5
+CURVED_EXCESS = 0.1
 # A series that looks filled more often than this says nothing about any one date.
 MAX_WITNESS_SHARE = 0.2
 MIN_WITNESSES = 5
 PANEL_SHARE = 0.8
 # A move of this many ticks is too large for rounding to hide it.
 CLEAR_MOVE = 3
-FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
 # How often Friday must look filled, and how much more often than Sunday, to be the weekend in its place.
-FRIDAY_SHARE, FRIDAY_LEAD = 0.9, 0.1
+FRIDAY_SHARE = 0.9
+FRIDAY_LEAD = 0.1
+# In ticks: chance puts as many prices this far beside a line as on it.
+_BESIDE = 2
+_BATCH_ROWS = 30_000
 
 
-# In ticks.
-_ROUNDING, _BESIDE = 0.9, 2
-_ROWS_AT_ONCE = 8000
+class _Looks(NamedTuple):
+    """The ways in which a close can look filled in, with a flag for each day."""
 
-
-class _Series(NamedTuple):
-    """One, or several end to end."""
-
-    days: np.ndarray  # since 1970
-    bars: np.ndarray  # (fields, days), with the close first
-    ticks: np.ndarray
-    owners: np.ndarray
-
-    def take(self, rows: np.ndarray) -> "_Series":
-        if rows.dtype == bool and rows.all():
-            return self
-        return _Series(self.days[rows], self.bars[:, rows], self.ticks[rows], self.owners[rows])
-
-    def closes(self) -> "_Series":
-        return self._replace(bars=self.bars[:1])
+    repeats_last: np.ndarray
+    on_line: np.ndarray
+    copies_next: np.ndarray
+    # It lies between the last close and the next.
+    on_the_way: np.ndarray
 
 
 def drop_filled_days(prices: pd.DataFrame) -> Loaded:
-    """`prices` has been through `check_prices`."""
-    days = prices["date"].to_numpy().astype("datetime64[D]").astype(np.int32)
-    close = prices["close"].fillna(prices["adj_close"]) if "close" in prices else prices["adj_close"]
-    fields = [close.to_numpy(), *(prices[field].to_numpy() for field in ("open", "high", "low") if field in prices)]
-    spans = series_rows(prices)
-    ticks = np.zeros(len(prices))
-    owners = prices["ticker"].cat.codes.to_numpy()
-    starts = {rows.start // _ROWS_AT_ONCE: rows.start for rows in reversed(spans)}
-    batches = [slice(*ends) for ends in pairwise([*sorted(starts.values()), len(prices)])]
+    """Returns the prices less filled weekends, filled holidays and interpolated series. They are `check_prices`'s."""
+    days = day_numbers(prices["date"].to_numpy())
+    codes = codes_of(prices["ticker"])
+    fields = _price_fields(prices)
+    series = series_rows(prices)
 
-    def series(rows: slice) -> _Series:
-        return _Series(days[rows], np.array([field[rows] for field in fields], float), ticks[rows], owners[rows])
+    def bars_of(batch: slice) -> Bars:
+        values = np.array([field[batch] for field in fields], float)
+        return Bars(days[batch], values, tick_sizes(fields[0][batch], codes[batch]), codes[batch])
 
-    weekend, looks_filled, near, interpolated = np.zeros((4, len(prices)), bool)
-    is_weekend = (days + 3) % 7 >= SATURDAY
-    for rows in spans:
-        ticks[rows] = tick_sizes(fields[0][rows])
-        if is_weekend[rows].any():
-            weekend[rows] = _filled_weekends(series(rows).closes())
-    for rows in batches:
-        closes = series(rows).closes().take(~weekend[rows])
-        distance = _distance(closes)
+    weekend = np.zeros(len(prices), bool)
+    looks_filled = np.zeros(len(prices), bool)
+    interpolated = np.zeros(len(prices), bool)
+    for batch in _batches(series):
+        bars = bars_of(batch)
+        weekend[batch] = _filled_weekends(bars)
+        is_open = ~weekend[batch]
+        bars = bars.take(is_open)
+        distance = ticks_to_nearest_line(bars)
         # The other two looks are true of real days too often, such as the eve of a copied holiday.
-        looks_filled[rows][~weekend[rows]] = _looks(closes, distance)[:2].any(axis=0)
-        near[rows][~weekend[rows]] = distance < _BESIDE + _ROUNDING
-    holiday = _filled_dates(days, looks_filled, ~weekend, spans)
+        looks_filled[batch][is_open] = _repeats_last(bars) | (distance < ROUNDING)
+        interpolated[batch] = np.isin(codes[batch], _interpolated_series(bars, distance), kind="sort")
+
+    holiday = _filled_dates(days, looks_filled, ~weekend, series)
     kept = ~(weekend | holiday)
-    for rows in batches:
-        left = series(rows).take(kept[rows])
-        days_near = _distance(left.closes()) < _BESIDE + _ROUNDING if holiday[rows].any() else near[rows][kept[rows]]
-        interpolated[rows] = np.isin(owners[rows], _interpolated(left, np.flatnonzero(days_near)))
+    for batch in _batches(series):
+        # Without the holidays, the days beside them have other neighbours.
+        if holiday[batch].any():
+            bars = bars_of(batch).take(kept[batch])
+            interpolated[batch] = np.isin(codes[batch], _interpolated_series(bars, ticks_to_nearest_line(bars)))
+
     if len(prices) and interpolated.all():
         raise UserError(
             f"some days of {listing(prices['ticker'].unique())} were filled in by interpolation: far more lie on the "
@@ -90,126 +97,167 @@ def drop_filled_days(prices: pd.DataFrame) -> Loaded:
             "Export the prices again with trading days only, and nothing filled in.",
             setting="prices",
         )
-    notes = []
-    for check, dropped, action in (
-        ("weekend filled in", weekend, "rows left out"),
-        ("date filled in across the tickers", holiday, "rows left out"),
-        ("days filled in by interpolation", interpolated, SET_ASIDE),
-    ):
-        notes += count_by_ticker(prices[dropped], check, action)
-    return Loaded(prices[kept & ~interpolated].reset_index(drop=True) if notes else prices, notes)
+    notes = count_by_ticker(prices[weekend], "weekend filled in", "rows left out")
+    notes += count_by_ticker(prices[holiday], "date filled in across the tickers", "rows left out")
+    notes += count_by_ticker(prices[interpolated], "days filled in by interpolation", SET_ASIDE)
+    if notes:
+        prices = pick_rows(prices, kept & ~interpolated)
+    return Loaded(prices, notes)
 
 
-def _off_line(series: _Series, sign: int = 1) -> np.ndarray:
-    """(lines, fields, inner days): how many ticks each price lies off the lines between its neighbours.
-
-    Lines are drawn by row or by date, in prices or in their logs. A `sign` of -1 turns the next move around.
-    """
-    days, bars = series.days, series.bars
-    by_date = (days[1:-1] - days[:-2]) / np.maximum(days[2:] - days[:-2], 1)
-    in_ticks = np.where(series.owners[2:] == series.owners[:-2], 1 / np.maximum(series.ticks[1:-1], 1e-100), np.nan)
-    lines = np.empty((2, 2, len(bars), len(by_date)))
-    for pair, values, scale in zip(lines, (bars, np.log(bars)), (in_ticks, bars[:, 1:-1] * in_ticks), strict=True):
-        moves = np.diff(values)
-        both = moves[:, :-1] + sign * moves[:, 1:]
-        for line, weight in zip(pair, (0.5, by_date), strict=True):
-            np.multiply(moves[:, :-1] - weight * both, scale, out=line)
-    return lines.reshape(4, *lines.shape[2:])
+def _price_fields(prices: pd.DataFrame) -> list[np.ndarray]:
+    """Returns the close as it was traded, where that is known, and then any open, high and low."""
+    close = prices["close"].fillna(prices["adj_close"]) if "close" in prices else prices["adj_close"]
+    others = [prices[field].to_numpy() for field in ("open", "high", "low") if field in prices]
+    return [close.to_numpy(), *others]
 
 
-def _within_rounding(off_line: np.ndarray) -> np.ndarray:
-    """The close is on one of the lines, and so is each other price that the day has."""
-    distance = np.abs(off_line)
-    return ((distance[:, 0] < _ROUNDING) & ~(distance[:, 1:] >= _ROUNDING).any(axis=1)).any(axis=0)
+def _batches(series: list[slice]) -> Iterator[slice]:
+    """Yields the rows of several whole series at a time: enough to spare calls, and few enough for the cache."""
+    start = 0
+    for rows in series:
+        if rows.stop - start >= _BATCH_ROWS or rows is series[-1]:
+            yield slice(start, rows.stop)
+            start = rows.stop
 
 
-def _distance(closes: _Series) -> np.ndarray:
-    """For each day, the ticks from its close to the nearest line."""
-    distance = np.full(len(closes.days), np.nan)
-    distance[1:-1] = np.abs(_off_line(closes)).min(axis=(0, 1))
-    return distance
+def _repeats_last(bars: Bars) -> np.ndarray:
+    """Returns whether each close equals that of the day before."""
+    closes = bars.prices[0]
+    repeats = np.zeros(len(closes), bool)
+    repeats[1:] = (closes[1:] == closes[:-1]) & (bars.codes[1:] == bars.codes[:-1])
+    return repeats
 
 
-def _looks(closes: _Series, distance: np.ndarray) -> np.ndarray:
-    """(4, days): whether each close repeats the last, is on the line to the next, copies it, or is on the way to it."""
-    looks, moves = np.zeros((4, len(closes.days)), bool), np.diff(closes.bars[0])
-    moves[np.diff(closes.owners) != 0] = np.nan
-    looks[0, 1:] = looks[2, :-1] = moves == 0
-    looks[1] = distance < _ROUNDING
-    looks[3, 1:-1] = moves[:-1] * moves[1:] > 0
-    return looks
+def _looks(series: Bars) -> _Looks:
+    """Returns how each close of one series looks."""
+    repeats_last = _repeats_last(series)
+    moves = np.diff(series.prices[0])
+    on_the_way = np.zeros(len(series.days), bool)
+    on_the_way[1:-1] = moves[:-1] * moves[1:] > 0
+    return _Looks(
+        repeats_last=repeats_last,
+        on_line=ticks_to_nearest_line(series) < ROUNDING,
+        copies_next=np.append(repeats_last[1:], False),
+        on_the_way=on_the_way,
+    )
 
 
-def _filled_weekends(closes: _Series) -> np.ndarray:
-    weekday = (closes.days + 3) % 7
-    looks = _looks(closes, _distance(closes))
-    midweek = looks[:, (weekday > 0) & (weekday < FRIDAY)]
-    chance = (midweek.sum(axis=1) + 1) / (midweek.shape[1] + 2)
-    needed = chance + (1 - chance) * WEEKEND_EXCESS
+def _filled_weekends(bars: Bars) -> np.ndarray:
+    """Returns the rows on the weekdays that are filled in throughout their series."""
+    weekday = weekdays(bars.days)
+    filled = np.zeros(len(weekday), bool)
+    is_weekend = weekday >= SATURDAY
+    for start, stop in pairwise([*run_starts(bars.codes), len(weekday)]):
+        rows = slice(start, stop)
+        if is_weekend[rows].any():
+            shut = _shut_weekdays(_looks(bars.take(rows)), weekday[rows])
+            filled[rows] = np.isin(weekday[rows], shut)
+    return filled
 
-    def is_filled(days: list[int], kinds: slice) -> bool:
+
+def _shut_weekdays(looks: _Looks, weekday: np.ndarray) -> list[int]:
+    """Returns the weekdays on which one series looks filled far more often than it does in midweek."""
+    midweek = (weekday > MONDAY) & (weekday < FRIDAY)
+
+    def is_common(look: np.ndarray, days: list[int], excess: float) -> bool:
+        chance = (look[midweek].sum() + 1) / (midweek.sum() + 2)
         rows = np.isin(weekday, days)
-        hits, count = looks[:, rows].sum(axis=1), rows.sum()
-        beyond = (hits > count * needed) & (bdtrc(hits - 1, count, chance) < SIGNIFICANCE)
-        return bool(beyond[kinds].any())
+        count = rows.sum()
+        hits = look[rows].sum()
+        needed = chance + (1 - chance) * excess
+        return bool(hits > count * needed and bdtrc(hits - 1, count, chance) < SIGNIFICANCE)
 
-    exact, curved = slice(3), slice(3, None)
-    shut = [day for day in (SATURDAY, SUNDAY) if is_filled([day], exact)]
+    def is_filled_exactly(day: int) -> bool:
+        exact_looks = (looks.repeats_last, looks.on_line, looks.copies_next)
+        return any(is_common(look, [day], EXACT_EXCESS) for look in exact_looks)
+
     if (weekday == SUNDAY).any():
-        # Some markets rest on Friday and Saturday. But filling smooths the real days beside it too.
-        friday, sunday = (_share(looks[[0, 1, 3]][:, weekday == day].max(axis=0)) for day in (FRIDAY, SUNDAY))
-        weekend = [FRIDAY, SATURDAY] if friday > max(sunday + FRIDAY_LEAD, FRIDAY_SHARE) else [SATURDAY, SUNDAY]
-        if is_filled(weekend, curved) or all(is_filled([day], exact) for day in weekend):
-            shut = weekend
-    return np.isin(weekday, shut)
+        weekend = _weekend_days(looks, weekday)
+        if is_common(looks.on_the_way, weekend, CURVED_EXCESS) or all(map(is_filled_exactly, weekend)):
+            return weekend
+    return [day for day in (SATURDAY, SUNDAY) if is_filled_exactly(day)]
+
+
+def _weekend_days(looks: _Looks, weekday: np.ndarray) -> list[int]:
+    """Returns the likelier weekend. Some markets rest on Friday, but filling smooths the real days beside it too."""
+    looks_filled = looks.repeats_last | looks.on_line | looks.on_the_way
+    friday = _share(looks_filled[weekday == FRIDAY])
+    sunday = _share(looks_filled[weekday == SUNDAY])
+    if friday > max(sunday + FRIDAY_LEAD, FRIDAY_SHARE):
+        return [FRIDAY, SATURDAY]
+    return [SATURDAY, SUNDAY]
 
 
 def _share(flags: np.ndarray) -> float:
     return float(flags.sum() / max(len(flags), 1))
 
 
-def _filled_dates(days: np.ndarray, looks_filled: np.ndarray, kept: np.ndarray, spans: list[slice]) -> np.ndarray:
-    """Rows on the dates when nearly all series look filled, in each series that shares those holidays."""
-    filled, witness = np.zeros((2, len(days)), bool)
-    if len(spans) < MIN_WITNESSES:
+def _filled_dates(days: np.ndarray, looks_filled: np.ndarray, kept: np.ndarray, series: list[slice]) -> np.ndarray:
+    """Returns the rows on the dates when nearly all series look filled, in each series that shares those holidays."""
+    filled = np.zeros(len(days), bool)
+    if len(series) < MIN_WITNESSES:
         return filled
-    for rows in spans:
-        witness[rows] = kept[rows] & (looks_filled[rows].sum() < MAX_WITNESS_SHARE * kept[rows].sum())
-    date = days - days.min()
-    present, hits = (np.bincount(date[rows], minlength=date.max() + 1) for rows in (witness, witness & looks_filled))
-    shut = ((hits >= MIN_WITNESSES) & (hits >= PANEL_SHARE * present))[date] & kept
-    for rows in spans if shut.any() else []:
-        filled[rows] = shut[rows] & (looks_filled[rows][shut[rows]].sum() >= PANEL_SHARE * shut[rows].sum())
+    is_witness = np.zeros(len(days), bool)
+    for rows in series:
+        if np.count_nonzero(looks_filled[rows]) < MAX_WITNESS_SHARE * np.count_nonzero(kept[rows]):
+            is_witness[rows] = kept[rows]
+
+    dates = days - days.min()
+    date_count = dates.max() + 1
+    witnesses = count_codes(dates[is_witness], date_count)
+    hits = count_codes(dates[is_witness & looks_filled], date_count)
+    is_holiday = (hits >= MIN_WITNESSES) & (hits >= PANEL_SHARE * witnesses)
+    if not is_holiday.any():
+        return filled
+
+    on_holiday = look_up(is_holiday, dates) & kept
+    for rows in series:
+        holidays = on_holiday[rows]
+        if np.count_nonzero(looks_filled[rows] & holidays) >= PANEL_SHARE * np.count_nonzero(holidays):
+            filled[rows] = holidays
     return filled
 
 
-def _interpolated(series: _Series, near: np.ndarray) -> np.ndarray:
-    """The series that have interpolated days, given the days whose closes are on or beside a line.
+def _interpolated_series(bars: Bars, distance: np.ndarray) -> np.ndarray:
+    """Returns the codes of the series that have interpolated days. `distance` is `ticks_to_nearest_line`'s.
 
-    Chance is the count of two like coincidences: a move exactly undone, and a price just beside the line.
+    Chance is the count of two like coincidences: a price just beside the line, and a move exactly undone.
     """
-    # Each such day with its neighbours, as a series of its own.
-    threes = series.take((near[:, None] + np.arange(-1, 2)).ravel())
-    owners, threes = threes.owners[::3], threes._replace(owners=np.arange(len(near)).repeat(3))
-    moving = (np.abs(threes.bars[:, 2::3] - threes.bars[:, ::3]) > 2 * CLEAR_MOVE * threes.ticks[1::3]).any(axis=0)
-    clear = moving & _stepping(threes)[::3]
-    off_line, found = _off_line(threes)[..., ::3][..., clear], []
-    for fields in {1, len(series.bars)}:
-        hits, below, above = (
-            np.bincount(owners[clear], _within_rounding(off_line[:, :fields] + shift)).astype(int)
-            for shift in (0, -_BESIDE, _BESIDE)
-        )
-        beside = (below + above) // 2
-        for owner in np.flatnonzero(_is_beyond(hits, beside)):
-            own = series.take(series.owners == owner)
-            mirrored = (_within_rounding(_off_line(own, -1)[:, :fields]) & _stepping(own)).sum()
-            found += [owner] * bool(_is_beyond(hits[owner], max(mirrored, beside[owner])))
+    is_near = distance[1:-1] < _BESIDE + ROUNDING
+    two_day_moves = np.abs(bars.prices[:, 2:] - bars.prices[:, :-2])
+    moves_on = (two_day_moves > 2 * CLEAR_MOVE * bars.ticks[1:-1]).any(axis=0)
+    rows = np.flatnonzero(is_near & moves_on & _moved_clearly(bars)) + 1
+    off_lines = np.array(list(ticks_off_lines(bars, rows)))
+
+    def count_on_a_line(ticks: np.ndarray) -> np.ndarray:
+        return np.bincount(bars.codes[rows], is_on_a_line(ticks)).astype(int)
+
+    found = []
+    # The close alone, and the whole bar.
+    for fields in {1, len(bars.prices)}:
+        ticks = off_lines[:, :fields]
+        hits = count_on_a_line(ticks)
+        beside = (count_on_a_line(ticks - _BESIDE) + count_on_a_line(ticks + _BESIDE)) // 2
+        suspects = np.flatnonzero(hits)
+        for code in suspects[_is_beyond_chance(hits[suspects], beside[suspects])]:
+            undone = _count_undone(bars.take(bars.codes == code), fields)
+            if _is_beyond_chance(hits[code], np.maximum(undone, beside[code])):
+                found.append(code)
     return np.array(found, int)
 
 
-def _stepping(series: _Series) -> np.ndarray:
-    return (np.abs(np.diff(series.bars)[:, :-1]) > CLEAR_MOVE * series.ticks[1:-1]).any(axis=0)
+def _count_undone(series: Bars, fields: int) -> int:
+    """Returns on how many days the first `fields` prices made a clear move that the next day exactly undid."""
+    off_lines = np.array(list(ticks_off_lines(series, mirrored=True)))
+    return int((is_on_a_line(off_lines[:, :fields]) & _moved_clearly(series)).sum())
 
 
-def _is_beyond(hits: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def _moved_clearly(bars: Bars) -> np.ndarray:
+    """Returns, for all days but the first and last, whether some price is clearly not that of the day before."""
+    moves = np.abs(bars.prices[:, 1:-1] - bars.prices[:, :-2])
+    return (moves > CLEAR_MOVE * bars.ticks[1:-1]).any(axis=0)
+
+
+def _is_beyond_chance(hits: np.ndarray, chance: np.ndarray) -> np.ndarray:
     return (hits > 2 * chance) & (bdtrc(hits - 1, hits + chance, 0.5) < SIGNIFICANCE)

@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from learnable.data.arrays import codes_of, day_numbers, pick_rows, run_starts
+
 PRICE_FIELDS = ["open", "high", "low", "close", "adj_close"]
 VALUE_FIELDS = [*PRICE_FIELDS, "volume"]
 COLUMNS = ["date", "ticker", *VALUE_FIELDS]
@@ -71,19 +73,27 @@ def of_table(table: str, notes: list[Note]) -> list[Note]:
 
 def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:
     """One note for each ticker among the rows, which have `ticker` and `date`."""
+    if rows.empty:
+        return []
     spans = rows.groupby("ticker", observed=True)["date"].agg(["size", "min", "max"])
     return [Note(check, str(ticker), n, action, first, last) for ticker, n, first, last in spans.itertuples()]
 
 
 def in_order(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     """By date within any categorical `ticker`; and the rows that repeat the one before in both."""
-    place = table["date"].to_numpy().astype("datetime64[D]").view(np.int64)
-    if "ticker" in table:
-        place += np.left_shift(table["ticker"].cat.codes.to_numpy(), 32, dtype=np.int64)
-    if (place[1:] < place[:-1]).any():
-        order = np.argsort(place, kind="stable")
-        table, place = table.take(order), place[order]
-    return table.reset_index(drop=True), np.flatnonzero(place[1:] == place[:-1]) + 1
+    codes = codes_of(table["ticker"]) if "ticker" in table else np.zeros(len(table), np.int8)
+    if (codes[1:] < codes[:-1]).any():
+        # Rows are mostly in order of date already, and small integers sort in one pass.
+        table = pick_rows(table, np.argsort(codes, kind="stable"))
+        codes = codes_of(table["ticker"])
+    days = day_numbers(table["date"].to_numpy())
+    is_same_ticker = codes[1:] == codes[:-1]
+    if (is_same_ticker & (days[1:] < days[:-1])).any():
+        order = np.argsort(np.left_shift(codes, 32, dtype=np.int64) + days, kind="stable")
+        table = pick_rows(table, order)
+        days = days[order]
+    repeats = np.flatnonzero(is_same_ticker & (days[1:] == days[:-1])) + 1
+    return table.reset_index(drop=True), repeats
 
 
 def continues(prices: pd.DataFrame) -> pd.Series:
@@ -93,7 +103,7 @@ def continues(prices: pd.DataFrame) -> pd.Series:
 
 def series_rows(prices: pd.DataFrame) -> list[slice]:
     """The rows of each ticker, in prices sorted by ticker."""
-    return [slice(*ends) for ends in pairwise([*np.flatnonzero(~continues(prices)), len(prices)])]
+    return [slice(*ends) for ends in pairwise([*run_starts(codes_of(prices["ticker"])).tolist(), len(prices)])]
 
 
 def blank(prices: pd.DataFrame, rows: pd.Series, fields: list[str], check: str) -> list[Note]:

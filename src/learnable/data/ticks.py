@@ -1,20 +1,40 @@
 """How finely prices are rounded."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 # Many vendors store prices in single precision.
 _PRECISION = 1.2e-7
-_ROWS_SEEN = 11
-_POWERS = 10.0 ** np.arange(7)[:, None]
-_TICKS = np.array([*(10.0**-decimals for decimals in range(7)), 0])
+_MOST_DECIMALS = 6
+# By the number of decimals in use. Prices with more than the most are taken as not rounded.
+_TICKS = np.array([*(10.0**-decimals for decimals in range(_MOST_DECIMALS + 1)), 0])
+# Reaching back by each of these in turn covers the ten rows before.
+_STEPS_BACK = (1, 2, 4, 3)
 
 
-def tick_sizes(closes: np.ndarray) -> np.ndarray:
-    """For each row of one series, the last decimal place in use on that row and the ten before."""
+def tick_sizes(closes: np.ndarray, codes: np.ndarray | None = None) -> np.ndarray:
+    """Returns, for each row, the last decimal place in use on that row and the ten before.
+
+    The closes are of one series, or of several end to end that `codes` tell apart.
+    """
     closes = np.fmax(closes, 0)
-    shifted = _POWERS * closes
-    # A price that fits some decimals fits all longer ones.
-    decimals = (np.abs(shifted - np.rint(shifted)) > _PRECISION * shifted).sum(axis=0, dtype=np.uint8)
-    decimals = maximum_filter1d(decimals, _ROWS_SEEN, origin=_ROWS_SEEN // 2, mode="nearest")
+    decimals = _decimals(closes)
+    for step in _STEPS_BACK:
+        earlier = decimals[:-step]
+        if codes is not None:
+            is_same_series = codes[:-step] == codes[step:]
+            earlier = earlier * is_same_series
+        decimals[step:] = np.maximum(decimals[step:], earlier)
     return np.maximum(_TICKS.take(decimals), 4 * _PRECISION * closes)
+
+
+def _decimals(closes: np.ndarray) -> np.ndarray:
+    """Returns how many decimals each close needs, up to one more than the most."""
+    decimals = np.zeros(len(closes), np.uint8)
+    for power in 10.0 ** np.arange(_MOST_DECIMALS + 1):
+        shifted = power * closes
+        needs_more = np.abs(shifted - np.rint(shifted)) > _PRECISION * shifted
+        # A price that fits some decimals fits all longer ones.
+        if not needs_more.any():
+            break
+        decimals += needs_more.view(np.uint8)
+    return decimals

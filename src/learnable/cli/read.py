@@ -1,3 +1,5 @@
+"""The command that shows how a file is read."""
+
 import sys
 
 from learnable.cli.habits import CommandWording, column_mapping
@@ -20,10 +22,13 @@ def read(
     timezone: str | None,
     encoding: str | None,
 ) -> None:
-    """The table goes to standard output as it is in the file; what a study would drop goes to standard error."""
+    """Writes the file's table to standard output, and what a study would drop from it to standard error."""
     mapping = column_mapping(columns)
     try:
-        timezone, encoding = timezone and known_timezone(timezone), encoding and known_encoding(encoding)
+        if timezone:
+            timezone = known_timezone(timezone)
+        if encoding:
+            encoding = known_encoding(encoding)
     except ValueError as error:
         raise UserError(f"{error}.") from None
     with worded_by(CommandWording()):
@@ -32,9 +37,8 @@ def read(
         else:
             prices, notes = read_price_files(source, mapping, date_order, decimal, timezone, encoding)
     if not labels:
-        table = (
-            collapse_duplicates(prices).frame.sort_values("date", kind="stable").reindex(columns=all_columns(prices))
-        )
+        table = collapse_duplicates(prices).frame
+        table = table.sort_values("date", kind="stable").reindex(columns=all_columns(prices))
         try:
             notes += clean_prices(prices).notes
         except UserError as refusal:

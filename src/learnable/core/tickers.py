@@ -13,7 +13,10 @@ _VENDOR_DECORATION = re.compile(
 
 
 def normal_ticker(text: str) -> str:
-    """`brk.b`, `BRK/B` and `BRK B` become Yahoo's `BRK-B`, and `BT.A.L` its `BT-A.L`. Other text stays as it is."""
+    """Returns Yahoo's spelling: `BRK-B` for `brk.b`, `BRK/B` or `BRK B`, and `BT-A.L` for `BT.A.L`.
+
+    Text that is no ticker stays as it is.
+    """
     text = text.strip()
     if not re.fullmatch(r"[\w.^=/&-]{1,20}( \w(\.\w{1,2})?)?", text):
         return text
@@ -46,6 +49,6 @@ def spellings_like(tickers: Collection[str], known: Iterable[str]) -> dict[str, 
 
 
 def ticker_of_file(stem: str) -> str:
-    """The file's name, less what vendors and browsers add: `spy_us_d (1).csv` is SPY."""
+    """Returns the file's name, less what vendors and browsers add: `spy_us_d (1).csv` is SPY."""
     stem = re.sub(r" \(\d+\)$", "", stem)
     return normal_ticker(_VENDOR_DECORATION.sub("", stem) or stem)

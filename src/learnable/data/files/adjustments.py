@@ -17,12 +17,18 @@ _PLAIN_SPLIT = np.log(1.2)
 
 
 def read_adjustment(cells: Cells, field: str, mark: str, header: str) -> np.ndarray:
-    """CRSP writes letters, or -66 and below, for a missing return. A split may be written 3:2 or 3/2."""
+    """Returns a column's ratios, with NaN for an impossible one. A return becomes the ratio of one plus itself."""
     text = as_text(cells).to_pandas()
-    parts = text.str.extract(r"^(\d+(?:\.\d+)?) ?[:/] ?(\d+(?:\.\d+)?)$").astype(float)
-    plain = pa.table({"cells": text.mask(parts[0].notna() | text.str.fullmatch("[A-Z]?"))})[0]
+    # A split may be written 3:2 or 3/2.
+    fraction = text.str.extract(r"^(\d+(?:\.\d+)?) ?[:/] ?(\d+(?:\.\d+)?)$").astype(float)
+    is_fraction = fraction[0].notna()
+    # CRSP writes letters, or -66 and below, for a missing return.
+    is_missing = text.str.fullmatch("[A-Z]?")
+    plain = pa.table({"cells": text.mask(is_fraction | is_missing)})[0]
     values = to_numbers(plain, decimal_mark([plain], mark, None), header)
-    values = np.where(parts[0].notna(), parts[0] / parts[1], values) + (field == "total_return")
+    values = np.where(is_fraction, fraction[0] / fraction[1], values)
+    if field == "total_return":
+        values += 1
     # Only a delisting can leave nothing.
     is_possible = values >= 0 if field == "total_return" else values > 0
     return np.where(is_possible & np.isfinite(values), values, np.nan)
@@ -48,23 +54,34 @@ def _by_factor(factor: pd.Series, move: pd.Series, tickers: pd.Series) -> pd.Ser
     return step + today + tomorrow.groupby(tickers, observed=True).shift(fill_value=0)
 
 
-def with_adjustments(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
-    """Works on the whole source, since a ticker may span files. Its newest close stays as it is."""
-    fields = [field for field in ADJUSTMENTS if field in prices]
-    if not fields:
-        return prices, []
-    keys = ["ticker", "date"]
-    days = prices.loc[prices["close"] > 0, [*keys, "close", *fields]].drop_duplicates(keys).sort_values(keys)
+def _lacking_returns(days: pd.DataFrame, fields: list[str]) -> pd.Series:
+    """Returns what each day's log return lacks, by the best of the fields that has a value."""
     logs = np.log(days[["close", *fields]].replace(0, np.nan)).reindex(columns=["close", *ADJUSTMENTS])
     levels = logs[["close", "factor", "divisor"]].groupby(days["ticker"], observed=True).ffill()
     changes = levels.groupby(days["ticker"], observed=True).diff()
     move = changes["close"]
     split = logs["split"].fillna(logs["past_split"].where(logs["past_split"].abs() >= _PLAIN_SPLIT))
-    # What each day's return lacks, by the best column that has a value.
+
+    by_return = logs["total_return"] - move
     by_factor = _by_factor(levels["factor"], move, days["ticker"])
-    lacking = (logs["total_return"] - move).fillna(by_factor).fillna(-changes["divisor"])
-    lacking = lacking.fillna(split.where((move + split).abs() < move.abs()))
-    lacking = lacking.where(lacking.abs() > _ROUNDING, 0)
+    by_divisor = -changes["divisor"]
+    # The closes may allow for the split already.
+    by_split = split.where((move + split).abs() < move.abs())
+    lacking = by_return.fillna(by_factor).fillna(by_divisor).fillna(by_split)
+    return lacking.where(lacking.abs() > _ROUNDING, 0)
+
+
+def with_adjustments(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    """Returns the prices with `adj_close` derived from any such columns, and notes of where that changed it.
+
+    It takes the whole source, since a ticker may span files. A ticker's newest close stays as it is.
+    """
+    fields = [field for field in ADJUSTMENTS if field in prices]
+    if not fields:
+        return prices, []
+    keys = ["ticker", "date"]
+    days = prices.loc[prices["close"] > 0, [*keys, "close", *fields]].drop_duplicates(keys).sort_values(keys)
+    lacking = _lacking_returns(days, fields)
     so_far = lacking.groupby(days["ticker"], observed=True).cumsum()
     days["scale"] = np.exp(so_far - so_far.groupby(days["ticker"], observed=True).transform("last"))
     scale = prices[keys].merge(days[[*keys, "scale"]], how="left")["scale"].fillna(1).to_numpy()

@@ -13,11 +13,11 @@ from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.vocabulary import Vocabulary, plain, price_vocabulary, quoted
 
 _ROWS_JUDGED = 200
-_OTHER_QUANTITY = (
+_OTHER_QUANTITY = re.compile(
     r"(?i)%|change|chg|percent|pct|return|vol|turnover|umsatz|shares|shrout|count|year|rank|index|unnamed|"
     r"dividend|split|weight|open|high|low|employees|revenue|成交|(\b|_)(id|no|ret|qty)\b"
 )
-_SIZE = r"(?i)cap|kap|size|value|wert|市值|時価"
+_SIZE = re.compile(r"(?i)cap|kap|size|value|wert|市值|時価")
 _LEAST_UNNAMED_SIZE = 1e6
 _SAME_LEVEL = 1.15
 _PRICES_IN_A_BAR = 3
@@ -26,6 +26,7 @@ _PRICES_IN_A_BAR = 3
 def missing_columns(
     header: Sequence[str], body: pa.Table, vocabulary: Vocabulary, lacking: list[str], date: int | None = None
 ) -> UserError:
+    """Returns the error for the `lacking` fields, which offers the columns that could be them."""
     vocabulary.require_mapped(header, lacking)
     spare = {
         name: as_text(body[n][:_ROWS_JUDGED])
@@ -69,6 +70,7 @@ def _roughness(numbers: np.ndarray) -> float:
 
 
 def _could_be(field: str, name: str, cells: Cells, lacks_a_date: bool) -> bool:
+    """Returns whether a column's header and first cells fit a date, a ticker, a close or a market cap."""
     texts = [text for text in cells.to_pylist() if text]
     numbers = _numbers(cells)
     # Prices and volumes may pass for serial dates, but only dates run in order, a day or more apart.
@@ -79,17 +81,17 @@ def _could_be(field: str, name: str, cells: Cells, lacks_a_date: bool) -> bool:
         return dated
     if field == "ticker":
         symbols = {text for text in texts if re.fullmatch(r"(?!-?\d*\.\d+$)[\w.^=/&-]{1,12}", text)}
-        return len(symbols) > len(texts) * 0.8 and not re.search(f"{_SIZE}|{_OTHER_QUANTITY[4:]}", name)
-    if not len(numbers) or (numbers < 0).any() or re.search(_OTHER_QUANTITY, name) or (dated and len(numbers) > 1):
+        return len(symbols) > len(texts) * 0.8 and not _SIZE.search(name) and not _OTHER_QUANTITY.search(name)
+    if not len(numbers) or (numbers < 0).any() or _OTHER_QUANTITY.search(name) or (dated and len(numbers) > 1):
         return False
     if field == "close":
         return not re.search("cap|kap", plain(name))
     is_price = price_vocabulary({}).field(name) or re.search("price|sale|kurs", plain(name))
-    return not is_price and bool(re.search(_SIZE, name) or np.median(numbers) >= _LEAST_UNNAMED_SIZE)
+    return not is_price and bool(_SIZE.search(name) or np.median(numbers) >= _LEAST_UNNAMED_SIZE)
 
 
 def _numbers(cells: Cells) -> np.ndarray:
-    """Empty, unless the cells are numbers."""
+    """Returns the cells' numbers, or none if any cell is text."""
     try:
         numbers = to_numbers(cells, decimal_mark([cells], ".", None), "")
     except UserError:

@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learnable.data.arrays import count_codes, look_up
+
 Cells: TypeAlias = pa.ChunkedArray
 
 
 def is_typed(cells: Cells) -> bool:
-    """Whether the cells hold numbers or times already, as in Parquet."""
+    """Returns whether the cells hold numbers or times already, as in Parquet."""
     return pa.types.is_primitive(cells.type) or pa.types.is_decimal(cells.type)
 
 
@@ -20,19 +22,23 @@ def is_text(kind: pa.DataType) -> bool:
 
 
 def as_text(cells: Cells) -> Cells:
+    """Returns the cells as text, with the empty text for a null."""
     text = cells.cast(pa.large_string())
     return text.fill_null("") if text.null_count else text
 
 
 def encoded(cells: Cells) -> tuple[np.ndarray, list[str]]:
-    """Each cell's place among the texts that occur."""
+    """Returns each cell's position among the texts that occur, and those."""
     is_coded = pa.types.is_dictionary(cells.type) or pa.types.is_integer(cells.type)
-    coded = (cells if is_coded and not cells.null_count else as_text(cells)).combine_chunks().dictionary_encode()
-    codes, texts = coded.indices.to_numpy(), coded.dictionary
-    used = np.zeros(len(texts), bool)
-    used[codes] = True
-    if not used.all():
-        codes, texts = (used.cumsum() - 1)[codes], texts.filter(used)
+    if not is_coded or cells.null_count:
+        cells = as_text(cells)
+    coded = cells.combine_chunks().dictionary_encode()
+    codes = coded.indices.to_numpy()
+    texts = coded.dictionary
+    occurs = count_codes(codes, len(texts)) > 0
+    if not occurs.all():
+        codes = look_up(occurs.cumsum(dtype=np.int32) - 1, codes)
+        texts = texts.filter(occurs)
     return codes, as_text(texts).to_pylist()
 
 
@@ -40,11 +46,15 @@ def distinct(cells: Cells, most: int | None = None) -> list[str]:
     """Returns the texts that occur, in order of first appearance and without the empty one."""
     if pa.types.is_nested(cells.type):
         return []
-    values = pc.unique(cells)[: most and most + 1]
+    values = pc.unique(cells)
+    if most is not None:
+        # One of them may be the empty one.
+        values = values[: most + 1]
     return [text.strip() for text in as_text(values).to_pylist() if text.strip()][:most]
 
 
 def matches(cells: Cells, pattern: str) -> np.ndarray:
+    """Returns whether the pattern is found in each cell."""
     return pc.match_substring_regex(as_text(cells), pattern).to_numpy()
 
 
@@ -53,10 +63,11 @@ def row_text(body: pa.Table, row: int) -> list[str]:
 
 
 def table_of(columns: Sequence[Cells | pa.Array]) -> pa.Table:
+    """Returns a table whose columns are named by their positions."""
     return pa.Table.from_arrays(columns, [str(n) for n in range(len(columns))])
 
 
 def table_of_rows(rows: Sequence[Sequence[str]], width: int) -> pa.Table:
-    """Short rows are padded, and an empty cell is null."""
-    columns = ([row[n] or None if n < len(row) else None for row in rows] for n in range(width))
+    """Returns the rows as a table of text. Short rows are padded, and an empty cell is null."""
+    columns = ([row[n] if n < len(row) and row[n] else None for row in rows] for n in range(width))
     return table_of([pa.array(column, pa.string()) for column in columns])

@@ -38,6 +38,8 @@ class UnclearDate(UserError):
 
 
 class Dating(NamedTuple):
+    """The positions of a table's columns of dates."""
+
     # The column of the day on which a row was known.
     known: int
     # All that hold dates.
@@ -78,7 +80,8 @@ def says_date_or_period(header: str) -> bool:
 
 def date_columns(header: Sequence[str], body: pa.Table, keys: Vocabulary) -> list[int]:
     """Returns the columns of dates. Years count only where there is nothing finer."""
-    found, years = [], []
+    found = []
+    years = []
     for n, name in enumerate(header):
         words = words_of(name)
         is_named = keys.field(name) in ("date", "time") or bool(_SAYS_DATE.search(words))
@@ -95,7 +98,7 @@ def date_columns(header: Sequence[str], body: pa.Table, keys: Vocabulary) -> lis
 
 
 def _may_hold_dates(cells: Cells) -> bool:
-    """A quick look, since a wide table has thousands of columns of numbers."""
+    """Returns False for plain decimals at a glance, since a wide table has thousands of such columns."""
     if pa.types.is_floating(cells.type):
         return False
     return not any(re.fullmatch(r"-?\d{1,3}\.\d+", text) for text in first_values(cells)[:1])
@@ -139,8 +142,8 @@ def choose_date(
     # These days are only compared, so a wrong order or zone here gives at worst a question.
     lenient = Habits(habits.date_order or "day_first", None, habits.timezone or "UTC")
     days = {n: loose_days(body[n], lenient) for n in columns}
-    for n in numbers if first in days else []:
-        if _keeps_step(body[n], days[first]):
+    for n in numbers:
+        if first in days and _keeps_step(body[n], days[first]):
             days[n] = loose_days(body[n], lenient)
     columns = list(days)
     days = _distinct_columns(days, header, body, keys, mapped) if days else {}
@@ -195,7 +198,7 @@ def which_date(headers: list[str], role: str, setting: Callable[[str], Option]) 
 def _distinct_columns(
     days: dict[int, np.ndarray], header: Sequence[str], body: pa.Table, keys: Vocabulary, mapped: list[int]
 ) -> dict[int, np.ndarray]:
-    """Leaves out what only repeats another column: the same days, their months, or one day throughout."""
+    """Returns the columns less those that add nothing: the same days, their months, or one day throughout."""
     counts = {n: len(np.unique(values)) for n, values in days.items()}
     is_period = {n: holds_periods(body[n], True) for n in days}
     kept: dict[int, np.ndarray] = {}
@@ -203,7 +206,7 @@ def _distinct_columns(
         # A download or a model's run takes a day or two.
         is_constant = counts[n] <= 2 and max(counts.values()) >= (3 if counts[n] == 1 else 20)
         # In UTC, the same bar may be stamped a day apart.
-        leeway = _DAY if keys.field(header[n]) else 0 * _DAY
+        leeway = _DAY if keys.field(header[n]) else np.timedelta64(0, "D")
         if is_period[n]:
             months = max(period.months for period in map(read_period, first_texts(body[n])) if period)
             leeway = (31 * months - 1) * _DAY
@@ -219,7 +222,10 @@ def _differ(days: np.ndarray, other: np.ndarray, leeway: np.timedelta64, are_las
 
 
 def _day_made(days: dict[int, np.ndarray], header: Sequence[str], keys: Vocabulary) -> int | None:
-    """Values cannot settle it: an earlier date may be when a forecast was made, or when its training ended."""
+    """Returns the column of the day on which each forecast was made, or None if the headers leave doubt.
+
+    Values cannot settle it: an earlier date may be when a forecast was made, or when its training ended.
+    """
     words = {n: words_of(header[n]) for n in days}
     possible = [n for n in days if not _BEFORE.search(words[n])]
     others = [n for n in possible if not _ABOUT.search(words[n])]
@@ -245,7 +251,7 @@ def _day_made(days: dict[int, np.ndarray], header: Sequence[str], keys: Vocabula
 
 
 def _day_published(days: dict[int, np.ndarray], header: Sequence[str], keys: Vocabulary) -> int | None:
-    """The latest date of a row can leak nothing. It is taken unless it may be a day to come, such as an expiry."""
+    """Returns the column of the latest dates, which can leak nothing, unless it may be of days to come."""
     for n, values in days.items():
         words = words_of(header[n])
         is_latest = not any((other > values).any() for other in days.values())

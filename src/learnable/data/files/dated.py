@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Hashable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,7 @@ from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
 from learnable.data.files.periods import last_days
 from learnable.data.files.repeats import ABOUT, ConflictingRows, one_row_a_day
 from learnable.data.files.rows import Habits, data_rows, ticker_codes
-from learnable.data.files.sheets import UNNAMED, Frame, Sheet, name_of, open_sheet, parts_of, require_size
+from learnable.data.files.sheets import UNNAMED, Frame, Sheet, Source, name_of, open_sheet, parts_of, require_size
 from learnable.data.files.spacing import gaps_in_days, live_quotes
 from learnable.data.files.ticker_columns import (
     IDENTIFIER,
@@ -42,6 +41,7 @@ from learnable.data.files.tidying import first_table
 from learnable.data.files.values import numbers_of_words, without_percent_signs
 from learnable.data.files.vocabulary import (
     CRSP_PRICES,
+    ColumnMapping,
     Vocabulary,
     key_vocabulary,
     plain,
@@ -57,8 +57,8 @@ _CRSP_RETURNS = ("ret", "retx", "dlret", "dlretx")
 
 
 def read_dated_table(
-    source: Any,
-    columns: Mapping[str, str] | None = None,
+    source: Source | Loaded,
+    columns: ColumnMapping | None = None,
     date_order: str | None = None,
     decimal: str | None = None,
     timezone: str | None = None,
@@ -94,9 +94,7 @@ def is_dated_table(path: str) -> bool:
 class DatedReader:
     """Reads the rows of one source, and keeps what there is to say of its columns."""
 
-    def __init__(
-        self, columns: Mapping[str, str], habits: Habits, tickers: Collection[str], of_forecasts: bool
-    ) -> None:
+    def __init__(self, columns: ColumnMapping, habits: Habits, tickers: Collection[str], of_forecasts: bool) -> None:
         self._keys = key_vocabulary(columns)
         self._habits = habits
         self._tickers = set(tickers)
@@ -107,9 +105,10 @@ class DatedReader:
         self.about_header = ""
 
     def notes(self) -> list[Note]:
+        """Returns what was concluded from the values, and the columns that were not read."""
         return list(dict.fromkeys(self._notes)) + unread_notes(self._unread)
 
-    def read(self, source: Any, encoding: str | None) -> pd.DataFrame:
+    def read(self, source: Source, encoding: str | None) -> pd.DataFrame:
         """Returns the rows as they stand, with `ABOUT` if a second date says which day each is about."""
         vocabulary = price_vocabulary(self._keys.mapping)
         frames: list[pd.DataFrame] = []
@@ -119,7 +118,7 @@ class DatedReader:
         series_name = _name_of_series(source)
         for part in parts_of(source):
             if isinstance(part, Frame) and isinstance(part.table, pd.Series):
-                part = _as_column(part, series_name)
+                part = _as_column(part.stem, part.table, series_name)
             with open_sheet(part, vocabulary.score, encoding) as sheet:
                 sheet = first_table(with_header(sheet), self._notes)
                 if self._of_forecasts:
@@ -135,9 +134,13 @@ class DatedReader:
             for frame, stem in zip(frames, stems, strict=True):
                 if "ticker" not in frame:
                     frame.insert(1, "ticker", _one_ticker(stem, len(frame)))
+        names_tickers_in_header = None not in layout.series
+        # Arrow would keep the memory of the cells, which is as large as the table.
+        del sheet, layout
+        pa.default_memory_pool().release_unused()
         with blaming(file=name_of(source)):
             self._keys.require_mapped(list(headers))
-            return self._joined(frames, names_tickers_in_header=None not in layout.series)
+            return self._joined(frames, names_tickers_in_header)
 
     def _are_tickers(self, stems: list[str]) -> bool:
         """Returns whether the source has a file for each ticker, named by it."""
@@ -145,6 +148,7 @@ class DatedReader:
         return len(names) > 1 and len(self._tickers.intersection(spelled_like(names, self._tickers))) > len(names) / 2
 
     def _joined(self, frames: list[pd.DataFrame], names_tickers_in_header: bool) -> pd.DataFrame:
+        """Returns the frames as one, with the tickers spelled as the prices spell them."""
         # A file of one ticker names it only beside others.
         named = {frame["ticker"].cat.categories[0] for frame in frames if "ticker" in frame}
         if names_tickers_in_header and len(named) == 1:
@@ -158,6 +162,7 @@ class DatedReader:
         return table.assign(ticker=tickers.rename_categories(spelled_like(tickers.categories, self._tickers)))
 
     def _layout(self, sheet: Sheet) -> Layout:
+        """Returns which columns hold the dates, the tickers, the times and the values."""
         header, body, keys = sheet.header, sheet.body, self._keys
         dating = choose_date(header, body, keys, self._habits, self._of_forecasts, lambda name: keys.option(date=name))
         if dating is None:
@@ -184,6 +189,7 @@ class DatedReader:
         return Layout(header, body, dating.known, {None: values}, ticker, clock, dating.about)
 
     def _ticker(self, sheet: Sheet, date: int, spare: list[int]) -> int | None:
+        """Returns the one of the spare columns that holds the tickers, if any does."""
         header, body, keys = sheet.header, sheet.body, self._keys
         named = sorted(
             (n for n in spare if _is_named_ticker(header[n], body[n], keys)), key=lambda n: keys.rank(header[n])
@@ -203,6 +209,7 @@ class DatedReader:
         return ticker
 
     def _frames(self, layout: Layout, sheet: Sheet) -> Iterator[pd.DataFrame]:
+        """Yields the sheet's rows: in one frame, or in one for each ticker that the header names."""
         positions = [n for fields in layout.series.values() for n in fields.values()]
         body = layout.body
         # A total's label may stand in either column of dates.
@@ -216,12 +223,14 @@ class DatedReader:
             )
         self._unread.update(layout.unread)
         self._unread.update(layout.header[n] for n in positions if n not in values)
-        codes, tickers = np.zeros(len(body), np.int32), ["the table"]
-        if layout.ticker is not None:
+        if layout.ticker is None:
+            codes = np.zeros(len(body), np.int8)
+            tickers = ["the table"]
+        else:
             codes, tickers = ticker_codes(body[layout.ticker])
         days, is_live = self._days(layout, body, codes, tickers)
         for ticker, fields in layout.series.items():
-            table: dict[str, Any] = {"date": days}
+            table: dict[str, np.ndarray | pd.Categorical] = {"date": days}
             if ticker:
                 table["ticker"] = _one_ticker(ticker_of_cell(ticker), len(days))
             elif layout.ticker is not None:
@@ -249,7 +258,9 @@ class DatedReader:
 
     def _values(self, layout: Layout, sheet: Sheet, body: pa.Table, positions: list[int]) -> dict[int, np.ndarray]:
         """Returns the numbers of each column that has them."""
-        values, numeric, percentages = {}, {}, {}
+        values: dict[int, np.ndarray] = {}
+        numeric: dict[int, pa.ChunkedArray] = {}
+        percentages: dict[int, np.ndarray | None] = {}
         for n in positions:
             if (numbers := numbers_of_words(body[n])) is not None:
                 values[n] = numbers
@@ -258,8 +269,7 @@ class DatedReader:
             if pa.types.is_floating(cells.type) or looks_numeric(cells):
                 numeric[n] = cells
         mark = decimal_mark(list(numeric.values()), self._habits.decimal, sheet.delimiter)
-        declared = " ".join(re.findall(r"(?i)missing.*", sheet.preamble))
-        missing = [float(number) for number in re.findall(r"(?<!\w)-\d+(?:\.\d+)?", declared)]
+        missing = _codes_for_missing(sheet.preamble)
         is_crsp = not CRSP_PRICES.isdisjoint(map(plain, layout.header))
         for n, cells in numeric.items():
             read = crsp_returns if is_crsp and plain(layout.header[n]) in _CRSP_RETURNS else to_numbers
@@ -271,17 +281,23 @@ class DatedReader:
         return values
 
 
-def _name_of_series(source: Any) -> Hashable:
+def _codes_for_missing(preamble: str) -> list[float]:
+    """Returns the numbers that stand for no value, as in French's "Missing data are indicated by -99.99"."""
+    declared = " ".join(re.findall(r"(?i)missing.*", preamble))
+    return [float(number) for number in re.findall(r"(?<!\w)-\d+(?:\.\d+)?", declared)]
+
+
+def _name_of_series(source: Source) -> Hashable:
     """Returns the name of a Series, or the one that all those of a dict share, or None."""
     tables = source.values() if isinstance(source, dict) else [source]
     names = {table.name if isinstance(table, pd.Series) else None for table in tables}
     return names.pop() if len(names) == 1 else None
 
 
-def _as_column(part: Frame, name: Hashable) -> Frame:
-    """A Series is one column. Those of a dict by ticker are the same column, whatever each is called."""
-    is_ticker = part.stem != UNNAMED and str(name) == part.stem
-    return part._replace(table=part.table.to_frame("score" if name is None or is_ticker else name))
+def _as_column(stem: str, series: pd.Series, name: Hashable) -> Frame:
+    """Returns a Series as one column. Those of a dict by ticker are the same column, whatever each is called."""
+    is_ticker = stem != UNNAMED and str(name) == stem
+    return Frame(stem, series.to_frame("score" if name is None or is_ticker else name))
 
 
 def _one_ticker(ticker: str, rows: int) -> pd.Categorical:
@@ -289,7 +305,7 @@ def _one_ticker(ticker: str, rows: int) -> pd.Categorical:
 
 
 def _is_named_ticker(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:
-    """Headers are checked against their cells, since RIC and CODE are tickers in a wide table."""
+    """Returns whether header and cells both say ticker. In a wide table, RIC and CODE head columns of values."""
     if keys.field(name) != "ticker":
         return False
     if keys.is_mapped(name, "ticker") or name.lower() == "ticker":

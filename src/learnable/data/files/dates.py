@@ -35,6 +35,7 @@ class Reading(NamedTuple):
 
 @cache
 def month_numbers() -> dict[str, int]:
+    """Returns the number of each month's name, in several languages."""
     from babel.dates import get_month_names
 
     names = {"sept": 9, "mrz": 3}
@@ -52,12 +53,14 @@ def full_year(digits: str) -> int:
 
 
 def _day(year: str, month: str | int, day: str, time: timedelta) -> datetime | None:
+    """Returns that moment, or None if there is no such day in a likely year."""
     with suppress(ValueError, OverflowError):
         return datetime(full_year(year), int(month), int(day)) + time if full_year(year) in _YEARS else None
     return None
 
 
 def _from_number(text: str) -> datetime | None:
+    """Returns the date that a number stands for, as 20200131 or as a spreadsheet's serial."""
     value = float(text)
     if re.fullmatch(r"\d{8}(\.0)?", text):
         return _day(text[:4], text[4:6], text[6:8], timedelta())
@@ -67,7 +70,7 @@ def _from_number(text: str) -> datetime | None:
 
 
 def _unix_times(texts: list[str]) -> np.ndarray | None:
-    """Judged by the whole column: around 1970, one value alone could be a serial or 19700101."""
+    """Returns milliseconds, if the whole column is of Unix times. Near 1970, one value alone could be a serial."""
     if not all(map(_NUMBER.fullmatch, texts)) or all(read_date(text).day_first for text in texts):
         return None
     values = np.array(texts, float)
@@ -78,15 +81,27 @@ def _unix_times(texts: list[str]) -> np.ndarray | None:
     return (values / per_second * 1000).round().astype(np.int64) if per_second else None
 
 
+def _split_off_time(text: str) -> tuple[str, timedelta]:
+    """Returns the text before any time of day, and that time."""
+    clock = _TIME.search(text)
+    if not clock:
+        return text, timedelta()
+    hours, minutes, seconds, half_of_day = clock.groups()
+    hour = int(hours)
+    if half_of_day:
+        hour %= 12
+        if half_of_day.upper() == "PM":
+            hour += 12
+    return text[: clock.start()], timedelta(hours=hour, minutes=int(minutes), seconds=int(seconds or 0))
+
+
 @lru_cache(maxsize=50_000)
 def read_date(text: str) -> Reading:
-    """The date and time as written, whatever the time zone."""
-    text, time = text.strip(), timedelta()
+    """Returns the date and time as written, whatever the time zone."""
+    text = text.strip()
     if _NUMBER.fullmatch(text):
         return Reading(_from_number(text), _from_number(text))
-    if clock := _TIME.search(text):
-        hour = int(clock[1]) % 12 + 12 * (clock[4].upper() == "PM") if clock[4] else int(clock[1])
-        text, time = text[: clock.start()], timedelta(hours=hour, minutes=int(clock[2]), seconds=int(clock[3] or 0))
+    text, time = _split_off_time(text)
     numbers = re.findall(r"\d+", text)
     # The last month name, since a weekday such as the Spanish "mar" may stand before it.
     months = [
@@ -106,14 +121,15 @@ def read_date(text: str) -> Reading:
 
 
 def is_date(text: str) -> bool:
+    """Returns whether the text is a date under any order, or a Unix time."""
     if not re.search(r"\d", text):
         return False
     reading = read_date(text)
-    return any([*reading[:2], reading.year_first]) or _unix_times([text]) is not None
+    return any([reading.day_first, reading.month_first, reading.year_first]) or _unix_times([text]) is not None
 
 
 def to_timestamps(cells: Cells, fallback: str | None) -> tuple[np.ndarray, bool]:
-    """Milliseconds since 1970, and whether in UTC. `fallback` is the order to take where the file cannot settle it."""
+    """Returns milliseconds since 1970, and whether in UTC. `fallback` is the order for a file that shows none."""
     if pa.types.is_temporal(cells.type):
         if cells.null_count:
             raise UserError("a row has values but no date.", "Correct or delete it.")
@@ -129,7 +145,8 @@ def to_timestamps(cells: Cells, fallback: str | None) -> tuple[np.ndarray, bool]
     with suppress(pa.ArrowInvalid):
         return _milliseconds(cells), False
     coded = cells.combine_chunks().dictionary_encode()
-    texts, codes = [text.strip() for text in coded.dictionary.to_pylist()], coded.indices.to_numpy()
+    texts = [text.strip() for text in coded.dictionary.to_pylist()]
+    codes = coded.indices.to_numpy()
     if (unix := _unix_times(texts)) is not None:
         return unix[codes], True
     readings = {text: read_date(text) for text in texts}
@@ -143,10 +160,11 @@ def _milliseconds(cells: Cells) -> np.ndarray:
 
 
 def _order(readings: dict[str, Reading], fallback: str | None) -> str:
+    """Returns the field of `Reading` that holds for the whole file."""
     if _is_year_first(list(readings.values())):
         return "year_first"
     for text, reading in readings.items():
-        if not any(reading[:2]):
+        if not reading.day_first and not reading.month_first:
             raise UserError(f"a row has values, but its date '{text[:40]}' is not a date.", "Correct or delete it.")
     day_only = next((text for text, reading in readings.items() if not reading.month_first), None)
     month_only = next((text for text, reading in readings.items() if not reading.day_first), None)
@@ -171,7 +189,7 @@ def _order(readings: dict[str, Reading], fallback: str | None) -> str:
 
 
 def _is_year_first(readings: list[Reading]) -> bool:
-    """20/01/31 is year-first when the other readings fail, or scatter the days over many times the span."""
+    """Returns whether 20/01/31 starts with its year: the other readings fail, or scatter the days far wider."""
 
     def span(days: list[datetime | None]) -> float:
         valid = [day for day in days if day]
@@ -182,10 +200,12 @@ def _is_year_first(readings: list[Reading]) -> bool:
 
 
 def _refuse_half_converted(readings: dict[str, Reading]) -> None:
-    """A spreadsheet of the other order converts the dates it can, wrongly, and leaves the rest as text."""
+    """Refuses what a spreadsheet of the other order leaves: the dates it could convert, wrongly, and the rest."""
     converted = [reading.day_first for reading in readings.values() if not reading.has_order]
     left = [reading for reading in readings.values() if reading.has_order]
-    if converted and left and all(d and d.day <= 12 for d in converted) and not any(all(r[:2]) for r in left):
+    could_all_be_swapped = all(day and day.day <= 12 for day in converted)
+    could_convert_more = any(reading.day_first and reading.month_first for reading in left)
+    if converted and left and could_all_be_swapped and not could_convert_more:
         raise UserError(
             "some dates are text and the rest were converted, so a spreadsheet may have swapped their day and month.",
             "Use the vendor's original file.",
@@ -193,9 +213,9 @@ def _refuse_half_converted(readings: dict[str, Reading]) -> None:
 
 
 def _order_of_monthly_bars(readings: list[Reading]) -> str | None:
-    """The first of each month, over years, is no run of days in every January."""
-    for position, order in enumerate(("day_first", "month_first")):
-        days = pd.DatetimeIndex([reading[position] for reading in readings]).sort_values()
+    """Returns the order under which the dates are a month apart, and so no run of days in every January."""
+    for order in ("day_first", "month_first"):
+        days = pd.DatetimeIndex([getattr(reading, order) for reading in readings]).sort_values()
         if len(days) > 12 and np.isin(np.diff(days.year * 12 + days.month), 1).all():
             return order
     return None

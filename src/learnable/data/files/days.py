@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import Option, UserError
+from learnable.data.arrays import FRIDAY, MONDAY, SATURDAY, SUNDAY, are_whole_days, run_starts, weekdays
 
+# In milliseconds.
 DAY = 86_400_000
 _HOUR = DAY // 24
 _JITTER = _HOUR // 60
-_MONDAY, _FRIDAY, _SATURDAY, _SUNDAY = 0, 4, 5, 6
 # In UTC, no exchange's next day begins before this.
 _EARLIEST_MIDNIGHT = 10 * _HOUR
 # With no zone, an earlier time may be the close of an exchange that trades from Sunday to Thursday.
@@ -19,16 +20,21 @@ _NEW_YORK_OPENS = (13.5 * _HOUR, 14.5 * _HOUR)
 def trading_days(
     stamps: np.ndarray, in_utc: bool, codes: np.ndarray, tickers: list[str], timezone: str | None
 ) -> np.ndarray:
-    """Settled for each ticker, since one file may hold several exchanges. Times are milliseconds since 1970."""
-    days = stamps // DAY
-    if not (days * DAY == stamps).all():
-        order = np.argsort(codes, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-            days[rows] = _days_of(tickers[codes[rows[0]]], stamps[rows], in_utc, timezone)
+    """Returns each stamp's day, settled for each ticker, since one file may hold several exchanges.
+
+    The stamps are milliseconds since 1970, and `codes` are positions in `tickers`.
+    """
+    if are_whole_days(stamps.view("datetime64[ms]")):
+        return stamps.view("datetime64[ms]")
+    days = np.empty_like(stamps)
+    order = np.argsort(codes, kind="stable")
+    for rows in np.split(order, run_starts(codes[order])[1:]):
+        days[rows] = _days_of(tickers[codes[rows[0]]], stamps[rows], in_utc, timezone)
     return (days * DAY).view("datetime64[ms]")
 
 
 def _days_of(ticker: str, stamps: np.ndarray, in_utc: bool, timezone: str | None) -> np.ndarray:
+    """Returns the day numbers of one ticker's stamps."""
     times, counts = np.unique(stamps % DAY, return_counts=True)
     usual = times[counts.argmax()]
     if not times.any() or (not in_utc and 0 < usual < _EVENING):
@@ -36,7 +42,7 @@ def _days_of(ticker: str, stamps: np.ndarray, in_utc: bool, timezone: str | None
     # Daylight saving moves the usual time, perhaps across midnight. A live quote's time is its own.
     drift = (stamps - usual + DAY // 2) % DAY - DAY // 2
     regular = (abs(drift) <= 2 * _HOUR) & ((drift + _JITTER) % (_HOUR // 2) <= 2 * _JITTER)
-    days = (stamps - drift * regular) // DAY
+    days = np.where(regular, stamps - drift, stamps) // DAY
     shift = _shift_by_weekdays(days[regular], usual, times)
     if shift is None and in_utc and timezone:
         local = pd.to_datetime(stamps, unit="ms", utc=True).tz_convert(timezone).tz_localize(None)
@@ -53,25 +59,26 @@ def _days_of(ticker: str, stamps: np.ndarray, in_utc: bool, timezone: str | None
             Option("timezone", "UTC"),
             " to keep the dates as they stand.",
         )
-    return days + (shift or 0) * regular
+    return np.where(regular, days + (shift or 0), days)
 
 
 def _shift_by_weekdays(days: np.ndarray, usual: int, times: np.ndarray) -> int | None:
-    """A week that runs from Sunday is stamped a day early, and one that runs from Tuesday a day late."""
-    count = np.bincount((days + 3) % 7, minlength=7)
+    """Returns the days to add, if the weekdays show it: a week from Sunday is early, and one from Tuesday late."""
+    count = np.bincount(weekdays(days), minlength=7)
     if usual < _EARLIEST_MIDNIGHT:
-        if count[_SATURDAY] > 2 * count[_MONDAY] + 1:
+        if count[SATURDAY] > 2 * count[MONDAY] + 1:
             return -1
-        return 0 if count[_MONDAY] > 2 * count[_SATURDAY] else None
-    if count[_FRIDAY] > 2 * count[_SUNDAY]:
+        return 0 if count[MONDAY] > 2 * count[SATURDAY] else None
+    if count[FRIDAY] > 2 * count[SUNDAY]:
         return 0
     # Riyadh trades from Sunday, and closes at noon UTC, which is midnight in Auckland's winter.
     is_midnight = usual % (_HOUR // 4) == 0 and (usual >= 13 * _HOUR or 11 * _HOUR in times)
-    return 1 if is_midnight and count[_SUNDAY] > 2 * count[_FRIDAY] else None
+    return 1 if is_midnight and count[SUNDAY] > 2 * count[FRIDAY] else None
 
 
 def _shift_by_time(usual: int, times: np.ndarray) -> int | None:
-    """For a few days, or a market that never closes."""
+    """Returns the days to add, if the time of day shows it. It serves a few days, or a market that never closes."""
     if usual == 23 * _HOUR and 0 in times:
         return 1
-    return 0 if usual < _EARLIEST_MIDNIGHT or usual % (_HOUR // 4) or usual in _NEW_YORK_OPENS else None
+    may_be_midnight = usual >= _EARLIEST_MIDNIGHT and usual % (_HOUR // 4) == 0 and usual not in _NEW_YORK_OPENS
+    return None if may_be_midnight else 0

@@ -17,8 +17,9 @@ ADVICE = (
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, and the encoding that it had. One study's files may mix Unicode and `encoding`."""
-    allowed = ["utf_8", "utf_16", *([encoding] if encoding else [WESTERN, "utf_16_le", "utf_16_be"])]
+    """Returns the text in UTF-8, and the encoding that it had. One study's files may mix Unicode and `encoding`."""
+    others = [encoding] if encoding else [WESTERN, "utf_16_le", "utf_16_be"]
+    allowed = ["utf_8", "utf_16", *others]
     matches = from_bytes(data, steps=1, chunk_size=64, threshold=99, cp_isolation=allowed, preemptive_behaviour=False)
     # Valid UTF-8 is nothing else, though its minus signs may be rated odder than their garbling.
     match = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)

@@ -23,7 +23,7 @@ _HIGHEST_CODE = -55
 
 
 def further_columns(header: list[str], body: pa.Table, unread: list[str], mark: str) -> dict[str, np.ndarray]:
-    """Those of `unread` that hold numbers throughout. It takes them off that list."""
+    """Returns those of the `unread` columns that hold numbers throughout, and takes them off that list."""
     columns = {}
     for name in list(unread):
         is_key = (
@@ -46,14 +46,14 @@ def further_columns(header: list[str], body: pa.Table, unread: list[str], mark: 
 
 
 def crsp_returns(cells: Cells, mark: str, header: str) -> np.ndarray:
-    """Letters and codes are missing values."""
+    """Returns a column of CRSP's returns, with NaN for its letters and codes."""
     cells = pc.if_else(matches(cells, r"^\.?[A-Za-z]?$"), None, as_text(cells))
     values = to_numbers(cells, decimal_mark([cells], mark, None), header)
     return np.where(values > _HIGHEST_CODE, values, np.nan)
 
 
 def take_delisting_rows(columns: dict[str, np.ndarray]) -> None:
-    """In CRSP's current format, a flagged row is no trading day, and its return is the delisting return."""
+    """Turns the flagged rows of CRSP's current format into delisting returns with no price, in place."""
     is_delisting = columns.pop("delisted")
     returns = columns["total_return"] - 1
     columns[DELISTING] = np.where(is_delisting & ~np.isnan(returns), returns, columns.get(DELISTING, np.nan))
@@ -64,10 +64,15 @@ def take_delisting_rows(columns: dict[str, np.ndarray]) -> None:
 
 
 def with_further(prices: pd.DataFrame, unpriced: list[pd.DataFrame]) -> pd.DataFrame:
-    """Under their own headers. A delisting return in `unpriced` moves to its ticker's last price up to then."""
-    if unpriced and len(late := pd.concat(unpriced).astype({"ticker": "str"}).sort_values("date")):
-        days = prices.loc[prices["ticker"].isin(late["ticker"]), ["ticker", "date"]].astype({"ticker": "str"})
-        moved = pd.merge_asof(late, days.reset_index(names="row").sort_values("date"), on="date", by="ticker").dropna()
+    """Returns the prices with their further columns last, under their own headers.
+
+    A delisting return in `unpriced` moves to its ticker's last price up to then.
+    """
+    if any(len(rows) for rows in unpriced):
+        returns = pd.concat(unpriced).astype({"ticker": "str"}).sort_values("date")
+        days = prices.loc[prices["ticker"].isin(returns["ticker"]), ["ticker", "date"]].astype({"ticker": "str"})
+        days = days.reset_index(names="row").sort_values("date")
+        moved = pd.merge_asof(returns, days, on="date", by="ticker").dropna()
         prices.loc[moved["row"].astype(int), DELISTING] = moved["value"].to_numpy()
     further = [name for name in prices if name.startswith(PREFIX)]
     prices = prices[[*prices.columns.drop(further), *further]]

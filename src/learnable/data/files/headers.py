@@ -14,6 +14,7 @@ _WORD = re.compile(r"[^\W\d]")
 
 
 def filled(row: Sequence[str]) -> int:
+    """Returns how many cells are not empty."""
     return len(row) - row.count("")
 
 
@@ -31,13 +32,17 @@ def unnamed_keys(rows: list[list[str]], n: int) -> int:
 
 
 def header_row(rows: list[list[str]], score: Score) -> int:
-    """The best-scoring row among those about as wide as the data; titles are narrower."""
+    """Returns the position of the best-scoring row among those about as wide as the data. Titles are narrower."""
     unnamed = [unnamed_keys(rows, n) for n in range(len(rows))]
     widths = [filled(row) + extra for row, extra in zip(rows, unnamed, strict=True)]
     if not any(widths):
         raise UserError("the file is empty.")
     typical = median(width for width in widths if width)
     scores = [score(row) if _WORD.search("".join(row)) else 0 for row in rows]
-    return max(
-        range(len(rows)), key=lambda n: (widths[n] > typical / 2, scores[n], unnamed[n], widths[n] >= typical - 1)
-    )
+
+    def merit(n: int) -> tuple[bool, int, int, bool]:
+        is_no_title = widths[n] > typical / 2
+        is_full = widths[n] >= typical - 1
+        return is_no_title, scores[n], unnamed[n], is_full
+
+    return max(range(len(rows)), key=merit)

@@ -24,8 +24,8 @@ _NO, _YES = ("0", "false", "no"), ("1", "true", "yes")
 def held_out_rows(sheet: Sheet, notes: list[Note]) -> Sheet:
     """Returns the sheet less its flag, with just the rows of the last stage, such as `test` after `train`."""
     for n, name in enumerate(sheet.header):
-        first = [_stage(name, text) for text in distinct(sheet.body[n][:_MOST_WORDS])]
-        if not first or None in first:
+        first = distinct(sheet.body[n][:_MOST_WORDS])
+        if not first or any(_stage(name, text) is None for text in first):
             continue
         codes, texts = encoded(sheet.body[n])
         stages = [_stage(name, text) if text else -1 for text in texts]

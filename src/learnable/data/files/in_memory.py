@@ -1,6 +1,6 @@
 """Turns tables in memory, from pandas, Polars or Arrow, into a header and cells."""
 
-from typing import Any
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,17 @@ from learnable.data.files.dates import is_date
 _MANY_COLUMNS = 100
 
 
-def cells_of(table: Any) -> tuple[list[str], pa.Table]:
-    """Returns the header and the body. `table` is pandas', or has Arrow's stream interface as Polars' have."""
+class ArrowStream(Protocol):
+    """A table that Arrow can take, such as its own or Polars'."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
+Table: TypeAlias = pd.DataFrame | pd.Series | ArrowStream
+
+
+def cells_of(table: Table) -> tuple[list[str], pa.Table]:
+    """Returns the header and the body."""
     if isinstance(table, pd.DataFrame | pd.Series):
         return _of_pandas(table)
     try:
@@ -29,7 +38,7 @@ def cells_of(table: Any) -> tuple[list[str], pa.Table]:
 
 
 def _plain_type(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Polars holds text as views, which few of Arrow's functions take. Coded numbers and dates are spelled out."""
+    """Returns the cells in a type that Arrow's functions take: no views of text, and no coded numbers or dates."""
     kind = cells.type
     if pa.types.is_string_view(kind):
         return cells.cast(pa.large_string())
@@ -41,15 +50,23 @@ def _plain_type(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _of_pandas(frame: pd.DataFrame | pd.Series) -> tuple[list[str], pa.Table]:
+    """Returns the header and the body, which begin with the levels of an index that holds dates or tickers."""
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("close" if frame.name is None else frame.name)
     header, columns = _index_columns(frame.index)
-    header += [str(name if not isinstance(name, tuple) or name[1] else name[0]) for name in frame.columns]
+    header += [_header(label) for label in frame.columns]
     if all(dtype == np.float64 for dtype in frame.dtypes) and frame.shape[1] > _MANY_COLUMNS:
         columns += [pa.array(values, from_pandas=True) for values in frame.to_numpy().T]
     else:
         columns += [_array(cells) for _, cells in frame.items()]
     return header, table_of(columns)
+
+
+def _header(label: object) -> str:
+    """Returns a column's label as text. Under two levels, `reset_index` leaves the second one blank."""
+    if isinstance(label, tuple) and not label[1]:
+        return str(label[0])
+    return str(label)
 
 
 def _array(cells: pd.Series | pd.Index) -> pa.Array:
@@ -61,21 +78,23 @@ def _array(cells: pd.Series | pd.Index) -> pa.Array:
 
 
 def _of_categories(cells: pd.Categorical) -> pa.Array:
-    """Text stays coded, with its order. The bins of `pd.qcut` become their numbers, from 0."""
+    """Returns the cells, with text still coded and in its order. The bins of `pd.qcut` become their numbers, from 0."""
     if isinstance(cells.categories, pd.IntervalIndex):
         return pa.array(cells.codes, mask=cells.codes < 0)
     return _spelled_out(cells.codes, _array(cells.categories), cells.ordered)
 
 
 def _spelled_out(codes: np.ndarray, values: pa.Array, ordered: bool = False) -> pa.Array:
-    """Text keeps its codes, so that no string is made for each row."""
-    places = pa.array(codes, mask=codes < 0 if (codes < 0).any() else None)
+    """Returns the value of each code. Text keeps its codes, so that no string is made for each row."""
+    is_missing = codes < 0
+    places = pa.array(codes, mask=is_missing if is_missing.any() else None)
     if is_text(values.type):
         return pa.DictionaryArray.from_arrays(places, values, ordered=ordered)
     return values.take(places)
 
 
 def _index_columns(index: pd.Index) -> tuple[list[str], list[pa.Array]]:
+    """Returns the headers and cells of an index, or none if it only numbers the rows."""
     levels = list(index.levels) if isinstance(index, pd.MultiIndex) else [index]
     if not any(index.names) and all(level.dtype.kind in "iu" for level in levels):
         return [], []

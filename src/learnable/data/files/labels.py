@@ -1,8 +1,6 @@
 """Reads lists of tickers and sizes: plain ones, Nasdaq's, and iShares holdings."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,10 +14,11 @@ from learnable.data.files.layouts import unread_headers
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.periods import last_days
 from learnable.data.files.rows import Habits, days_of
-from learnable.data.files.sheets import Sheet, name_of, open_sheet, parts_of
+from learnable.data.files.sheets import Sheet, Source, name_of, open_sheet, parts_of
 from learnable.data.files.ticker_columns import has_repeats
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
 from learnable.data.files.vocabulary import (
+    ColumnMapping,
     Vocabulary,
     key_vocabulary,
     label_vocabulary,
@@ -37,20 +36,24 @@ JOINED_CLASSES = {
 
 
 def read_label_files(
-    source: Any,
-    columns: Mapping[str, str] | None = None,
+    source: Source,
+    columns: ColumnMapping | None = None,
     decimal: str | None = None,
     column: str | None = None,
     encoding: str | None = None,
     date_order: str | None = None,
     timezone: str | None = None,
 ) -> Loaded:
-    """One row for each ticker, with its `market_cap` or, given a `column`, that column's text as `label`.
+    """Returns a row for each ticker, with its `market_cap` or, given a `column`, that column's text as `label`.
 
     Where a ticker is listed under several dates, there is a `date` too, and a row for each ticker and date.
     """
-    vocabulary = label_vocabulary({**(columns or {}), **({"label": column} if column else {})})
-    frames, name = [], name_of(source)
+    mapping = dict(columns or {})
+    if column:
+        mapping["label"] = column
+    vocabulary = label_vocabulary(mapping)
+    name = name_of(source)
+    frames = []
     habits = Habits(date_order, decimal, timezone)
     date_headers: set[str] = set()
     unread: Counter[str] = Counter()
@@ -58,10 +61,12 @@ def read_label_files(
         with open_sheet(path, vocabulary.score, encoding) as sheet:
             sheet = with_date_parts_joined(with_merged_cells_filled(sheet))
             date = _date_column(sheet, vocabulary, columns or {}, habits)
-            date_headers |= {sheet.header[n] for n in date}
+            if date is not None:
+                date_headers.add(sheet.header[date])
             frames.append(_read_sheet(sheet, vocabulary, decimal, unread, date))
     rows = pd.concat(frames, ignore_index=True)
-    if rows.loc[rows["date"] != "", ["ticker", "date"]].drop_duplicates()["ticker"].duplicated().any():
+    dated = rows.loc[rows["date"] != "", ["ticker", "date"]].drop_duplicates()
+    if dated["ticker"].duplicated().any():
         cells = pa.table({"date": rows["date"]})[0]
         with blaming(file=name):
             days = last_days(cells)
@@ -70,11 +75,7 @@ def read_label_files(
     else:
         rows = rows.drop(columns="date")
     labels = rows.dropna().drop_duplicates().reset_index(drop=True)
-    clash = labels[labels.duplicated(list(labels.columns[:-1]), keep=False)].sort_values("ticker", kind="stable")
-    if len(clash):
-        (*day, ticker, first), (*_, second) = clash.head(2).to_numpy()
-        when = f" for {day[0]:%Y-%m-%d}" if day else ""
-        raise UserError(f"{ticker} is listed twice{when}, as {first} and as {second}.", "Keep one row.", file=name)
+    _require_one_label(labels, name)
     if labels.empty:
         raise UserError("no ticker has a label.", file=name)
     unlabelled = sorted(set(rows["ticker"]) - set(labels["ticker"]))
@@ -82,8 +83,21 @@ def read_label_files(
     return Loaded(labels, notes + unread_notes(unread))
 
 
-def _date_column(sheet: Sheet, vocabulary: Vocabulary, columns: Mapping[str, str], habits: Habits) -> list[int]:
-    """Returns the position of the day on which each label was known, or none."""
+def _require_one_label(labels: pd.DataFrame, file: str) -> None:
+    """Refuses a ticker that has two labels for one date. The label is the last column."""
+    *keys, label = labels.columns
+    clashes = labels[labels.duplicated(keys, keep=False)].sort_values("ticker", kind="stable")
+    if clashes.empty:
+        return
+    first = clashes.iloc[0]
+    second = clashes.iloc[1]
+    when = f" for {first['date']:%Y-%m-%d}" if "date" in keys else ""
+    problem = f"{first['ticker']} is listed twice{when}, as {first[label]} and as {second[label]}."
+    raise UserError(problem, "Keep one row.", file=file)
+
+
+def _date_column(sheet: Sheet, vocabulary: Vocabulary, columns: ColumnMapping, habits: Habits) -> int | None:
+    """Returns the position of the day on which each label was known, or None."""
     header, body = sheet.header, sheet.body
     if "label_date" in columns:
         keys = key_vocabulary({"date": columns["label_date"]})
@@ -96,17 +110,17 @@ def _date_column(sheet: Sheet, vocabulary: Vocabulary, columns: Mapping[str, str
         dating = choose_date(
             names, body, keys, habits, False, lambda name: Option("columns", {**columns, "label_date": name})
         )
-        return [dating.known] if dating and dating.known not in fields.values() else []
+        return dating.known if dating and dating.known not in fields.values() else None
     # In one day's list, other dates are facts about the companies. It may still be one of several dated files.
     named = [n for n, name in enumerate(header) if keys.field(name) == "date" or plain(name) in ("asof", "asofdate")]
-    return sorted(named, key=lambda n: keys.rank(header[n]))[:1]
+    return min(named, key=lambda n: keys.rank(header[n]), default=None)
 
 
 def _read_sheet(
-    sheet: Sheet, vocabulary: Vocabulary, decimal: str | None, unread: Counter[str], date: list[int]
+    sheet: Sheet, vocabulary: Vocabulary, decimal: str | None, unread: Counter[str], date: int | None
 ) -> pd.DataFrame:
-    """`date` is still text, since it matters only if the whole source lists a ticker under several."""
-    _, header, body, delimiter, _ = sheet
+    """Returns each row's date, ticker and label. The date stays text, since only some sources need it read."""
+    header, body = sheet.header, sheet.body
     vocabulary.require_mapped(header)
     fields = vocabulary.positions(header)
     wanted = "label" if "label" in fields else "market_cap"
@@ -115,7 +129,8 @@ def _read_sheet(
     read = {fields.get(field) for field in ("ticker", wanted, "asset_class")}
     unread.update(unread_headers(header, body, read))
     texts = {field: as_text(body[n]).to_pandas().str.strip() for field, n in fields.items()}
-    tickers, cells = texts["ticker"].map(ticker_of_cell).astype("str"), texts[wanted]
+    tickers = texts["ticker"].map(ticker_of_cell).astype("str")
+    cells = texts[wanted]
     keep = ~tickers.isin(["", "-", "--", "TOTAL", ticker_of_cell(header[fields["ticker"]])])
     # A footer is a sentence with no size.
     keep &= ~tickers.str.contains(" ") | cells.str.fullmatch(r"\D{0,4}\d.*")
@@ -123,12 +138,12 @@ def _read_sheet(
     if holdings:
         keep &= texts["asset_class"].str.lower().isin(["equity", "aktien"])
         tickers = tickers.replace(JOINED_CLASSES)
-    keys = {"date": as_text(body[date[0]]).to_pandas()[keep] if date else "", "ticker": tickers[keep]}
+    keys = {"date": "" if date is None else as_text(body[date]).to_pandas()[keep], "ticker": tickers[keep]}
     if wanted == "label":
         text = cells[keep]
         return pd.DataFrame({**keys, "label": text.mask(text.str.lower().isin(["", "-", "n/a", "#n/a"]))})
     sizes = body[fields["market_cap"]].filter(keep.to_numpy(bool))
-    caps = to_numbers(sizes, decimal_mark([sizes], decimal, delimiter), header[fields["market_cap"]])
+    caps = to_numbers(sizes, decimal_mark([sizes], decimal, sheet.delimiter), header[fields["market_cap"]])
     table = pd.DataFrame({**keys, "market_cap": np.where((caps > 0) & np.isfinite(caps), caps, np.nan)})
     # A fund may hold one company in several lots.
     return table.drop_duplicates().groupby(["date", "ticker"], as_index=False).sum(min_count=1) if holdings else table

@@ -31,11 +31,14 @@ _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
 _INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "vo": "volume", "t": "timestamp"}
 _MOST_BAR_COLUMNS = 20
 _ADJUSTED_CLOSE = "^(?!.*(unadj|open|high|low|vol|factor)).*(adj.*(clos|pric|last)|(clos|pric).*adj)"
+_SYMBOL = re.compile(r"\^?([A-Z0-9]{1,6}|[A-Z&]{1,15}(?=\.)|[A-Z]{1,6}\d{1,8}|[a-z0-9]{1,5})([-./=][A-Za-z]{1,4}){0,2}")
 _FRED_DATES = ("observation_date", "DATE")
 _CLOSES = {"close", "adj_close"}
 
 
 class Layout(NamedTuple):
+    """A table, and the positions of the columns that are read."""
+
     header: list[str]
     body: pa.Table
     date: int
@@ -47,6 +50,10 @@ class Layout(NamedTuple):
     about: int | None = None
     # What was concluded from the values, in words.
     reading: str = ""
+
+    def positions_of(self, wanted: Collection[str]) -> list[int]:
+        """Returns the columns of these fields, for every ticker."""
+        return [n for fields in self.series.values() for field, n in fields.items() if field in wanted]
 
     @property
     def unread(self) -> list[str]:
@@ -75,10 +82,11 @@ def is_row_number(header: Sequence[str], body: pa.Table, n: int) -> bool:
 
 
 def with_header(sheet: Sheet) -> Sheet:
-    """The sheet, if it has a header and rows. MetaTrader 4 writes no header."""
+    """Returns the sheet, tidied, and refuses one with no header or no rows. MetaTrader 4's is given its header."""
     header, body = sheet.header, sheet.body
     if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
-        header, body = _METATRADER_4, pa.concat_tables([table_of_rows([header], len(header)), body])
+        body = pa.concat_tables([table_of_rows([header], len(header)), body])
+        header = _METATRADER_4
     if not len(body):
         raise UserError("the file has a header but no rows.")
     if any(map(is_date, header[:1])):
@@ -87,22 +95,25 @@ def with_header(sheet: Sheet) -> Sheet:
 
 
 def two_level_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout | None:
-    """yfinance writes fields and tickers as two header rows, in either order, or as a frame's two column levels."""
+    """Returns the layout of yfinance's two header rows, in either order, or of a frame's two column levels."""
     header, body = sheet.header, sheet.body
     for tickers, rest in ((row_text(body, 0), body[1:]), (sheet.above, body)):
-        if _is_ticker_row(tickers, header) and (named := _by_ticker(header, tickers, vocabulary)):
-            return Layout(header, rest, 0, named)
-    if vocabulary.field(header[0]) == "date" and all(name.startswith("('") for name in header[1:]):
-        return Layout(header, body, 0, named) if (named := _flattened(header, vocabulary)) else None
+        if _is_ticker_row(tickers, header) and (series := _by_ticker(header, tickers, vocabulary)):
+            return Layout(header, rest, 0, series)
+    has_two_levels = vocabulary.field(header[0]) == "date" and all(name.startswith("('") for name in header[1:])
+    if has_two_levels and (series := _flattened(header, vocabulary)):
+        return Layout(header, body, 0, series)
     return None
 
 
 def _flattened(header: list[str], vocabulary: Vocabulary) -> dict[str | None, dict[str, int]]:
+    """Returns each ticker's columns, where every header names a field and a ticker."""
     names, symbols = zip(*(_split(name, vocabulary) for name in header), strict=True)
     return _by_ticker(names, symbols, vocabulary)
 
 
 def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
+    """Returns the layout of a sheet of prices: with two header rows, wide, or long."""
     sheet = with_header(sheet)
     body = sheet.body
     header = _spelled_out(sheet.header, body)
@@ -110,7 +121,11 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
         return layout
     if wide := _wide_layout(header, body, vocabulary):
         return wide
+    return _long_layout(header, body, vocabulary)
 
+
+def _long_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> Layout:
+    """Returns the layout of a table with a column for each field, or for each field and ticker."""
     if differing := differing_dates(header, body, vocabulary):
         raise _which_day_of_prices(header, differing, vocabulary)
     fields = vocabulary.positions(header)
@@ -121,7 +136,10 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout:
     if not _CLOSES & set(fields):
         series = _flattened(header, vocabulary)
     if date is None or not series:
-        raise missing_columns(header, body, vocabulary, ["date"] * (date is None) + ["close"] * (not series), date)
+        lacking = ["date"] if date is None else []
+        if not series:
+            lacking.append("close")
+        raise missing_columns(header, body, vocabulary, lacking, date)
     unclaimed = [name for name in header if re.search(_ADJUSTED_CLOSE, plain(name)) and not vocabulary.field(name)]
     if "close" in fields and "adj_close" not in fields and unclaimed:
         raise UserError(
@@ -158,7 +176,7 @@ def _which_day_of_prices(header: list[str], columns: list[int], vocabulary: Voca
 
 
 def _with_its_ticker(layout: Layout, vocabulary: Vocabulary) -> Layout:
-    """Where dates repeat under no known header, the one column of words that tells the rows apart is the ticker."""
+    """Returns the layout with its ticker. Where no header names one, it is the column that tells rows apart."""
     header, body = layout.header, layout.body
     taken = {layout.date, layout.ticker, layout.time, *layout.series[None].values()}
     spare = [n for n in range(len(header)) if n not in taken]
@@ -177,6 +195,7 @@ def _with_its_ticker(layout: Layout, vocabulary: Vocabulary) -> Layout:
 
 
 def _value_columns(header: list[str], fields: dict[str, int]) -> dict[str, int]:
+    """Returns the column of each price, of the volume, and of whatever an adjusted close can be derived from."""
     columns = {field: fields[field] for field in VALUE_FIELDS if field in fields}
     # Of `Volume BTC` and `Volume USDT`, the first counts what is traded.
     in_units = [n for n, name in enumerate(header) if re.fullmatch(r"[Vv]olume[ _(]+[A-Z]{3,5}\)?", name)]
@@ -193,6 +212,7 @@ def _value_columns(header: list[str], fields: dict[str, int]) -> dict[str, int]:
 
 
 def _is_ticker_row(row: list[str], header: list[str]) -> bool:
+    """Returns whether the row names the ticker of each of the header's fields."""
     if len(row) != len(header) or plain(row[0]) not in _TICKER_ROW:
         return False
     named = [cell for cell, above in zip(row[1:], header[1:], strict=True) if above]
@@ -202,12 +222,14 @@ def _is_ticker_row(row: list[str], header: list[str]) -> bool:
 def _by_ticker(
     names: Sequence[str], tickers: Sequence[str], vocabulary: Vocabulary
 ) -> dict[str | None, dict[str, int]]:
-    """A workbook merges repeated header cells, so a blank one repeats the one to its left."""
+    """Returns each ticker's column for each field, for the tickers that have a close."""
     columns: dict[str | None, dict[int, str]] = defaultdict(dict)
     name = ticker = ""
     for position in range(1, len(names)):
         if names[position] or tickers[position]:
-            name, ticker = names[position] or name, tickers[position] or ticker
+            # A workbook merges repeated header cells, so a blank one repeats the one to its left.
+            name = names[position] or name
+            ticker = tickers[position] or ticker
             columns[ticker][position] = name
     series: dict[str | None, dict[str, int]] = {}
     for key, own in columns.items():
@@ -218,7 +240,7 @@ def _by_ticker(
 
 
 def _split(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
-    """A flattened header as (field, ticker): `('Close', 'SPY')`, `Close_SPY` or `SPY.Close`."""
+    """Returns the field and the ticker in the likes of `('Close', 'SPY')`, `Close_SPY` or `SPY.Close`."""
     text = re.sub(r"""^\(['"](.*)['"], ['"](.*)['"]\)$""", r"\1_\2", name)
     cuts = [(text[: m.start()], text[m.end() :]) for m in re.finditer(r"[_. ]", text)]
     # Two column levels leave no doubt where the ticker is, so it may be any name: RELIANCE.NS is no short symbol.
@@ -233,11 +255,7 @@ def _split(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
 
 
 def _is_symbol(text: str) -> bool:
-    return bool(
-        re.fullmatch(
-            r"\^?([A-Z0-9]{1,6}|[A-Z&]{1,15}(?=\.)|[A-Z]{1,6}\d{1,8}|[a-z0-9]{1,5})([-./=][A-Za-z]{1,4}){0,2}", text
-        )
-    )
+    return bool(_SYMBOL.fullmatch(text))
 
 
 def _holds_a_price(cells: Cells) -> bool:
@@ -247,7 +265,7 @@ def _holds_a_price(cells: Cells) -> bool:
 
 
 def _wide_layout(header: list[str], body: pa.Table, vocabulary: Vocabulary) -> Layout | None:
-    """A date, and a column of closes for each ticker. LOW, OPEN and DATA are tickers as well as fields."""
+    """Returns the layout of a date and a column of closes for each ticker, or None. LOW and OPEN are tickers too."""
     dates = [n for n, name in enumerate(header) if vocabulary.field(name) in ("date", "time")]
     unnamed = plain(header[0]) in (*_TICKER_ROW, "index") and "date" not in map(plain, header)
     date = 0 if unnamed else next(iter(dates), None)

@@ -70,10 +70,15 @@ def refuse_unread_dates(header: list[str], spare: pd.DataFrame, vocabulary: Voca
 
 
 def find_bounds(header: list[str], days: pd.DataFrame, recurs: bool, vocabulary: Vocabulary) -> Bounds:
-    """`days` has the columns of dates, by position. `recurs` says that the rows are lists or changes, not spells."""
+    """Returns the role of each column of dates, and asks where that is in doubt.
+
+    `days` has those columns, by position. `recurs` says that the rows are lists or changes, not spells.
+    """
     mapped = {field: n for n in days for field in Bounds._fields if vocabulary.is_mapped(header[n], field)}
-    if "date" in mapped or len(mapped) == 2:
-        return Bounds(date=mapped["date"]) if "date" in mapped else Bounds(**mapped)
+    if "date" in mapped:
+        return Bounds(date=mapped["date"])
+    if len(mapped) == 2:
+        return Bounds(**mapped)
     if days.columns.empty:
         return Bounds()
     roles = {n: role_of(header[n], vocabulary) for n in days}
@@ -86,7 +91,7 @@ def find_bounds(header: list[str], days: pd.DataFrame, recurs: bool, vocabulary:
         return Bounds(start, end)
     if start is not None and not recurs:
         # A date that comes before the start, such as a company's founding, cannot be the end.
-        later = [n for n in unknown if (days[n] < days[start]).mean() < 0.5 and days[n].nunique() > _one_day(days[n])]
+        later = [n for n in unknown if (days[n] < days[start]).mean() < 0.5 and _may_be_ends(days[n])]
         if not later:
             return Bounds(start)
         if len(later) == 1 and _are_spells(days[start], days[later[0]]):
@@ -102,9 +107,11 @@ def find_bounds(header: list[str], days: pd.DataFrame, recurs: bool, vocabulary:
     raise _which_bounds(header, days, recurs, vocabulary)
 
 
-def _one_day(days: pd.Series) -> int:
-    """Returns 1 if a single day in the column would be that of a download, which it is if no cell is blank."""
-    return int(days.notna().all())
+def _may_be_ends(days: pd.Series) -> bool:
+    """Returns False for a blank column, and for one day in every row, which is that of a download."""
+    if days.notna().all():
+        return days.nunique() > 1
+    return days.nunique() > 0
 
 
 def role_of(name: str, vocabulary: Vocabulary) -> str:
@@ -115,7 +122,9 @@ def role_of(name: str, vocabulary: Vocabulary) -> str:
     if _NO_BOUND.search(words):
         return "other"
     # `effective_to` and `index_in_until` end a spell.
-    return "end" if _END.search(words) else "start" if _START.search(words) else ""
+    if _END.search(words):
+        return "end"
+    return "start" if _START.search(words) else ""
 
 
 def _best(role: str, header: list[str], roles: dict[int, str], vocabulary: Vocabulary) -> int | None:
@@ -132,6 +141,7 @@ def _best(role: str, header: list[str], roles: dict[int, str], vocabulary: Vocab
 def _of_one_column(
     header: list[str], days: pd.DataFrame, roles: dict[int, str], recurs: bool, vocabulary: Vocabulary
 ) -> Bounds:
+    """Returns the role of a table's only column of dates."""
     ((n, role),) = roles.items()
     is_one_list = days[n].nunique() == 1 and role == "date"
     if role in ("date", "", "start") and (recurs or is_one_list):
@@ -153,13 +163,14 @@ def _of_one_column(
 
 
 def _are_spells(starts: pd.Series, ends: pd.Series) -> bool:
+    """Returns whether no end precedes its start, and spells are open or last as memberships do."""
     lengths = (ends - starts).dropna()
     is_open = ends.isna().any() and starts.notna().sum() > ends.notna().sum()
     return bool((lengths >= pd.Timedelta(0)).all() and (is_open or lengths.median() >= _SHORTEST_USUAL_SPELL))
 
 
 def _day_of_list(days: pd.DataFrame, roles: dict[int, str]) -> int | None:
-    """Of a change's announcement and its taking effect, the later counts."""
+    """Returns the column of the latest dates, as of a change's taking effect after its announcement."""
     candidates = [n for n in days if roles[n] in ("date", "start")]
     for n in candidates:
         if days[n].notna().all() and not any((days[other] > days[n]).any() for other in days):

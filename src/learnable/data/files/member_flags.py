@@ -49,7 +49,10 @@ class Flags(NamedTuple):
 def find_flags(
     header: list[str], texts: pd.DataFrame, tickers: pd.Series, is_open: pd.Series | None, vocabulary: Vocabulary
 ) -> Flags | None:
-    """`texts` has the spare columns, by position. In a table of spells, `is_open` says which have no end."""
+    """Returns the column that says who is in, or None if every row counts.
+
+    `texts` has the spare columns, by position. In a table of spells, `is_open` says which have no end.
+    """
     for n in texts:
         if vocabulary.is_mapped(header[n], "member"):
             return _as_mapped(n, header[n], texts[n])
@@ -92,7 +95,7 @@ def _meanings(texts: pd.Series, *sides: re.Pattern[str]) -> pd.Series | None:
 
 
 def _by_its_words(n: int, texts: pd.Series) -> Flags | None:
-    """Words such as `add` and `out` need no header to explain them."""
+    """Returns the flags of words such as `add` and `out`, which need no header to explain them."""
     is_in = _meanings(texts, ADDED, _STAYS, REMOVED)
     # A lone letter may be a share class, and a lone dash a blank.
     if is_in is not None and (is_in.nunique() == 2 or texts.str.len().min() > 1):
@@ -105,6 +108,7 @@ def _by_its_words(n: int, texts: pd.Series) -> Flags | None:
 
 
 def _as_mapped(n: int, name: str, texts: pd.Series) -> Flags:
+    """Returns the flags of the column that the user has named."""
     if flags := _by_its_words(n, texts):
         return flags
     if (is_in := yes_or_no(texts)) is not None:
@@ -142,10 +146,10 @@ def _of_column(
         return None
     elif is_named and (weights := amounts(texts, name)) is not None:
         return Flags(n, weights != 0)
-    elif not (is_named and 1 < texts.nunique() <= _FEW_WORDS) and not _may_say_who_is_in(
-        texts, tickers, is_open is not None
-    ):
-        return None
+    else:
+        has_a_few_words = is_named and 1 < texts.nunique() <= _FEW_WORDS
+        if not has_a_few_words and not _may_say_who_is_in(texts, tickers, has_spells=is_open is not None):
+            return None
     raise _does_it_count(n, name, texts, vocabulary)
 
 

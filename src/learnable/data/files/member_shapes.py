@@ -25,7 +25,7 @@ def is_day_or_period(text: str) -> bool:
 
 
 def with_names(sheet: Sheet, has_header: bool) -> Sheet:
-    """Where no header is known, the first row may be data."""
+    """Returns a sheet whose header is not known, with names for its columns if its first row is data."""
     header, body = sheet.header, sheet.body
     # A year alone in the first row is more likely a stock code.
     dated = [is_day_or_period(cell) and (len(header) == 2 or not is_year(cell)) for cell in header]
@@ -46,7 +46,7 @@ def with_names(sheet: Sheet, has_header: bool) -> Sheet:
 
 
 def with_a_row_for_each_ticker(sheet: Sheet, vocabulary: Vocabulary) -> Sheet:
-    """Stacks the layouts that spread tickers or dates over several columns."""
+    """Returns the sheet stacked, if it spreads tickers or dates over several columns."""
     header, body = sheet.header, sheet.body
     columns = [n for n in range(len(header)) if not is_row_number(header, body, n)]
     dated_headers = [n for n in columns if is_day_or_period(header[n])]
@@ -65,7 +65,7 @@ def with_a_row_for_each_ticker(sheet: Sheet, vocabulary: Vocabulary) -> Sheet:
 
 
 def _are_tickers_flags(sheet: Sheet, columns: list[int]) -> bool:
-    """A long table with numbers for tickers looks much the same, but has few columns, with words for headers."""
+    """Returns whether each column is a ticker's flags. A long table of numbers has few, with words for headers."""
     words = sum(bool(_WORD_AS_HEADER.search(sheet.header[n])) for n in columns)
     is_wide = len(columns) > _MOST_LONG_COLUMNS or (len(columns) > 2 and words < len(columns) / 2)
     return is_wide and _hold_flags(sheet.body, columns)
@@ -87,7 +87,7 @@ def _stacked(
 
 
 def _of_two_lists(sheet: Sheet, dates: list[int], others: list[int], vocabulary: Vocabulary) -> Sheet:
-    """A column of the tickers added on each date, and one of those removed, become one column of changes."""
+    """Returns the sheet with one column of changes, if it has one of tickers added and one of tickers removed."""
     header = sheet.header
     lists = []
     words = {n: [word for word in words_of(header[n]).split() if len(word) > 1] for n in others}
@@ -96,7 +96,8 @@ def _of_two_lists(sheet: Sheet, dates: list[int], others: list[int], vocabulary:
         found = [n for n in found if not _hold_flags(sheet.body, [n])]
         # Beside each list of tickers there may be one of names.
         found = [n for n in found if not {"name", "names", "security", "company"} & set(words[n])]
-        lists += found if len(found) == 1 else []
+        if len(found) == 1:
+            lists.append(found[0])
     if len(lists) != 2 or not dates or "ticker" in vocabulary.mapping:
         return sheet
     rest = [n for n in range(len(header)) if n not in lists]
@@ -105,6 +106,6 @@ def _of_two_lists(sheet: Sheet, dates: list[int], others: list[int], vocabulary:
 
 
 def _with_tickers_only(stacked: Sheet) -> Sheet:
-    """Lists differ in length, which leaves blanks in the last column."""
+    """Returns the rows that have a ticker in the last column, where lists of different lengths leave blanks."""
     has_ticker = [bool(text.strip("-[] ")) for text in stacked.body.columns[-1].to_pylist()]
     return stacked._replace(body=stacked.body.filter(has_ticker))

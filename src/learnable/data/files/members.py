@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 import pyarrow as pa
@@ -30,11 +29,11 @@ from learnable.data.files.member_flags import Flags, find_flags, yes_or_no
 from learnable.data.files.member_shapes import with_a_row_for_each_ticker, with_names
 from learnable.data.files.periods import read_period
 from learnable.data.files.rows import Habits
-from learnable.data.files.sheets import Sheet, has_column_names, name_of, open_sheet, parts_of
+from learnable.data.files.sheets import Sheet, Source, has_column_names, name_of, open_sheet, parts_of
 from learnable.data.files.spells import look_like_changes, spells_of_changes, spells_of_lists
 from learnable.data.files.ticker_columns import IDENTIFIER, choose_ticker, has_repeats, holds_numbers_only
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
-from learnable.data.files.vocabulary import Vocabulary, member_vocabulary, ticker_of_cell, unread_notes
+from learnable.data.files.vocabulary import ColumnMapping, Vocabulary, member_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import Note, settled
 
 _SYMBOL = r"[\w.^=/&-]{1,20}( [\w.]{1,3}){0,2}"
@@ -46,8 +45,8 @@ _SERIALS = range(25_000, 55_000)
 
 
 def read_members(
-    source: Any,
-    columns: Mapping[str, Any] | None = None,
+    source: Source,
+    columns: ColumnMapping | None = None,
     date_order: str | None = None,
     decimal: str | None = None,
     timezone: str | None = None,
@@ -60,7 +59,8 @@ def read_members(
     `tickers` are those of the prices. What there is to say of the columns is added to `notes`.
     """
     reader = _Reader(member_vocabulary(columns or {}), Habits(date_order, decimal, timezone), set(tickers))
-    frames, stems = [], []
+    frames = []
+    stems = []
     for part in parts_of(source):
         with open_sheet(part, reader.score, encoding) as sheet:
             if not reader.score(sheet.header):
@@ -75,6 +75,8 @@ def read_members(
 
 
 class _Reader:
+    """Reads the rows of one source, and keeps what there is to say of its columns."""
+
     def __init__(self, vocabulary: Vocabulary, habits: Habits, tickers: set[str]) -> None:
         self._vocabulary = vocabulary
         self._habits = habits
@@ -121,13 +123,17 @@ class _Reader:
                 rows["end"] = whole
                 self.notes.append(settled("the month or year in which a spell ends counts in full"))
         self._note_roles(header, roles, flags, texts)
-        self.unread.update(unread_headers(header, body, {ticker, *roles.values(), flags and flags.column}))
+        read = {ticker, *roles.values()}
+        if flags:
+            read.add(flags.column)
+        self.unread.update(unread_headers(header, body, read))
         return rows.explode("ticker").dropna(subset="ticker")
 
     def _date_columns(self, sheet: Sheet, ticker: int, spare: list[int]) -> list[int]:
-        """To miss one would make every ticker a member throughout, so any column that may be of dates counts."""
+        """Returns any column that may be of dates, since to miss one would make every ticker a member throughout."""
         header, body, vocabulary = sheet.header, sheet.body, self._vocabulary
-        bounding, others = [], []
+        bounding = []
+        others = []
         for n in spare:
             role = role_of(header[n], vocabulary)
             is_blank = all(re.fullmatch(OPEN_END, text) for text in first_texts(body[n]))
@@ -135,7 +141,8 @@ class _Reader:
                 bounding.append(n)
             elif role == "other":
                 is_of_lists = holds_periods(body[n], True) and has_repeats(body[ticker])
-                others += [n] if is_of_lists or holds_days(body[n], False) else []
+                if is_of_lists or holds_days(body[n], False):
+                    others.append(n)
             elif vocabulary.field(header[n]) == "ticker" or IDENTIFIER.fullmatch(header[n]):
                 continue
             elif holds_days(body[n], bool(role) or _may_be_serials(body[n])) or holds_periods(body[n], True):
@@ -258,6 +265,7 @@ def _texts(cells: Cells) -> pd.Series:
 
 
 def _without_footers(texts: pd.DataFrame, header: list[str], ticker: int, dates: list[int]) -> pd.DataFrame:
+    """Returns the rows that name a ticker, less totals, repeated headers and footers."""
     if any(map(is_date, texts.loc[texts[ticker] == "", dates].to_numpy().ravel())):
         raise UserError("a row has a date but no ticker.", "Fill it in; the ticker NA may have been taken for a blank.")
     texts = texts[~texts[ticker].isin(["", header[ticker], "Total", "TOTAL"])]
@@ -269,7 +277,7 @@ def _without_footers(texts: pd.DataFrame, header: list[str], ticker: int, dates:
 
 
 def _tickers(cell: str) -> list[str]:
-    """One ticker, or a list as Python prints it or as commas join it."""
+    """Returns a cell's tickers: one, or a list as Python prints it or as commas join it."""
     parts = (part.strip("[]{}()'\"* ") for part in re.split(r"[,;|]|'\s+'", cell))
     tickers = [ticker_of_cell(part) for part in parts if part.strip("-")]
     for ticker in tickers:

@@ -22,30 +22,39 @@ _FIRST_LOOK = 8
 
 
 def _pattern(mark: str) -> str:
-    point, group = re.escape(mark), r"\." if mark == "," else ","
+    """Returns the pattern of a number with this decimal mark."""
+    point = re.escape(mark)
+    group = r"\." if mark == "," else ","
     whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}"
     return rf"[-+]?(({whole})({point}\d*)?|{point}\d+)([eE][-+]?\d+)?"
 
 
 def _bare(cells: pd.Series) -> pd.Series:
+    """Returns the cells without currencies or spaces, and with a plain minus for an accountant's brackets."""
     text = cells.astype("str").fillna("").str.replace(_DECORATION, "", regex=True).str.replace("\u2212", "-")
     return text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
 
 
+def _digits(text: str) -> str:
+    """Returns a number's text without its currency, brackets or multiple."""
+    return re.sub(_SUFFIX, "", re.sub(_DECORATION, "", text).strip("()\u2212"))
+
+
 def _marked_values(columns: Sequence[Cells]) -> Iterator[str]:
-    """The digits of values that hold a point or a comma. The first few nearly always suffice."""
+    """Yields the digits of values that hold a point or a comma. The first few nearly always suffice."""
     for cells in [*(column[:_FIRST_LOOK] for column in columns[:1]), *columns]:
         marked = cells if len(cells) <= _FIRST_LOOK else pc.unique(cells.filter(matches(cells, "[.,]")))
         for text in filter(None, marked.to_pylist()):
             if "." in text or "," in text:
-                yield re.sub(_SUFFIX, "", re.sub(_DECORATION, "", text).strip("()\u2212"))
+                yield _digits(text)
 
 
 def decimal_mark(columns: Sequence[Cells], fallback: str | None, delimiter: str | None) -> str:
-    """One mark for all the columns. The first value that fits only one reading settles it."""
+    """Returns one mark for all the columns. The first value that fits only one reading settles it."""
     doubtful = None
     for text in _marked_values([cells for cells in columns if not is_typed(cells)]):
-        as_point, as_comma = (bool(re.fullmatch(_pattern(mark), text)) for mark in ".,")
+        as_point = bool(re.fullmatch(_pattern("."), text))
+        as_comma = bool(re.fullmatch(_pattern(","), text))
         if as_point != as_comma and not re.fullmatch(_SCIENTIFIC, text):
             return "." if as_point else ","
         # Where commas part the fields, a bare point is a decimal point.
@@ -64,12 +73,12 @@ def decimal_mark(columns: Sequence[Cells], fallback: str | None, delimiter: str 
 
 
 def looks_numeric(cells: Cells) -> bool:
-    """Whether most of the first values are numbers. It spares a column of text the full reading."""
+    """Returns whether most of the first values are numbers. It spares a column of text the full reading."""
     if is_typed(cells):
         return not pa.types.is_temporal(cells.type) and cells.null_count < len(cells)
     texts = first_values(cells)
-    bare = (re.sub(_SUFFIX, "", re.sub(_DECORATION, "", text).strip("()\u2212")) for text in texts)
-    return sum(bool(re.fullmatch(f"{_pattern('.')}|{_pattern(',')}|-?inf", text)) for text in bare) > len(texts) / 2
+    number = f"{_pattern('.')}|{_pattern(',')}|-?inf"
+    return sum(bool(re.fullmatch(number, _digits(text))) for text in texts) > len(texts) / 2
 
 
 def first_values(cells: Cells) -> list[str]:
@@ -89,7 +98,7 @@ def _not_blank(cells: Cells) -> list[str]:
 
 
 def to_numbers(cells: Cells, mark: str, header: str) -> np.ndarray:
-    """Blank cells become NaN. Anything else that is no number is an error."""
+    """Returns the cells' numbers, with NaN for a blank. Anything else that is no number is an error."""
     if pa.types.is_float64(cells.type) and cells.num_chunks == 1:
         return cells.chunk(0).to_numpy(zero_copy_only=False)
     if mark == "." or is_typed(cells):
@@ -102,6 +111,7 @@ def to_numbers(cells: Cells, mark: str, header: str) -> np.ndarray:
 
 
 def _from_decorated(cells: pd.Series, mark: str, header: str) -> pd.Series:
+    """Returns the numbers of text that may have currencies, thousands separators and multiples."""
     bare = _bare(cells)
     bare = bare[~bare.str.fullmatch(_BLANK)]
     digits = bare.str.replace(_SUFFIX, "", regex=True)
@@ -122,5 +132,5 @@ def _from_decorated(cells: pd.Series, mark: str, header: str) -> pd.Series:
 
 
 def _cast(text: pd.Series) -> pd.Series:
-    """Arrow rounds correctly, so the same digits always give the same float."""
+    """Returns the floats. Arrow rounds correctly, so the same digits always give the same float."""
     return pd.Series(pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False), text.index, copy=True)

@@ -13,7 +13,7 @@ MAX_ROWS = 200_000_000
 
 
 def find_files(source: str) -> list[Path]:
-    """A file, the data files under a folder, or those that match a glob, in a fixed order."""
+    """Returns a file, the data files under a folder, or those that match a glob, in a fixed order."""
     path = Path(source).expanduser()
     files = [path] if path.is_file() else _matching(path)
     if not files and path.is_dir():
@@ -30,7 +30,7 @@ def find_files(source: str) -> list[Path]:
 
 
 def _matching(path: Path) -> list[Path]:
-    """The data files of a folder or glob. If there are only files of formats that are not read, those are refused."""
+    """Returns the data files of a folder or glob. If it has only formats that are not read, those are refused."""
     if path.is_dir():
         pattern = f"{glob.escape(str(path))}/**"
         named = path
@@ -47,7 +47,7 @@ def _matching(path: Path) -> list[Path]:
 
 
 def _without_our_own(files: list[Path], named: Path) -> list[Path]:
-    """Leaves out what runs write, here or in another project under the folder that the source names."""
+    """Returns the files less what runs write, here or in another project under the folder that the source names."""
     ours = {Path(name).resolve() for name in ("results", "snapshots")}
 
     @cache

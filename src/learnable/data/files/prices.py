@@ -1,8 +1,8 @@
 """Reads a file, folder or glob of prices into one long table."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from learnable.core.errors import UserError
 from learnable.core.tickers import ticker_of_file
+from learnable.data.arrays import look_up
 from learnable.data.files.adjustments import ADJUSTMENTS, read_adjustment, with_adjustments
-from learnable.data.files.cells import matches
+from learnable.data.files.cells import Cells, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
 from learnable.data.files.further import DELISTING, PREFIX, further_columns, take_delisting_rows, with_further
@@ -19,10 +20,11 @@ from learnable.data.files.layouts import Layout, find_layout
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.periods import last_days
 from learnable.data.files.rows import Habits, data_rows, ticker_codes
-from learnable.data.files.sheets import UNNAMED, Frame, name_of, open_sheet, parts_of, require_size
+from learnable.data.files.sheets import UNNAMED, File, Frame, Source, name_of, open_sheet, parts_of, require_size
 from learnable.data.files.spacing import live_quotes, require_daily
 from learnable.data.files.vocabulary import (
     CRSP_PRICES,
+    ColumnMapping,
     Vocabulary,
     plain,
     price_vocabulary,
@@ -31,74 +33,192 @@ from learnable.data.files.vocabulary import (
 )
 from learnable.data.frames import PRICE_FIELDS, VALUE_FIELDS, Loaded, Note, count_by_ticker, settled
 
+_CLOSES = ("close", "adj_close")
+
 
 class Bars(NamedTuple):
-    """`columns` hold the date, the values, and each row's place in `tickers`."""
+    """Some rows of prices: those of a long table, or of one ticker in a wide one."""
 
     tickers: list[str]
+    # Each row's position in `tickers`.
+    codes: np.ndarray
+    # The date and the values.
     columns: dict[str, np.ndarray]
+
+    def take(self, is_kept: np.ndarray) -> "Bars":
+        """Returns the rows that a mask picks."""
+        if is_kept.all():
+            return self
+        columns = {field: values[is_kept] for field, values in self.columns.items()}
+        return Bars(self.tickers, self.codes[is_kept], columns)
+
+    def has_a_close(self) -> np.ndarray:
+        """Returns whether each row has a close, raw or adjusted."""
+        has_one = np.zeros(len(self.codes), bool)
+        for field in self.columns.keys() & _CLOSES:
+            has_one |= ~np.isnan(self.columns[field])
+        return has_one
+
+    def keys(self) -> pd.DataFrame:
+        """Returns each row's ticker and date."""
+        dates = self.columns["date"].view("datetime64[ms]")
+        return pd.DataFrame({"ticker": np.array(self.tickers)[self.codes], "date": dates})
 
 
 def read_price_files(
-    source: Any,
-    columns: Mapping[str, str] | None = None,
+    source: Source,
+    columns: ColumnMapping | None = None,
     date_order: str | None = None,
     decimal: str | None = None,
     timezone: str | None = None,
     encoding: str | None = None,
 ) -> Loaded:
-    vocabulary = price_vocabulary(columns or {})
-    habits = Habits(date_order, decimal, timezone)
-    pieces, rows = [], 0
-    notes: list[Note] = []
-    kinds: dict[str, tuple[bool, object]] = {}
-    headers: dict[str, None] = {}
-    unread: Counter[str] = Counter()
-    unpriced: list[pd.DataFrame] = []
-    for path in parts_of(source):
-        if isinstance(path, Frame) and isinstance(path.table, pd.Series):
-            path = _as_closes(path, vocabulary)
-        with open_sheet(path, vocabulary.score, encoding) as sheet:
-            layout = find_layout(sheet, vocabulary)
-            if layout.reading and settled(layout.reading) not in notes:
-                notes.append(settled(layout.reading))
-            left = layout.unread
-            for bars in _read_bars(layout, sheet.delimiter, ticker_of_file(path.stem), habits, notes, left, unpriced):
-                require_size(rows := rows + len(bars.columns["date"]))
-                _require_one_kind(bars, path, kinds)
-                pieces.append(_with_both_closes(bars))
-        headers |= dict.fromkeys(layout.header)
-        unread.update(left)
-    # A mapping may be meant for only some of a folder's files.
-    vocabulary.require_mapped(list(headers))
-    if not rows:
-        raise UserError("no row has a price.", file=str(name_of(source)))
-    # A workbook or Parquet file is as large as its table, which is no longer needed.
-    del sheet, layout, bars
-    prices, adjusted = with_adjustments(_joined(pieces))
-    return Loaded(with_further(prices, unpriced), notes + adjusted + unread_notes(unread))
+    """Returns `date`, `ticker`, the fields that the source holds and its further columns, in the source's order."""
+    reader = _Reader(price_vocabulary(columns or {}), Habits(date_order, decimal, timezone))
+    for part in parts_of(source):
+        reader.read(part, encoding)
+    # Arrow would keep the memory of the cells, which is as large as the table.
+    pa.default_memory_pool().release_unused()
+    return reader.prices(name_of(source))
 
 
-def _as_closes(part: Frame, vocabulary: Vocabulary) -> Frame:
-    """In a dict by ticker, a Series holds that ticker's closes, unless it is named as another field."""
-    is_a_field = vocabulary.field(str(part.table.name)) in VALUE_FIELDS and part.table.name != part.stem
-    if part.stem == UNNAMED or is_a_field:
-        return part
-    return part._replace(table=part.table.rename("close"))
+class _Reader:
+    """Gathers the bars of one source, part by part, and what there is to say of them."""
+
+    def __init__(self, vocabulary: Vocabulary, habits: Habits) -> None:
+        self._vocabulary = vocabulary
+        self._habits = habits
+        self._pieces: list[Bars] = []
+        self._rows = 0
+        self._notes: list[Note] = []
+        self._headers: dict[str, None] = {}
+        # How many files have each column that is not read.
+        self._unread: Counter[str] = Counter()
+        # Of each ticker: whether it has an adjusted close, and the part in which it came first.
+        self._first_seen: dict[str, tuple[bool, str]] = {}
+        # Delisting returns on rows that have no price.
+        self._unpriced: list[pd.DataFrame] = []
+
+    def read(self, part: File | Frame, encoding: str | None) -> None:
+        """Adds the bars of one file or frame."""
+        if isinstance(part, Frame) and isinstance(part.table, pd.Series):
+            part = _as_closes(part.stem, part.table, self._vocabulary)
+        name = str(part)
+        with open_sheet(part, self._vocabulary.score, encoding) as sheet:
+            layout = find_layout(sheet, self._vocabulary)
+            if layout.reading and settled(layout.reading) not in self._notes:
+                self._notes.append(settled(layout.reading))
+            unread = layout.unread
+            for bars in self._bars(layout, sheet.delimiter, ticker_of_file(part.stem), unread):
+                self._rows += len(bars.codes)
+                require_size(self._rows)
+                self._require_one_kind(bars, name)
+                self._pieces.append(_with_both_closes(bars))
+        self._headers |= dict.fromkeys(layout.header)
+        self._unread.update(unread)
+
+    def prices(self, source_name: str) -> Loaded:
+        """Returns all that has been read, as one table."""
+        # A mapping may be meant for only some of a folder's files.
+        self._vocabulary.require_mapped(list(self._headers))
+        if not self._rows:
+            raise UserError("no row has a price.", file=source_name)
+        prices, adjusted = with_adjustments(_joined(self._pieces))
+        return Loaded(with_further(prices, self._unpriced), self._notes + adjusted + unread_notes(self._unread))
+
+    def _bars(self, layout: Layout, delimiter: str | None, file_ticker: str, unread: list[str]) -> Iterator[Bars]:
+        """Yields the priced rows of each series in a sheet. It takes the further columns off `unread`."""
+        body = data_rows(layout.body, layout.date, layout.positions_of(_CLOSES), file_ticker, self._notes)
+        if not len(body):
+            return
+        mark = decimal_mark([body[n] for n in layout.positions_of(PRICE_FIELDS)], self._habits.decimal, delimiter)
+        if last_days(body[layout.date]) is not None:
+            raise UserError("the bars are monthly or longer, not daily.", "Export one bar a day.")
+        stamps, in_utc = to_timestamps(body[layout.date], self._habits.date_order)
+        if layout.ticker is None:
+            codes = np.zeros(len(body), np.int8)
+            tickers = [file_ticker]
+        else:
+            codes, tickers = ticker_codes(body[layout.ticker])
+        require_daily(stamps, codes, None if layout.time is None else body[layout.time])
+        is_live = live_quotes(stamps, codes)
+        has_live_quotes = is_live.any()
+
+        for header_ticker, fields in layout.series.items():
+            columns = {field: _values(body[n], field, mark, layout.header[n]) for field, n in fields.items()}
+            columns["date"] = stamps
+            if not header_ticker:
+                columns |= further_columns(layout.header, body, unread, mark)
+            if "delisted" in columns:
+                take_delisting_rows(columns)
+            if header_ticker:
+                bars = Bars([ticker_of_cell(header_ticker)], np.zeros(len(stamps), np.int8), columns)
+            else:
+                bars = Bars(tickers, codes, columns)
+            if has_live_quotes:
+                quotes = bars.take(is_live).keys()
+                self._notes += count_by_ticker(quotes, "live quote after the last full day", "row left out")
+                bars = bars.take(~is_live)
+            if header_ticker:
+                # In a wide file, the rows with no close are other tickers' days, and need no note.
+                yield self._dated(bars.take(bars.has_a_close()), in_utc)
+            else:
+                yield self._priced(self._dated(bars, in_utc))
+
+    def _dated(self, bars: Bars, in_utc: bool) -> Bars:
+        """Returns the bars with trading days in place of time stamps."""
+        days = trading_days(bars.columns["date"], in_utc, bars.codes, bars.tickers, self._habits.timezone)
+        return Bars(bars.tickers, bars.codes, bars.columns | {"date": days})
+
+    def _priced(self, bars: Bars) -> Bars:
+        """Returns the rows that have a close. It notes the others, and keeps their delisting returns."""
+        has_a_close = bars.has_a_close()
+        if has_a_close.all():
+            return bars
+        blank = bars.take(~has_a_close)
+        self._notes += count_by_ticker(blank.keys(), "row with no close", "row left out")
+        if DELISTING in blank.columns:
+            self._unpriced.append(blank.keys().assign(value=blank.columns[DELISTING]).dropna())
+        return bars.take(has_a_close)
+
+    def _require_one_kind(self, bars: Bars, part_name: str) -> None:
+        """Refuses a ticker that has an adjusted close in one file and not in another."""
+        is_adjusted = "adj_close" in bars.columns
+        for ticker in bars.tickers:
+            was_adjusted, other = self._first_seen.setdefault(ticker, (is_adjusted, part_name))
+            if was_adjusted != is_adjusted:
+                raise UserError(
+                    f"{ticker} is also in {other}, and only one of the two has an adjusted close. "
+                    "Raw and adjusted prices cannot be joined: export both alike."
+                )
 
 
-def _require_one_kind(bars: Bars, path: object, kinds: dict[str, tuple[bool, object]]) -> None:
-    for ticker in bars.tickers:
-        adjusted, other = kinds.setdefault(ticker, ("adj_close" in bars.columns, path))
-        if adjusted != ("adj_close" in bars.columns):
-            raise UserError(
-                f"{ticker} is also in {other}, and only one of the two has an adjusted close. "
-                "Raw and adjusted prices cannot be joined: export both alike."
-            )
+def _as_closes(stem: str, series: pd.Series, vocabulary: Vocabulary) -> Frame:
+    """Returns a Series as a part. In a dict by ticker it holds closes, unless it is named as another field."""
+    is_a_field = vocabulary.field(str(series.name)) in VALUE_FIELDS and series.name != stem
+    if stem == UNNAMED or is_a_field:
+        return Frame(stem, series)
+    return Frame(stem, series.rename("close"))
+
+
+def _values(cells: Cells, field: str, mark: str, header: str) -> np.ndarray:
+    """Returns the numbers in a field's column, or for `delisted` its flags."""
+    if field == "delisted":
+        return matches(cells, "(?i)^(y|yes|true|1)$")
+    if field in ADJUSTMENTS:
+        return read_adjustment(cells, field, mark, header)
+    if field == "volume":
+        # A volume such as 2.32B is text to a spreadsheet, and so keeps the vendor's mark.
+        mark = decimal_mark([cells], mark, None)
+    values = to_numbers(cells, mark, header)
+    if plain(header) in CRSP_PRICES:
+        # CRSP marks a midpoint of bid and ask with a minus sign, and a day with no price with zero.
+        return np.where(values == 0, np.nan, abs(values))
+    return values
 
 
 def _with_both_closes(bars: Bars) -> Bars:
-    """A lone close fills both, but an adjusted close never stands in beside a raw open, high or low."""
+    """Returns the bars with a lone close in both roles. An adjusted one never stands in beside a raw open or range."""
     if "adj_close" not in bars.columns:
         bars.columns["adj_close"] = bars.columns["close"]
     elif not {"open", "high", "low", "close"} & bars.columns.keys():
@@ -107,85 +227,32 @@ def _with_both_closes(bars: Bars) -> Bars:
 
 
 def _joined(pieces: list[Bars]) -> pd.DataFrame:
-    """Takes the pieces' columns one at a time, so that the table is never held twice."""
-    sizes = [len(bars.columns["date"]) for bars in pieces]
-    names = {name: n for n, name in enumerate(dict.fromkeys(name for bars in pieces for name in bars.tickers))}
-    codes = [np.array([names[t] for t in bars.tickers], np.int32)[bars.columns.pop("ticker")] for bars in pieces]
-    further = dict.fromkeys(field for bars in pieces for field in bars.columns if field.startswith(PREFIX))
-    table = {
-        field: np.concatenate(
-            [
-                bars.columns.pop(field) if field in bars.columns else np.full(size, np.nan)
-                for bars, size in zip(pieces, sizes, strict=True)
-            ]
-        )
-        for field in ["date", *VALUE_FIELDS, *ADJUSTMENTS, *further]
-        if any(field in bars.columns for bars in pieces)
-    }
-    tickers = pd.Categorical.from_codes(np.concatenate(codes), list(names))
-    return pd.DataFrame({"date": table.pop("date"), "ticker": tickers, **table}, copy=False)
+    """Returns the pieces as one table. It takes their columns one at a time, so that the table is never held twice."""
+    held = dict.fromkeys(field for bars in pieces for field in bars.columns)
+    fields = [field for field in [*VALUE_FIELDS, *ADJUSTMENTS] if field in held]
+    fields += [field for field in held if field.startswith(PREFIX)]
+    has_one_close = all(bars.columns.get("close") is bars.columns["adj_close"] for bars in pieces)
+
+    table = {"date": _take_column(pieces, "date"), "ticker": _joined_tickers(pieces)}
+    for field in fields:
+        if field == "adj_close" and has_one_close:
+            # pandas copies a shared column only when one of the two is changed.
+            table[field] = table["close"]
+        else:
+            table[field] = _take_column(pieces, field)
+    return pd.DataFrame(table, copy=False)
 
 
-def _read_bars(
-    layout: Layout,
-    delimiter: str | None,
-    ticker: str,
-    habits: Habits,
-    notes: list[Note],
-    unread: list[str],
-    unpriced: list[pd.DataFrame],
-) -> Iterator[Bars]:
-    """The priced rows of each series. The others go to `notes` and `unpriced`, and further columns leave `unread`."""
-    closes = [fields[field] for fields in layout.series.values() for field in fields.keys() & {"close", "adj_close"}]
-    body = data_rows(layout.body, layout.date, closes, ticker, notes)
-    if not len(body):
-        return
-    prices = [body[n] for fields in layout.series.values() for field, n in fields.items() if field in PRICE_FIELDS]
-    mark = decimal_mark(prices, habits.decimal, delimiter)
-    if last_days(body[layout.date]) is not None:
-        raise UserError("the bars are monthly or longer, not daily.", "Export one bar a day.")
-    stamps, in_utc = to_timestamps(body[layout.date], habits.date_order)
-    codes, tickers = np.zeros(len(body), np.int32), [ticker]
-    if layout.ticker is not None:
-        codes, tickers = ticker_codes(body[layout.ticker])
-    require_daily(stamps, codes, None if layout.time is None else body[layout.time])
-    is_live = live_quotes(stamps, codes)
-    for name, fields in layout.series.items():
-        columns = {field: _values(body[n], field, mark, layout.header[n]) for field, n in fields.items()}
-        columns |= {"date": stamps, "ticker": codes}
-        if not name:
-            columns |= further_columns(layout.header, body, unread, mark)
-        if "delisted" in columns:
-            take_delisting_rows(columns)
-        own = [ticker_of_cell(name)] if name else tickers
-        if is_live.any():
-            quotes = pd.DataFrame({"ticker": np.array(own)[codes[is_live]], "date": stamps[is_live].view("M8[ms]")})
-            notes += count_by_ticker(quotes, "live quote after the last full day", "row left out")
-            columns = {field: values[~is_live] for field, values in columns.items()}
-        priced = ~np.all([np.isnan(columns[field]) for field in ("close", "adj_close") if field in columns], axis=0)
-        if name and not priced.all():
-            # In a wide file, the other rows are other tickers' days.
-            columns, priced = {field: values[priced] for field, values in columns.items()}, priced[priced]
-        if name:
-            columns["ticker"] = np.zeros(len(priced), np.int32)
-        columns["date"] = trading_days(columns["date"], in_utc, columns["ticker"], own, habits.timezone)
-        if not priced.all():
-            blank = pd.DataFrame(
-                {"ticker": np.array(own)[columns["ticker"][~priced]], "date": columns["date"][~priced]}
-            )
-            notes += count_by_ticker(blank, "row with no close", "row left out")
-            if DELISTING in columns:
-                unpriced.append(blank.assign(value=columns[DELISTING][~priced]).dropna())
-            columns = {field: values[priced] for field, values in columns.items()}
-        yield Bars(own, columns)
+def _take_column(pieces: list[Bars], field: str) -> pd.Series:
+    """Returns a field's values, end to end, and removes them from the pieces. A piece that lacks it gives NaN."""
+    parts = [bars.columns.pop(field) if field in bars.columns else np.full(len(bars.codes), np.nan) for bars in pieces]
+    return pd.Series(np.concatenate(parts), copy=False)
 
 
-def _values(cells: pa.ChunkedArray, field: str, mark: str, header: str) -> np.ndarray:
-    if field == "delisted":
-        return matches(cells, "(?i)^(y|yes|true|1)$")
-    if field in ADJUSTMENTS:
-        return read_adjustment(cells, field, mark, header)
-    # A volume such as 2.32B is text to a spreadsheet, and so keeps the vendor's mark.
-    values = to_numbers(cells, decimal_mark([cells], mark, None) if field == "volume" else mark, header)
-    # CRSP marks a midpoint of bid and ask with a minus sign, and a day with no price with zero.
-    return np.where(values == 0, np.nan, abs(values)) if plain(header) in CRSP_PRICES else values
+def _joined_tickers(pieces: list[Bars]) -> pd.Series:
+    """Returns each row's ticker, with the categories in order of first appearance."""
+    tickers = list(dict.fromkeys(ticker for bars in pieces for ticker in bars.tickers))
+    code_of = {ticker: code for code, ticker in enumerate(tickers)}
+    code_type = np.min_scalar_type(-len(tickers))
+    codes = [look_up(np.array([code_of[ticker] for ticker in bars.tickers], code_type), bars.codes) for bars in pieces]
+    return pd.Series(pd.Categorical.from_codes(np.concatenate(codes), tickers), copy=False)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import Option, UserError
+from learnable.data.arrays import codes_of
 from learnable.data.frames import Loaded, count_by_ticker, in_order
 
 # The column of the day that a row is about, where the table has a second date. No header is read as this.
@@ -24,16 +25,17 @@ def one_row_a_day(table: pd.DataFrame, *advice: str | Option) -> Loaded:
     table = table[[*keys, *table.columns.drop(keys)]]
     if "ticker" in table:
         table["ticker"] = table["ticker"].cat.reorder_categories(table["ticker"].cat.categories.sort_values())
-        # Rows are mostly in order of date already, and small integers sort in one pass.
-        table = table.take(np.argsort(table["ticker"].cat.codes.to_numpy(), kind="stable"))
-    # A copy only where nothing above has made one, since the cells may be the caller's and read-only.
-    table, repeats = in_order(table if "ticker" in table else table.copy())
+    # Sorting makes a copy. Without one, the cells may be the caller's and read-only.
+    needs_sorting = "ticker" in table and not pd.Index(codes_of(table["ticker"]), copy=False).is_monotonic_increasing
+    table, repeats = in_order(table if needs_sorting else table.copy())
     if not len(repeats):
         return Loaded(table, [])
     rows = table.iloc[np.union1d(repeats - 1, repeats)]
     days = rows.groupby(keys, observed=True)
-    low, high = days.transform("min"), days.transform("max")
-    if len(clashes := np.argwhere(~np.isclose(low, high, rtol=1e-9, atol=0, equal_nan=True))):
+    low = days.transform("min")
+    high = days.transform("max")
+    clashes = np.argwhere(~np.isclose(low, high, rtol=1e-9, atol=0, equal_nan=True))
+    if len(clashes):
         row, column = clashes[0]
         first = rows.iloc[row]
         raise ConflictingRows(

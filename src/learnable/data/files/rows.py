@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from learnable.core.errors import UserError
+from learnable.data.arrays import look_up
 from learnable.data.files.cells import Cells, encoded, is_typed, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
@@ -28,23 +29,27 @@ class Habits(NamedTuple):
 
 
 def data_rows(body: pa.Table, date: int, values: Iterable[int], ticker: str, notes: list[Note]) -> pa.Table:
-    """The body without blank rows, footers and repeated headers."""
+    """Returns the body without blank rows, footers and repeated headers. `date` and `values` are positions in it."""
     dates = body[date]
-    if is_typed(dates) or pa.types.is_dictionary(dates.type) or (dated := matches(dates, _DIGITS_OF_A_DATE)).all():
+    if is_typed(dates) or pa.types.is_dictionary(dates.type):
+        return body
+    is_digits = matches(dates, _DIGITS_OF_A_DATE)
+    if is_digits.all():
         return body
     has_value = np.zeros(len(body), bool)
     for n in values:
         has_value |= matches(body[n], r"\d")
-    labelled = matches(dates, _NOT_A_DATE)
-    dated = (dated | matches(dates, r"^.{0,12}\d.{0,12}\d\d$")) & ~labelled
-    dated &= has_value | ~matches(dates, r"[A-Za-z]{4,}")
-    if skipped := int((labelled & has_value).sum()):
+    is_label = matches(dates, _NOT_A_DATE)
+    may_be_a_date = is_digits | matches(dates, r"^.{0,12}\d.{0,12}\d\d$")
+    has_a_word = matches(dates, r"[A-Za-z]{4,}")
+    skipped = int((is_label & has_value).sum())
+    if skipped:
         notes.append(Note("row with numbers and a label for a date", ticker, skipped, "row left out"))
-    return body.filter(dated | (has_value & ~labelled))
+    return body.filter(~is_label & (has_value | (may_be_a_date & ~has_a_word)))
 
 
 def days_of(cells: Cells, habits: Habits) -> np.ndarray:
-    """The day of each cell, where all tickers share one calendar."""
+    """Returns the day of each cell, where all tickers share one calendar."""
     if not len(cells):
         return np.array([], "datetime64[ms]")
     stamps, in_utc = to_timestamps(cells, habits.date_order)
@@ -52,6 +57,7 @@ def days_of(cells: Cells, habits: Habits) -> np.ndarray:
 
 
 def ticker_codes(cells: Cells) -> tuple[np.ndarray, list[str]]:
+    """Returns each row's position among the tickers, and those in their normal spelling."""
     places, texts = encoded(cells)
     spellings = [ticker_of_cell(text) for text in texts]
     if "" in spellings:
@@ -59,4 +65,4 @@ def ticker_codes(cells: Cells) -> tuple[np.ndarray, list[str]]:
             "a row has a date but no ticker.", "Fill it in; a program may have taken the ticker NA for a missing value."
         )
     codes, names = pd.factorize(np.array(spellings, object))
-    return codes.astype(np.int32)[places], list(names)
+    return look_up(codes.astype(np.min_scalar_type(-len(names) - 1)), places), list(names)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path, PurePath, PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,26 +19,30 @@ from learnable.data.files.cells import is_text, table_of_rows
 from learnable.data.files.delimited import split_text
 from learnable.data.files.encodings import ADVICE, WESTERN, decode
 from learnable.data.files.headers import HEAD_ROWS, Score, filled, header_row
-from learnable.data.files.in_memory import cells_of
+from learnable.data.files.in_memory import Table, cells_of
 from learnable.data.files.paths import MAX_ROWS, find_files
 
 # The ticker of a frame that names none.
 UNNAMED = "SERIES"
+# The path of a file, folder or glob; a table in memory; or a dict of such tables by ticker.
+Source: TypeAlias = str | Path | Table | dict[str, Table]
 
 
 class Sheet(NamedTuple):
+    """One table, before its columns have any meaning."""
+
     above: list[str]  # the row just above the header, if any
     header: list[str]
     body: pa.Table  # columns by position; text, unless it comes from Parquet, Feather or a frame
     delimiter: str | None = None
-    preamble: str = ""
+    preamble: str = ""  # all text above the header
 
 
 class Frame(NamedTuple):
     """A table in memory that stands in for a file."""
 
     stem: str
-    table: Any
+    table: Table
 
     def __str__(self) -> str:
         return "the frame" if self.stem == UNNAMED else f"the frame {self.stem}"
@@ -76,7 +80,7 @@ class File(NamedTuple):
         return str(self.name)
 
 
-def parts_of(source: Any) -> Iterator[File | Frame]:
+def parts_of(source: Source) -> Iterator[File | Frame]:
     """Yields each table of a path, a frame, or a dict of frames by ticker."""
     if isinstance(source, dict):
         yield from (Frame(str(name), table) for name, table in source.items())
@@ -92,7 +96,8 @@ def parts_of(source: Any) -> Iterator[File | Frame]:
                 yield from (File(path, archive, entry.filename) for entry in packed.tables_in(archive))
 
 
-def name_of(source: Any) -> str:
+def name_of(source: object) -> str:
+    """Returns what a message calls the source."""
     return str(source) if isinstance(source, str | Path) else "the frame"
 
 
@@ -113,7 +118,7 @@ def _reading(part: object) -> Iterator[None]:
 
 @contextmanager
 def open_sheet(part: File | Frame, score: Score, encoding: str | None = None) -> Iterator[Sheet]:
-    """Errors within the block name the file. `score` rates a row as the header, which need not be the first."""
+    """Yields the part's sheet, and names the file in errors within the block. `score` rates a row as the header."""
     with _reading(part):
         if isinstance(part, Frame):
             yield Sheet([], *cells_of(part.table))
@@ -131,6 +136,7 @@ def open_sheet(part: File | Frame, score: Score, encoding: str | None = None) ->
 
 
 def require_size(rows: int) -> None:
+    """Refuses a source of more rows than the limit."""
     if rows > MAX_ROWS:
         raise UserError(f"the limit of {MAX_ROWS:,} rows is passed.", "Keep fewer tickers or years.")
 
@@ -154,6 +160,7 @@ def _read_file(file: File, score: Score, encoding: str | None) -> tuple[Sheet, s
 
 
 def _workbook(book: CalamineWorkbook, score: Score) -> Sheet:
+    """Returns the sheet whose header looks most like one."""
     tables = {}
     for name in book.sheet_names:
         rows = [
@@ -170,14 +177,15 @@ def _workbook(book: CalamineWorkbook, score: Score) -> Sheet:
         raise UserError(f"the sheets {', '.join(best)} all hold data.", "Save each as a file, in one folder.")
     rows, top = tables[best[0]]
     if max(map(filled, rows)) == 1:
+        # Lines of a text file were pasted into one column.
         return Sheet(*split_text("\n".join("".join(row) for row in rows).encode(), score))
     body = table_of_rows(rows[top + 1 :], len(rows[top]))
     preamble = "\n".join(map(" ".join, rows[:top]))
     return Sheet(rows[top - 1] if top else [], rows[top], body, None, preamble)
 
 
-def _cell_text(cell: Any) -> str:
-    """A typed cell as text that has only one reading."""
+def _cell_text(cell: object) -> str:
+    """Returns a typed cell as text that has only one reading."""
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
@@ -186,6 +194,7 @@ def _cell_text(cell: Any) -> str:
 
 
 def _parquet(stream: io.BufferedIOBase) -> pa.Table:
+    """Returns the table, with its text coded."""
     file = pq.ParquetFile(stream)
     require_size(file.metadata.num_rows)
     texts = [field.name for field in file.schema_arrow if is_text(field.type)]
@@ -193,7 +202,7 @@ def _parquet(stream: io.BufferedIOBase) -> pa.Table:
 
 
 def _feather(stream: io.BufferedIOBase) -> pa.Table:
-    """Feather states no number of rows, so they are counted as they come."""
+    """Returns the table. Feather states no number of rows, so they are counted as they come."""
     file = pa.ipc.open_file(stream)
     batches = []
     rows = 0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from learnable.core.errors import UserError
+from learnable.data.arrays import are_whole_days, count_codes, run_starts
 from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.days import DAY
 
@@ -13,6 +14,7 @@ _SPACINGS = {"quarterly or yearly": 80, "monthly": 25, "weekly": 5}
 
 
 def require_daily(stamps: np.ndarray, codes: np.ndarray, clock: Cells | None) -> None:
+    """Refuses bars that are intraday, or weekly or longer."""
     gaps = gaps_in_days(stamps, codes, clock)
     for name, least in _SPACINGS.items():
         if len(gaps) >= 3 and gaps[(len(gaps) - 1) // 4] >= least:
@@ -22,11 +24,13 @@ def require_daily(stamps: np.ndarray, codes: np.ndarray, clock: Cells | None) ->
 def live_quotes(stamps: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Returns which rows are a quote from the moment of the download, which vendors add after the last full day."""
     is_live = np.zeros(len(stamps), bool)
+    if are_whole_days(stamps.view("datetime64[ms]")):
+        return is_live
     times = stamps % DAY
-    if not len(times) or (times == times[0]).all():
+    if (times == times[0]).all():
         return is_live
     order = np.lexsort((stamps, codes))
-    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+    for rows in np.split(order, run_starts(codes[order])[1:]):
         is_last = stamps[rows] == stamps[rows[-1]]
         earlier = rows[~is_last]
         if len(earlier) < 2 or times[rows[-1]] in times[earlier]:
@@ -41,17 +45,23 @@ def live_quotes(stamps: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 def gaps_in_days(stamps: np.ndarray, codes: np.ndarray, clock: Cells | None) -> np.ndarray:
-    """Sorted. Intraday rows are refused. `codes` number the tickers, and `clock` is any separate time column."""
+    """Returns the days between each ticker's bars, sorted, and refuses intraday rows.
+
+    `codes` number the tickers, and `clock` is any separate column of times.
+    """
     if clock is not None:
         stamps = stamps + as_text(clock).combine_chunks().dictionary_encode().indices.to_numpy()
     # Whole tickers, so that the order of the rows does not matter.
-    judged = codes <= np.searchsorted(np.bincount(codes).cumsum(), _ROWS_JUDGED)
-    stamps, codes = stamps[judged], codes[judged]
-    order = np.lexsort((stamps, codes))
-    stamps, same_ticker = stamps[order], np.diff(codes[order]) == 0
-    steps = np.diff(stamps // DAY)[same_ticker & (np.diff(stamps) != 0)]
-    gaps, tickers = np.sort(steps[steps > 0]), 1 + np.count_nonzero(~same_ticker)
+    rows_so_far = count_codes(codes, int(codes.max(initial=0)) + 1).cumsum()
+    judged = np.flatnonzero(codes <= int(rows_so_far.searchsorted(_ROWS_JUDGED)))
+    order = judged[np.lexsort((stamps[judged], codes[judged]))]
+    stamps = stamps[order]
+    is_same_ticker = np.diff(codes[order]) == 0
+    steps = np.diff(stamps // DAY)[is_same_ticker & (np.diff(stamps) != 0)]
+    gaps = np.sort(steps[steps > 0])
+    tickers = 1 + np.count_nonzero(~is_same_ticker)
+    steps_within_a_day = len(steps) - len(gaps)
     # Yahoo sometimes gives the last day twice, at two times.
-    if len(steps) - len(gaps) > max(tickers, (len(gaps) + tickers) / 10):
+    if steps_within_a_day > max(tickers, (len(gaps) + tickers) / 10):
         raise UserError("the bars are intraday, not daily.", "Export one bar a day.")
     return gaps

@@ -8,10 +8,11 @@ from learnable.data.frames import Note, settled
 
 
 def spells_of_lists(rows: pd.DataFrame) -> pd.DataFrame:
-    """`rows` have `date`, `ticker` and `is_in`. Each date's list holds until the next date."""
+    """Returns the spells of rows of `date`, `ticker` and `is_in`. Each date's list holds until the next date."""
     places, days = pd.factorize(rows["date"], sort=True)
     codes, tickers = pd.factorize(rows["ticker"])
     is_in = rows["is_in"].to_numpy(bool)
+    # With a day before the first and one after the last, on which nobody is in.
     held = np.zeros((len(tickers), len(days) + 2), np.int8)
     held[codes[is_in], places[is_in] + 1] = 1
     changes = np.diff(held)
@@ -30,7 +31,7 @@ def look_like_changes(rows: pd.DataFrame) -> bool:
 
 
 def spells_of_changes(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """`is_in` marks the additions. A ticker that is removed but was never added is a member from the beginning."""
+    """Returns the spells of rows whose `is_in` marks an addition. One never added is a member from the beginning."""
     # A ticker that passes to another company is removed and added on one day, and stays.
     rows = rows.sort_values(["ticker", "date", "is_in"]).drop_duplicates(["ticker", "date"], keep="last")
     is_first = rows["ticker"] != rows["ticker"].shift()

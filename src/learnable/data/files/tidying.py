@@ -22,11 +22,12 @@ _PARTS = {
 
 
 def with_merged_cells_filled(sheet: Sheet) -> Sheet:
-    """Excel shows each outer label of a two-level index once, and leaves the cells below it blank."""
+    """Returns the sheet with an outer label in every row. Excel shows it once, and leaves the cells below blank."""
     body = sheet.body
     if body.num_columns < 2 or not is_text(body[0].type) or 3 * body[0].null_count < len(body):
         return sheet
-    outer, inner = body[0], body[1]
+    outer = body[0]
+    inner = body[1]
     labels = outer.filter(inner.is_valid())
     is_merged = (
         3 * labels.null_count >= len(labels) > 0
@@ -41,7 +42,7 @@ def with_merged_cells_filled(sheet: Sheet) -> Sheet:
 
 
 def with_date_parts_joined(sheet: Sheet) -> Sheet:
-    """Columns of year and quarter, or of year, month and perhaps day, become one `date`, unless there is one."""
+    """Returns the sheet with one `date` for columns of year and quarter, or of year, month and perhaps day."""
     names = [plain(name) for name in sheet.header]
     places = {part: names.index(name) for part, spellings in _PARTS.items() for name in spellings if name in names}
     is_quarterly = list(places) == ["year"] and "quarter" in names
@@ -66,14 +67,15 @@ def with_date_parts_joined(sheet: Sheet) -> Sheet:
 
 
 def first_table(sheet: Sheet, notes: list[Note]) -> Sheet:
-    """Kenneth French's monthly files go on with further tables under the same header, one of which is of years."""
+    """Returns the first table of one of Kenneth French's monthly files, and any other sheet as it is."""
     header, body = sheet.header, sheet.body
     if header[0] or len(header) < 2 or not is_text(body[0].type) or not holds_periods(body[0][:1], False):
         return sheet
     repeated_headers = np.flatnonzero(pc.equal(as_text(body[1]), header[1]).to_numpy())
     if not len(repeated_headers) or not _has_years(body[0][repeated_headers[0] :]):
         return sheet
-    first, rest = body[: repeated_headers[0]], body[repeated_headers[0] :]
+    first = body[: repeated_headers[0]]
+    rest = body[repeated_headers[0] :]
     left_out = int(matches(rest[0], r"^\d+$").sum())
     notes.append(settled("only its first table is read, and not the yearly one or any other below it", left_out))
     return sheet._replace(body=first)

@@ -5,11 +5,14 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TypeAlias
 
 from learnable.core.errors import Option, UserError, listing
 from learnable.core.tickers import normal_ticker
 from learnable.data.frames import NOT_READ, Note
+
+# The user's `columns`: a header for each field, and under `ignore` a list of headers.
+ColumnMapping: TypeAlias = Mapping[str, str | list[str]]
 
 # Within a field, an earlier spelling wins over a later one.
 _TICKER = (
@@ -64,15 +67,17 @@ _MEMBER_HEADERS = {
 
 @lru_cache(maxsize=20_000)
 def plain(header: str) -> str:
-    """Letters and digits only, less a unit in brackets and Alpha Vantage's numbering: `4. close (USD)`."""
+    """Returns the letters and digits, less a unit in brackets and Alpha Vantage's numbering: `4. close (USD)`."""
     text = re.sub(r"^\d\w?\. |(?<=\w)\s*\([^()]*\)$", "", header.strip())
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())
 
 
 class Vocabulary:
-    def __init__(self, headers: dict[str, str], mapping: Mapping[str, Any]) -> None:
-        """`mapping` is the user's `columns:`, from field to header. It outranks the built-in spellings."""
-        self.mapping = {field: header for field, header in mapping.items() if field in headers}
+    """The field that each header stands for, in one kind of table."""
+
+    def __init__(self, headers: dict[str, str], mapping: ColumnMapping) -> None:
+        """`headers` has each field's spellings. The user's `mapping` outranks them."""
+        self.mapping = {field: str(header) for field, header in mapping.items() if field in headers}
         self._ignored: list[str] = list(mapping.get("ignore", []))
         self._given = dict(mapping)
         self._mapped = {header.strip().casefold(): field for field, header in self.mapping.items()}
@@ -83,6 +88,7 @@ class Vocabulary:
         }
 
     def _meaning(self, header: str) -> tuple[str | None, int]:
+        """Returns the header's field, if it has one, and its rank among that field's spellings."""
         if field := self._mapped.get(header.strip().casefold()):
             return field, -1
         if self._ignored and self.is_ignored(header):
@@ -101,19 +107,21 @@ class Vocabulary:
         return self._mapped.get(header.strip().casefold()) == field
 
     def score(self, row: Sequence[str]) -> int:
-        """How much a row looks like a header."""
+        """Returns how much a row looks like a header."""
         return len({self.field(cell) for cell in row} - {None})
 
     def positions(self, headers: Sequence[str]) -> dict[str, int]:
-        """The column of each field that the headers hold."""
-        meanings = [(*self._meaning(header), position) for position, header in enumerate(headers)]
-        best: dict[str, tuple[int, int]] = {}
-        for field, rank, position in sorted((m for m in meanings if m[0]), key=lambda m: m[1:]):
-            assert field
-            if field in best and best[field][0] == rank:
+        """Returns the column of each field that the headers hold. Of several, the best spelling wins."""
+        columns: dict[str, int] = {}
+        for position in sorted(range(len(headers)), key=lambda n: self.rank(headers[n])):
+            field, rank = self._meaning(headers[position])
+            if not field:
+                continue
+            if field not in columns:
+                columns[field] = position
+            elif rank == self.rank(headers[columns[field]]):
                 raise same_name(headers[position])
-            best.setdefault(field, (rank, position))
-        return {field: position for field, (_, position) in best.items()}
+        return columns
 
     def option(self, **fields: object) -> Option:
         """Returns the user's `columns` with these fields added, since a new value replaces the old."""
@@ -127,6 +135,7 @@ class Vocabulary:
         return self.option(ignore=[*self._ignored, header])
 
     def require_mapped(self, headers: Sequence[str], fields: Sequence[str] | None = None) -> None:
+        """Refuses a mapping, of these fields or by default of any, to a header that is not there."""
         present = {header.strip().casefold() for header in headers}
         for field, header in self.mapping.items():
             # The ticker's mapping may be meant for the study's other file.
@@ -138,7 +147,7 @@ class Vocabulary:
 
 @lru_cache(maxsize=20_000)
 def ticker_of_cell(text: str) -> str:
-    """Bloomberg's `IBM US Equity` is IBM, and a number that pandas saved as `10001.0` is 10001."""
+    """Returns the ticker in a cell: Bloomberg's `IBM US Equity` is IBM, and pandas' `10001.0` is 10001."""
     return normal_ticker(re.sub(r"(?i) U[SNWQ] Equity$|(?<=\d)\.0$", "", text.strip()))
 
 
@@ -163,17 +172,17 @@ def quoted(headers: Sequence[str]) -> str:
     return listing((f"'{header[:40]}'" for header in headers if header), 30)
 
 
-def price_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
+def price_vocabulary(mapping: ColumnMapping) -> Vocabulary:
     return Vocabulary(_PRICE_HEADERS, mapping)
 
 
-def key_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
+def key_vocabulary(mapping: ColumnMapping) -> Vocabulary:
     return Vocabulary({field: _PRICE_HEADERS[field] for field in ("date", "time", "ticker")}, mapping)
 
 
-def member_vocabulary(mapping: Mapping[str, Any]) -> Vocabulary:
+def member_vocabulary(mapping: ColumnMapping) -> Vocabulary:
     return Vocabulary(_MEMBER_HEADERS, mapping)
 
 
-def label_vocabulary(mapping: Mapping[str, str]) -> Vocabulary:
+def label_vocabulary(mapping: ColumnMapping) -> Vocabulary:
     return Vocabulary(_LABEL_HEADERS, mapping)

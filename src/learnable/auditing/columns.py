@@ -1,14 +1,15 @@
 """Which of the user's columns are predictions. Files hold outcomes, errors and features beside them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from learnable.auditing.differences import differences
 from learnable.auditing.matching import Matched
-from learnable.auditing.recognising import PRICE, ROWS_JUDGED, Known, differences, prices_and_returns
+from learnable.auditing.recognising import PRICE, ROWS_JUDGED, Known, prices_and_returns
 from learnable.core.errors import Option, UserError, either, listing, suggest
 from learnable.data.files.vocabulary import plain, words_of
 
@@ -37,6 +38,8 @@ _EARNED = re.compile(r"\b(ret|returns?|price|close)\b")
 
 
 class Choice(NamedTuple):
+    """Which columns are judged, and why the others are not."""
+
     judged: list[str]
     # Those of them that may take the headline; none, if any may.
     leading: list[str]
@@ -56,62 +59,78 @@ class Choice(NamedTuple):
         return {
             name: days
             for name, days in spans.items()
-            if _OUTCOME.fullmatch(plain(name)) or (self.outcomes[name].kind != PRICE and days >= spacing)
+            if _is_named_as_outcome(name) or (self.outcomes[name].kind != PRICE and days >= spacing)
         }
 
 
 def choose_columns(matched: Matched, prices: pd.DataFrame, use: Sequence[str], names_day_predicted: bool) -> Choice:
-    """A column that is named as a prediction is judged whatever its values, so that a leak in it is found."""
+    """Returns the columns to judge. One that is named as a prediction always is, so that a leak in it is found."""
     names = list(matched.values.columns)
     used = [_column_called(name, names) for name in use]
     if len(names) == 1:
         return Choice(names, [], {}, {})
-    some = np.unique(np.linspace(0, len(matched.rows) - 1, ROWS_JUDGED).astype(int))
-    values = matched.values.iloc[some]
+    sample = np.unique(np.linspace(0, len(matched.rows) - 1, ROWS_JUDGED).astype(int))
+    # In one block, since each step on a frame of many costs a call for every column.
+    values = pd.DataFrame(matched.values.take(sample).to_numpy(float), columns=names)
     predictions = used or [name for name in names if is_named_as_prediction(name)]
-    others = [name for name in names if name not in predictions]
-    known = prices_and_returns(values[others], prices, matched.rows[some]) if others else {}
+    others = _without(names, predictions)
+    known = prices_and_returns(values[others], prices, matched.rows[sample]) if others else {}
     first_unknown_day = 0 if names_day_predicted else 1
     outcomes = {
-        name: what for name, what in known.items() if what.end >= first_unknown_day or _OUTCOME.fullmatch(plain(name))
+        name: what for name, what in known.items() if what.end >= first_unknown_day or _is_named_as_outcome(name)
     }
     if used:
-        return Choice([name for name in names if name in used], [], dict.fromkeys(others, NOT_ASKED_FOR), outcomes)
+        return Choice(_without(names, others), [], dict.fromkeys(others, NOT_ASKED_FOR), outcomes)
 
-    described = {name: what.in_words() for name, what in known.items()}
-    happened = [name for name in others if name in outcomes or _OUTCOME.fullmatch(plain(name))]
-    unexplained = [name for name in others if name not in known and name not in happened]
-    errors = _errors(values, unexplained, happened)
-    reasons = errors | described
-    # A kind stays if nothing else would. A past return goes last, since it may be the signal.
-    kinds = [
-        {name: reasons.get(name, "no prediction") for name in others if _is_named_as_none(name)},
-        errors,
-        {name: described[name] for name in known if known[name].kind == PRICE and name not in outcomes},
-        {name: described[name] for name in outcomes},
-        described,
-    ]
-    left_out: dict[str, str] = {}
-    for kind in kinds:
-        if len(left_out | kind) < len(names):
-            left_out = kind | left_out
-    judged = [name for name in names if name not in left_out]
+    left_out = _left_out(values, others, known, outcomes)
+    judged = _without(names, left_out)
     # `score` is a prediction, where `z_score` and `alpha_12` beside it are features.
     leading = [name for name in predictions if not _is_named_like_a_feature(name)] or predictions
     if len(leading) == len(judged):
         leading = []
     outcomes = {name: what for name, what in outcomes.items() if name in left_out}
-    return Choice(judged, leading, {name: left_out[name] for name in names if name in left_out}, outcomes)
+    return Choice(judged, leading, left_out, outcomes)
+
+
+def _left_out(
+    values: pd.DataFrame, others: list[str], known: dict[str, Known], outcomes: dict[str, Known]
+) -> dict[str, str]:
+    """Returns the columns to leave out, each with what it is. `others` are those not named as predictions."""
+    described = {name: what.in_words() for name, what in known.items()}
+    happened = [name for name in others if name in outcomes or _is_named_as_outcome(name)]
+    unexplained = set(others).difference(known, happened)
+    errors = _errors(values, unexplained, happened)
+    reasons = errors | described
+
+    named_as_none = {name: reasons.get(name, "no prediction") for name in others if _is_named_as_none(name)}
+    known_prices = {name: described[name] for name in known if known[name].kind == PRICE and name not in outcomes}
+    what_happened = {name: described[name] for name in outcomes}
+    left_out: dict[str, str] = {}
+    # A kind stays if nothing else would. A past return goes last, since it may be the signal.
+    for kind in (named_as_none, errors, known_prices, what_happened, described):
+        if len(left_out | kind) < len(values.columns):
+            left_out = kind | left_out
+    return {name: left_out[name] for name in values if name in left_out}
+
+
+def _without(names: list[str], unwanted: Iterable[str]) -> list[str]:
+    """Returns the other names, in their order."""
+    dropped = set(unwanted)
+    return [name for name in names if name not in dropped]
 
 
 def is_named_as_prediction(name: str) -> bool:
-    """`predicted_return` is one, while `signal_return` is what a signal earned."""
+    """Returns whether a header names a prediction: `predicted_return` does, and `signal_return` does not."""
     words = words_of(name)
     if _OF_A_PREDICTION.search(words) or _ERROR.fullmatch(plain(name)):
         return False
-    return bool(
-        _PREDICTION.search(words) or _MODEL.search(words) or (_SCORE.search(words) and not _EARNED.search(words))
-    )
+    if _PREDICTION.search(words) or _MODEL.search(words):
+        return True
+    return bool(_SCORE.search(words)) and not _EARNED.search(words)
+
+
+def _is_named_as_outcome(name: str) -> bool:
+    return bool(_OUTCOME.fullmatch(plain(name)))
 
 
 def _is_named_like_a_feature(name: str) -> bool:
@@ -120,6 +139,7 @@ def _is_named_like_a_feature(name: str) -> bool:
 
 
 def _is_named_as_none(name: str) -> bool:
+    """Returns whether a header names something that is surely no prediction."""
     return plain(name) in _BARS or any(pattern.fullmatch(plain(name)) for pattern in (_OUTCOME, _ERROR, _BOOKKEEPING))
 
 
@@ -129,10 +149,12 @@ def _column_called(name: str, names: list[str]) -> str:
     return name.strip().lower()
 
 
-def _errors(values: pd.DataFrame, unexplained: list[str], outcomes: list[str]) -> dict[str, str]:
+def _errors(values: pd.DataFrame, unexplained: set[str], outcomes: list[str]) -> dict[str, str]:
     """Returns those of the unexplained columns that are the difference of two others, each with that in words."""
+    if not unexplained:
+        return {}
     found: dict[str, tuple[str, str]] = {}
-    for name, first, second in differences(values, outcomes) if unexplained else []:
+    for name, first, second in differences(values, outcomes):
         # A prediction is also its outcome less its error.
         if name in unexplained and not any(_ERROR.fullmatch(plain(part)) for part in (first, second)):
             found.setdefault(name, (first, second))

@@ -1,20 +1,30 @@
 """Forecasts of the price itself. They follow it whatever their skill, so only the return that they imply counts."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from learnable.data.arrays import codes_of, run_starts
+
 # In log price. Further off than this, a forecast is on another scale, as after a split that only one side allows for.
 FAR = 0.35
+# The correlation with the log price above which values follow it.
 _FOLLOWS = 0.5
-_RECENT_DAYS = 21
+_DAYS_A_MONTH = 21
 # In forecasts, one after the other.
-_SHORTEST_SCALE, _LONGEST_LAG = 5, 63
+_SHORTEST_SCALE = 5
+_LONGEST_LAG = 63
 _ROWS_JUDGED = 20_000
+# What is left of an exact copy of the last price is the rounding of a float32.
+_NO_RETURN = 1e-6
 
 
 class Forecast(NamedTuple):
+    """What a column of forecasts of the price is like."""
+
+    # How many are left out for that.
     on_another_scale: int
     # The median distance, in log price, to the close a horizon before its date, on it, and a horizon after it.
     to_earlier: float
@@ -24,17 +34,81 @@ class Forecast(NamedTuple):
     no_change: float
 
     def is_astray(self) -> bool:
+        """Returns whether the forecasts are far from every price that they might stand for."""
         return min(self.to_earlier, self.to_last, self.to_target) > 3 * self.no_change
 
     def copies(self) -> bool:
+        """Returns whether they are nearer to a known price than to their target, and no better than the last close."""
         return min(self.to_earlier, self.to_last) < self.to_target and self.to_target > 0.98 * self.no_change
 
 
+def prices_around(prices: pd.DataFrame, field: str, rows: np.ndarray, days: Sequence[int]) -> np.ndarray:
+    """Returns a (rows, days) array of the price so many days after each row, or NaN past the ticker's own."""
+    codes = codes_of(prices["ticker"])
+    wanted = rows[:, None] + np.array(days)
+    reached = wanted.clip(0, len(prices) - 1)
+    is_own = (reached == wanted) & (codes.take(reached) == codes.take(rows)[:, None])
+    return np.where(is_own, prices[field].to_numpy().take(reached), np.nan)
+
+
 def shifted(prices: pd.DataFrame, field: str, rows: np.ndarray, days: int) -> np.ndarray:
-    """The price so many rows on, or NaN past the ticker's own."""
-    codes = prices["ticker"].cat.codes.to_numpy()
-    at = (rows + days).clip(0, len(prices) - 1)
-    return np.where((codes[at] == codes[rows]) & (at == rows + days), prices[field].to_numpy()[at], np.nan)
+    """Returns the price so many days after each row, or NaN past the ticker's own."""
+    return prices_around(prices, field, rows, [days]).ravel()
+
+
+def as_forecast(
+    values: np.ndarray, prices: pd.DataFrame, rows: np.ndarray, horizon: int, is_known: bool
+) -> tuple[np.ndarray, Forecast] | None:
+    """Returns the returns that forecasts of the price imply, and what the forecasts are like.
+
+    It returns None unless the values are near the prices and follow them, or are known to be prices.
+    """
+    sample = np.flatnonzero(np.isfinite(values))
+    sample = sample[:: len(sample) // _ROWS_JUDGED + 1]
+    is_positive = values[sample] > 0
+    if not is_known and not (len(sample) and is_positive.mean() > 0.99):
+        return None
+    logs = np.log(np.where(is_positive, values[sample], np.nan))
+
+    def log_prices(field: str, days: int) -> np.ndarray:
+        return np.log(shifted(prices, field, rows[sample], days))
+
+    fields = prices.columns.intersection(["adj_close", "close"])
+    distances = {field: _median_distance(logs, log_prices(field, 0)) for field in fields}
+    field = min(distances, key=lambda name: np.nan_to_num(distances[name], nan=9))
+    last = log_prices(field, 0)
+    if not is_known and not (distances[field] < FAR and _follows(logs, last)):
+        return None
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        returns = values / prices[field].to_numpy()[rows] - 1
+        is_near = np.abs(np.log1p(returns)) <= FAR * max(np.sqrt(horizon / _DAYS_A_MONTH), 1)
+    off_scale = _on_another_scale(np.isfinite(returns) & ~is_near, values, prices, field, rows)
+    returns[np.abs(returns) < _NO_RETURN] = 0
+    returns[off_scale] = np.nan
+
+    target = log_prices(field, horizon)
+    return returns, Forecast(
+        on_another_scale=int(off_scale.sum()),
+        to_earlier=_median_distance(logs, log_prices(field, -horizon)),
+        to_last=distances[field],
+        to_target=_median_distance(logs, target),
+        no_change=_median_distance(last, target),
+    )
+
+
+def _median_distance(first: np.ndarray, second: np.ndarray) -> float:
+    """Returns the median size of the differences, or NaN if no row has both values."""
+    distances = np.abs(first - second)
+    distances = distances[~np.isnan(distances)]
+    return np.median(distances) if len(distances) else np.nan
+
+
+def _follows(logs: np.ndarray, log_prices: np.ndarray) -> bool:
+    """Returns whether the values rise and fall with the prices, and are no mere two classes."""
+    values = pd.Series(logs)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return values.nunique() > 2 and values.corr(pd.Series(log_prices)) > _FOLLOWS
 
 
 def _on_another_scale(
@@ -44,51 +118,25 @@ def _on_another_scale(
 
     Another scale lasts for many forecasts. So does the lag behind a crash, but that begins near a recent price.
     """
-    forecast = np.flatnonzero(np.isfinite(values))
-    far = is_far[forecast]
-    codes = prices["ticker"].cat.codes.to_numpy()[rows[forecast]]
-    if not far.any():
+    if not is_far.any():
         return is_far
-    is_first = np.diff(codes, prepend=-1) != 0
-    begins = is_first | np.append(True, far[1:] != far[:-1])
-    starts, run = np.flatnonzero(begins), begins.cumsum() - 1
-    lengths = np.bincount(run)
-    is_whole_series = is_first[starts] & np.append(is_first[starts][1:], True)
-    first = forecast[starts]
-    recent = np.array([shifted(prices, field, rows[first], -day) for day in range(1, _RECENT_DAYS + 1)])
+    forecasts = np.flatnonzero(np.isfinite(values))
+    far = is_far[forecasts]
+
+    # A run is of one ticker's forecasts, all far or all near.
+    series_starts = run_starts(codes_of(prices["ticker"])[rows[forecasts]])
+    starts = np.union1d(series_starts, run_starts(far))
+    lengths = np.diff(starts, append=len(forecasts))
+    begins_a_series = np.isin(starts, series_starts)
+    ends_a_series = np.append(begins_a_series[1:], True)
+    lasts = (lengths >= _SHORTEST_SCALE) | (begins_a_series & ends_a_series)
+
+    firsts = forecasts[starts]
+    recent = prices_around(prices, field, rows[firsts], range(-_DAYS_A_MONTH, 0))
     with np.errstate(invalid="ignore", divide="ignore"):
-        lags_a_move = (np.abs(np.log(values[first] / recent)) <= FAR / 2).any(axis=0) & (lengths <= _LONGEST_LAG)
-    is_a_scale = far[starts] & ((lengths >= _SHORTEST_SCALE) | is_whole_series) & ~lags_a_move
+        begins_near = (np.abs(np.log(values[firsts, None] / recent)) <= FAR / 2).any(axis=1)
+    lags_a_move = begins_near & (lengths <= _LONGEST_LAG)
+
     found = np.zeros(len(values), bool)
-    found[forecast] = is_a_scale[run]
+    found[forecasts] = np.repeat(far[starts] & lasts & ~lags_a_move, lengths)
     return found
-
-
-def as_forecast(
-    values: np.ndarray, prices: pd.DataFrame, rows: np.ndarray, horizon: int, is_known: bool
-) -> tuple[np.ndarray, Forecast] | None:
-    """The implied returns. None unless the values are near the prices and follow them, or are known to be prices."""
-    some = np.flatnonzero(np.isfinite(values))
-    some = some[:: len(some) // _ROWS_JUDGED + 1]
-    levels = pd.Series(values[some])
-    if not is_known and not (levels > 0).mean() > 0.99:
-        return None
-    logs = np.log(levels.where(levels > 0))
-
-    def distance(field: str, days: int = 0, of: pd.Series = logs) -> float:
-        return (of - np.log(shifted(prices, field, rows[some], days))).abs().median()
-
-    field = min(
-        prices.columns.intersection(["adj_close", "close"]), key=lambda name: np.nan_to_num(distance(name), nan=9)
-    )
-    last = pd.Series(np.log(shifted(prices, field, rows[some], 0)))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        if not is_known and not (distance(field) < FAR and logs.nunique() > 2 and logs.corr(last) > _FOLLOWS):
-            return None
-        returns = values / prices[field].to_numpy()[rows] - 1
-        far = np.isfinite(returns) & ~(np.abs(np.log1p(returns)) <= FAR * max(np.sqrt(horizon / 21), 1))
-    far = _on_another_scale(far, values, prices, field, rows)
-    # What is left of an exact copy is the rounding of a float32.
-    returns = np.where(far, np.nan, np.where(np.abs(returns) < 1e-6, 0, returns))
-    earlier, today, target = (distance(field, days) for days in (-horizon, 0, horizon))
-    return returns, Forecast(int(far.sum()), earlier, today, target, distance(field, horizon, last))

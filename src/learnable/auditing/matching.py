@@ -7,29 +7,40 @@ import pandas as pd
 
 from learnable.auditing.scores import Scores
 from learnable.core.errors import UserError, listing
+from learnable.data.arrays import blocks, codes_of, count_codes, distinct_tickers, pick_rows
 from learnable.data.calendar import numbered
 
 # A weekend and two holidays.
-_DAYS_TO_NEXT_CLOSE = 4
+_LONGEST_WAIT = np.timedelta64(4, "D")
+# In place of a position, where there is none.
+_NONE = -1
 
 
 class Matched(NamedTuple):
-    # Positions in the prices.
+    """The scores that have a price, by ticker and date."""
+
+    # Each score's position in the prices.
     rows: np.ndarray
-    # Positions in `calendar`.
+    # Each score's position in `calendar`.
     days: np.ndarray
+    # The distinct dates of the prices.
     calendar: np.ndarray
     values: pd.DataFrame
     # The usual number of trading days between the scores' dates.
     spacing: int
 
+    def scored_days(self) -> np.ndarray:
+        """Returns the positions in `calendar` that have a score."""
+        return np.flatnonzero(count_codes(self.days, len(self.calendar)))
+
     def dates(self) -> pd.DatetimeIndex:
-        return pd.DatetimeIndex(self.calendar[np.bincount(self.days, minlength=len(self.calendar)) > 0])
+        """Returns the dates that have a score."""
+        return pd.DatetimeIndex(self.calendar[self.scored_days()])
 
 
 def unpriced_tickers(scores: Scores, prices: pd.DataFrame) -> list[str]:
     """Returns the scores' tickers that the prices lack."""
-    return sorted(set(scores.table["ticker"].unique()) - set(prices["ticker"].unique()))
+    return sorted(set(distinct_tickers(scores.table["ticker"])) - set(distinct_tickers(prices["ticker"])))
 
 
 def mismatch(scores: Scores, prices: pd.DataFrame, found: int) -> UserError:
@@ -47,7 +58,8 @@ def mismatch(scores: Scores, prices: pd.DataFrame, found: int) -> UserError:
     )
     unmatched = len(table) - found
     if 2 * (~has_prices).sum() >= unmatched:
-        unscored_first = sorted(prices["ticker"].unique(), key=set(table["ticker"].unique()).__contains__)
+        scored = set(table["ticker"].unique())
+        unscored_first = sorted(prices["ticker"].unique(), key=lambda ticker: ticker in scored)
         return UserError(
             f"{problem} The prices lack the tickers {listing(unpriced, 5)}, and have {listing(unscored_first, 5)}.",
             "Spell the tickers alike.",
@@ -63,42 +75,92 @@ def mismatch(scores: Scores, prices: pd.DataFrame, found: int) -> UserError:
 
 
 def match(scores: Scores, prices: pd.DataFrame, one_calendar: bool, days_early: int = 0) -> Matched:
-    """A score dated on a holiday waits for the next close. Each was known `days_early` before its date."""
-    price_days, calendar = numbered(prices["date"])
-    date_of, dates = numbered(scores.table["date"])
-    # One spare ticker and day stand for those that the prices lack.
-    tickers, own = prices["ticker"].cat, scores.table["ticker"].cat
-    row_of = np.full((len(tickers.categories) + 1, len(calendar) + 1), -1, np.int32)
-    row_of[tickers.codes.to_numpy(), price_days] = np.arange(len(prices), dtype=np.int32)
-    calendars = [np.arange(len(calendar))] if one_calendar else [np.flatnonzero(rows >= 0) for rows in row_of[:-1]]
-    places = [_on_calendar(dates, calendar[days], days_early) for days in calendars]
-    spacing = min((np.median(gaps) for at in places if len(gaps := np.diff(np.unique(at[at >= 0])))), default=1)
-    day_of = np.array([np.append(days, -1)[at] for days, at in zip(calendars, places, strict=True)], np.int32)
-    ticker = tickers.categories.get_indexer(own.categories).astype(np.int32)[own.codes.to_numpy()]
-    days = day_of[0 if one_calendar else ticker, date_of]
-    rows = row_of[ticker, days]
-    found = np.flatnonzero(rows >= 0)
-    if 2 * len(found) < len(rows):
-        raise mismatch(scores, prices, len(found))
-    # Of several scores that wait for one close, the newest counts.
-    found = found[np.diff(rows[found], append=-1) != 0]
-    kept = slice(None) if len(found) == len(rows) else found
-    values = scores.table[scores.names].iloc[kept].reset_index(drop=True)
-    return Matched(rows[kept], days[kept], calendar, values, round(spacing))
+    """Returns the scores that have a price. One that is dated on a holiday waits for the next close.
+
+    Each was known `days_early` trading days before its date. Without `one_calendar`, each ticker has its own days.
+    """
+    price_rows, calendar = _price_rows(prices)
+    date_positions, dates = numbered(scores.table["date"])
+
+    if one_calendar:
+        calendars = [np.arange(len(calendar))]
+    else:
+        calendars = [np.flatnonzero(rows != _NONE) for rows in price_rows[:-1]]
+    # (calendars, dates): the day on which a score of each date is known.
+    known_on = np.empty((len(calendars), len(dates)), np.int32)
+    spacings = []
+    for number, own_days in enumerate(calendars):
+        closes = _next_closes(dates, calendar[own_days], days_early)
+        known_on[number] = np.append(own_days, _NONE)[closes]
+        gaps = np.diff(np.unique(closes[closes != _NONE]))
+        if len(gaps):
+            spacings.append(np.median(gaps))
+
+    score_tickers = scores.table["ticker"]
+    score_codes = codes_of(score_tickers)
+    price_code_of = prices["ticker"].cat.categories.get_indexer(score_tickers.cat.categories)
+    days = np.empty(len(score_codes), np.int32)
+    rows = np.empty(len(score_codes), np.int32)
+    for block in blocks(len(score_codes)):
+        price_codes = price_code_of.take(score_codes[block])
+        if one_calendar:
+            days[block] = known_on[0].take(date_positions[block])
+        else:
+            days[block] = known_on[price_codes, date_positions[block]]
+        rows[block] = price_rows[price_codes, days[block]]
+    del price_rows, date_positions
+
+    kept = rows != _NONE
+    found = np.count_nonzero(kept)
+    if 2 * found < len(rows):
+        raise mismatch(scores, prices, int(found))
+    kept[kept] = _is_last_of_run(rows[kept])
+    values = scores.table[scores.names].reset_index(drop=True)
+    if not kept.all():
+        rows = rows[kept]
+        days = days[kept]
+        values = pick_rows(values, kept)
+    return Matched(rows, days, calendar, values, round(min(spacings, default=1)))
 
 
-def _on_calendar(dates: np.ndarray, calendar: np.ndarray, days_early: int) -> np.ndarray:
-    """The position of the close at which each date's score is known, or -1."""
-    day = calendar.searchsorted(dates)
-    is_held = np.append(calendar, np.datetime64("NaT", "ms"))[day] - dates <= np.timedelta64(_DAYS_TO_NEXT_CLOSE, "D")
-    day[~is_held] = -1
-    if days_early and is_held.any():
-        day[is_held] = _earlier(day[is_held], days_early)
-    return day
+def _price_rows(prices: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Returns a (tickers, days) array of positions in the prices, and the dates of those days.
+
+    It ends in a spare ticker and a spare day with no price, which is where an index of `_NONE` leads.
+    """
+    days, calendar = numbered(prices["date"])
+    codes = codes_of(prices["ticker"])
+    rows = np.full((len(prices["ticker"].cat.categories) + 1, len(calendar) + 1), _NONE, np.int32)
+    for block in blocks(len(prices)):
+        rows[codes[block], days[block]] = np.arange(block.start, block.stop, dtype=np.int32)
+    return rows, calendar
 
 
-def _earlier(days: np.ndarray, horizon: int) -> np.ndarray:
-    """Months differ in length, so where a scored date lies about a horizon back, that is when a score was made."""
-    scored, back = np.unique(days), days - horizon
-    following = scored[scored.searchsorted(back)]
-    return np.where(following - back <= horizon // 4, following, back).clip(-1)
+def _is_last_of_run(rows: np.ndarray) -> np.ndarray:
+    """Returns which scores count: of several that wait for one close, the newest."""
+    is_last = np.ones(len(rows), bool)
+    is_last[:-1] = rows[:-1] != rows[1:]
+    return is_last
+
+
+def _next_closes(dates: np.ndarray, calendar: np.ndarray, days_early: int) -> np.ndarray:
+    """Returns the position in the calendar of the close at which each date's score is known, or `_NONE`."""
+    closes = calendar.searchsorted(dates)
+    waits = np.append(calendar, np.datetime64("NaT", "ms"))[closes] - dates
+    has_a_close = waits <= _LONGEST_WAIT
+    closes[~has_a_close] = _NONE
+    if days_early and has_a_close.any():
+        closes[has_a_close] = _a_horizon_earlier(closes[has_a_close], days_early)
+    return closes
+
+
+def _a_horizon_earlier(days: np.ndarray, horizon: int) -> np.ndarray:
+    """Returns the days on which the scores for these days were made, or `_NONE` before the first price.
+
+    Months differ in length, so where a scored day lies about a horizon back, that is the one.
+    """
+    scored = np.unique(days)
+    earlier = days - horizon
+    next_scored = scored[scored.searchsorted(earlier)]
+    is_about_then = next_scored - earlier <= horizon // 4
+    return np.where(is_about_then, next_scored, earlier).clip(_NONE)

@@ -1,23 +1,22 @@
-"""Recognises, by its values, a column that is a price, a return, or the difference of two others."""
+"""Recognises, by its values, a column that is a price or a return."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from learnable.auditing.levels import shifted
+from learnable.auditing.equality import AGREE, FEWEST_ROWS, are_equal, rounding
+from learnable.auditing.levels import prices_around
 from learnable.core.wording import counted
 from learnable.data.frames import PRICE_FIELDS
 
 PRICE, RETURN, SIGN = "price", "return", "sign"
 ROWS_JUDGED = 400
+# In trading days: the returns that are looked for.
 _LENGTHS = (*range(1, 64), 90, 100, 120, 126, 180, 200, 250, 252)
-_FEWEST_ROWS = 10
-# The share of rows that must agree. The rest may have dividends or splits that only one side allows for.
-_AGREE = 0.9
-_MOST_COLUMNS_PAIRED = 40
+# Of the returns whose signs agree best with a column, so many are compared with it in full.
+_RETURNS_COMPARED = 8
 
 
 class Known(NamedTuple):
@@ -28,6 +27,7 @@ class Known(NamedTuple):
     end: int
 
     def in_words(self) -> str:
+        """Returns what it is, as in "the price 5 trading days on"."""
         if self.kind == PRICE and not self.end:
             return "the price of its date"
         if self.kind == PRICE:
@@ -40,12 +40,13 @@ def prices_and_returns(values: pd.DataFrame, prices: pd.DataFrame, rows: np.ndar
     """Returns what each column is that equals a price or a return. `rows` are those of `values` in the prices."""
     known_levels, levels = _stacked(_levels(prices, rows))
     known_returns, returns = _stacked(_returns(prices, rows))
+    columns = np.ascontiguousarray(values.to_numpy(float).T)
+    same_signs = _shares_of_same_sign(columns, returns)
     found = {}
-    for name, column in values.items():
-        numbers = column.to_numpy()
-        if np.isfinite(numbers).sum() < _FEWEST_ROWS:
+    for name, numbers, same_sign in zip(values, columns, same_signs, strict=True):
+        if np.isfinite(numbers).sum() < FEWEST_ROWS:
             continue
-        known = _as_price(numbers, known_levels, levels) or _as_return(numbers, known_returns, returns)
+        known = _as_price(numbers, known_levels, levels) or _as_return(numbers, same_sign, known_returns, returns)
         if known:
             found[str(name)] = known
     return found
@@ -57,104 +58,85 @@ def _stacked(candidates: Iterator[tuple[Known, np.ndarray]]) -> tuple[list[Known
     return list(known), np.array(values)
 
 
+def _by_day(prices: pd.DataFrame, field: str, rows: np.ndarray, days: Sequence[int]) -> dict[int, np.ndarray]:
+    """Returns, for each of these days, the price so many days after each row."""
+    return dict(zip(days, prices_around(prices, field, rows, days).T, strict=True))
+
+
 def _levels(prices: pd.DataFrame, rows: np.ndarray) -> Iterator[tuple[Known, np.ndarray]]:
+    """Yields the prices that a column may be, the likelier first."""
     for field in prices.columns.intersection(PRICE_FIELDS):
-        days = (0, 1, -1, *_LENGTHS[1:], *range(-2, -22, -1)) if "close" in field else (0, 1, -1)
-        for day in days:
-            yield Known(PRICE, 0, day), shifted(prices, field, rows, day)
+        days = [0, 1, -1]
+        if "close" in field:
+            days += [*_LENGTHS[1:], *range(-2, -22, -1)]
+        for day, level in _by_day(prices, field, rows, days).items():
+            yield Known(PRICE, 0, day), level
 
 
 def _returns(prices: pd.DataFrame, rows: np.ndarray) -> Iterator[tuple[Known, np.ndarray]]:
+    """Yields the returns that a column may be, the shorter first."""
+    days = sorted({day for length in (0, *_LENGTHS) for day in (length, length + 1, -length, -length - 1)})
     fields = prices.columns.intersection(["adj_close", "close", "open"])
-    on = {(field, day): shifted(prices, field, rows, day) for field in fields for day in _days_needed()}
+    levels = {field: _by_day(prices, field, rows, days) for field in fields}
     for length in _LENGTHS:
-        for field in fields:
+        for level in levels.values():
+            # It starts on the date or the day after, or ends on the date or the day before.
             for start in (0, 1, -length, -length - 1):
-                yield Known(RETURN, start, start + length), on[field, start + length] / on[field, start] - 1
-        if {"open", "close"} <= set(fields):
-            yield Known(RETURN, 0, length), on["close", length] / on["open", 1] - 1
-
-
-def _days_needed() -> set[int]:
-    return {day for length in (0, *_LENGTHS) for day in (length, length + 1, -length, -length - 1)}
+                yield Known(RETURN, start, start + length), level[start + length] / level[start] - 1
+        if "open" in levels and "close" in levels:
+            yield Known(RETURN, 0, length), levels["close"][length] / levels["open"][1] - 1
 
 
 def _as_price(numbers: np.ndarray, known: list[Known], levels: np.ndarray) -> Known | None:
+    """Returns the price that the numbers equal, if any."""
     # Above the error of a float32, and of rounding to four digits.
-    allowed = np.minimum(_rounding(numbers), 2e-3 * np.abs(numbers)) + 1e-4 * np.abs(numbers)
-    shares = _share(np.abs(levels - numbers) <= allowed, levels + numbers)
-    return known[shares.argmax()] if shares.max() >= _AGREE else None
+    allowed = np.minimum(rounding(numbers), 2e-3 * np.abs(numbers)) + 1e-4 * np.abs(numbers)
+    has_both = np.isfinite(levels) & np.isfinite(numbers)
+    agrees = has_both & (np.abs(levels - numbers) <= allowed)
+    if not agrees.any():
+        return None
+    shares = _shares(agrees.sum(axis=1), has_both.sum(axis=1))
+    return known[shares.argmax()] if shares.max() >= AGREE else None
 
 
-def _as_return(numbers: np.ndarray, known: list[Known], returns: np.ndarray) -> Known | None:
-    """It may be simple or logarithmic, a fraction or in percent, or only say whether the price rose."""
-    moved = np.where(returns == 0, np.nan, returns)
-    rose = numbers > (1 if np.nanmin(numbers) > 0 else 0)
-    same_sign = _share((moved > 0) == rose, moved + numbers)
+def _as_return(numbers: np.ndarray, same_sign: np.ndarray, known: list[Known], returns: np.ndarray) -> Known | None:
+    """Returns the return that the numbers equal, if any: simple or log, a fraction or in percent, or only its sign."""
+    if same_sign.max() < AGREE:
+        return None
     is_a_class = len(np.unique(numbers[np.isfinite(numbers)])) <= 3
-    for place in np.argsort(-same_sign, kind="stable")[:8]:
-        if same_sign[place] < _AGREE:
+    has_both_calls = 0.1 < _says_up(numbers).mean() < 0.9
+    for place in np.argsort(-same_sign, kind="stable")[:_RETURNS_COMPARED]:
+        if same_sign[place] < AGREE:
             break
-        if is_a_class and same_sign[place] > 0.98 and 0.1 < rose.mean() < 0.9:
+        if is_a_class and has_both_calls and same_sign[place] > 0.98:
             return known[place]._replace(kind=SIGN)
         simple = returns[place]
-        for form in (simple, np.log1p(simple), 100 * simple, 100 * np.log1p(simple), simple + 1):
-            if _are_equal(numbers, form):
-                return known[place]
+        forms = (simple, np.log1p(simple), 100 * simple, 100 * np.log1p(simple), simple + 1)
+        if any(are_equal(numbers, form) for form in forms):
+            return known[place]
     return None
 
 
-def differences(values: pd.DataFrame, outcomes: list[str]) -> Iterator[tuple[str, str, str]]:
-    """Yields each column that is the difference of two others, and those. Among many, one must be an outcome."""
-    columns = {str(name): column.to_numpy() for name, column in values.items()}
-    if len(columns) <= _MOST_COLUMNS_PAIRED:
-        pairs = list(combinations(columns, 2))
-    else:
-        pairs = [(outcome, other) for outcome in outcomes[:5] for other in columns if other != outcome]
-    names, sizes = list(columns), np.abs(values.to_numpy().T)
-    rounding = {name: _rounding(numbers) for name, numbers in columns.items()}
-    first_rows = np.argsort(np.isnan(sizes).sum(axis=0), kind="stable")[:_FEWEST_ROWS]
-    for first, second in pairs:
-        for gap in _gaps(columns[first], columns[second]):
-            # A few rows rule out nearly every column.
-            with np.errstate(invalid="ignore"):
-                is_near = (np.abs(sizes[:, first_rows] - gap[first_rows]) <= 0.3 * gap[first_rows]).mean(axis=1) >= 0.5
-            for name in (names[place] for place in np.flatnonzero(is_near)):
-                slack = rounding[first] + rounding[second]
-                if name not in (first, second) and _are_equal(np.abs(columns[name]), gap, slack):
-                    yield name, first, second
+def _says_up(numbers: np.ndarray) -> np.ndarray:
+    """Returns which numbers stand for a rise. Those of a column that is positive throughout may be ratios of prices."""
+    has_no_loss = not (numbers <= 0).any()
+    return numbers > (1 if has_no_loss else 0)
 
 
-def _gaps(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
-    """Returns the size of the difference: plain, squared, and relative to either, as a fraction or in percent."""
-    gap = np.abs(first - second)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        relative = [gap / np.abs(first), gap / np.abs(second)]
-    return [gap, gap**2, *relative, *(100 * share for share in relative)]
+def _shares_of_same_sign(columns: np.ndarray, returns: np.ndarray) -> np.ndarray:
+    """Returns a (columns, returns) array of how often a column has a return's sign, on the rows where prices moved."""
+
+    def count_both(of_columns: np.ndarray, of_returns: np.ndarray) -> np.ndarray:
+        return (of_columns.astype(np.float32) @ of_returns.astype(np.float32).T).astype(int)
+
+    has_value = np.isfinite(columns)
+    says_up = np.array([_says_up(numbers) for numbers in columns])
+    rose = np.isfinite(returns) & (returns > 0)
+    fell = np.isfinite(returns) & (returns < 0)
+    same = count_both(has_value & says_up, rose) + count_both(has_value & ~says_up, fell)
+    return _shares(same, count_both(has_value, rose | fell))
 
 
-def _are_equal(numbers: np.ndarray, other: np.ndarray, slack: float = 0) -> bool:
-    """Returns whether they differ by no more than rounding, and by little against how much they vary."""
-    both = np.isfinite(numbers) & np.isfinite(other)
-    if both.sum() < _FEWEST_ROWS:
-        return False
-    numbers, other = numbers[both], other[both]
-    usual = np.median(np.abs(other - np.median(other)))
-    allowed = min(_rounding(numbers) + slack, 0.25 * usual) + 0.02 * usual
-    return bool(usual > 0 and (np.abs(numbers - other) <= allowed).mean() >= _AGREE)
-
-
-def _rounding(numbers: np.ndarray) -> float:
-    """Returns half a unit of the last decimal that the numbers are written with."""
-    numbers = numbers[np.isfinite(numbers)]
-    for decimals in range(8):
-        if np.allclose(numbers, numbers.round(decimals), rtol=1e-12, atol=0):
-            return 0.5 * 10.0**-decimals
-    return 0.0
-
-
-def _share(agrees: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """Returns, for each candidate, the share that agree of the rows where its `sums` have a value."""
-    has_both = np.isfinite(sums)
-    rows = has_both.sum(axis=1)
-    return np.where(rows >= _FEWEST_ROWS, (agrees & has_both).sum(axis=1) / rows.clip(1), 0)
+def _shares(hits: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Returns the hits' share of the rows, or 0 where the rows are too few to tell."""
+    return np.where(rows >= FEWEST_ROWS, hits / rows.clip(1), 0)

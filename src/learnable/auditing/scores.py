@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,12 @@ from learnable.config.study import Habits
 from learnable.core.errors import Option, UserError, blaming, listing
 from learnable.core.tickers import spelled_like
 from learnable.core.wording import counted
+from learnable.data.arrays import distinct_tickers
 from learnable.data.calendar import numbered
 from learnable.data.files import rows as file_rows
 from learnable.data.files.dated import DatedReader
 from learnable.data.files.repeats import ABOUT, one_row_a_day
-from learnable.data.files.sheets import UNNAMED, name_of
+from learnable.data.files.sheets import UNNAMED, Source, name_of
 from learnable.data.files.vocabulary import ticker_of_cell
 from learnable.data.frames import Note
 
@@ -24,6 +25,8 @@ _SIDE_BY_SIDE = " Several models go side by side, a column for each."
 
 
 class Scores(NamedTuple):
+    """The user's predictions, and what was assumed in reading them."""
+
     # date, ticker and the columns of numbers, by ticker and date
     table: pd.DataFrame
     assumed: list[str]
@@ -36,17 +39,22 @@ class Scores(NamedTuple):
 
     @property
     def names(self) -> pd.Index:
+        """The columns of numbers."""
         return self.table.columns.drop(["date", "ticker"])
 
 
-def read_scores(source: Any, habits: Habits, prices: pd.DataFrame, horizon: int | None) -> Scores:
-    """The prices' tickers tell a wide table from one with several models. `horizon` picks among several steps."""
-    tickers = pd.Index(prices["ticker"].unique().astype(str)).sort_values()
+def read_scores(source: Source, habits: Habits, prices: pd.DataFrame, horizon: int | None) -> Scores:
+    """Returns the scores, with one row for each ticker and date.
+
+    The prices' tickers tell a wide table from one with several models. `horizon` picks among several steps.
+    """
+    tickers = distinct_tickers(prices["ticker"]).astype(str)
     settings = file_rows.Habits(habits.date_order, habits.decimal, habits.timezone)
     reader = DatedReader(habits.habits()["columns"], settings, tickers, of_forecasts=True)
     rows = reader.read(_side_by_side(source, tickers), habits.encoding)
     assumed: list[str] = []
-    lead, had_steps = None, False
+    lead = None
+    had_steps = False
     with blaming(file=name_of(source)):
         if ABOUT in rows:
             _, calendar = numbered(prices["date"])
@@ -69,20 +77,26 @@ def read_scores(source: Any, habits: Habits, prices: pd.DataFrame, horizon: int 
 def keeping(scores: Scores, names: list[str]) -> Scores:
     """Returns the scores with only these columns, less any column or row that has no number."""
     table = scores.table[["date", "ticker", *names]]
-    scored = np.isfinite(table[names])
-    if not scored.any(axis=None):
+    has_a_score = np.zeros(len(table), bool)
+    empty = []
+    for name in names:
+        is_scored = np.isfinite(table[name].to_numpy())
+        has_a_score |= is_scored
+        if not is_scored.any():
+            empty.append(name)
+    if not has_a_score.any():
         raise UserError("no row has a number.")
-    if len(empty := scored.columns[~scored.any()]):
+    if empty:
         table = table.drop(columns=empty)
         scores.assumed.append(f"what has no number ({listing(empty)}) is no try")
-    has_a_score = scored.any(axis=1)
     return scores._replace(table=table if has_a_score.all() else table[has_a_score])
 
 
 def _one_step(rows: pd.DataFrame, calendar: np.ndarray, horizon: int | None) -> tuple[pd.DataFrame, int | None, bool]:
     """Returns one forecast for each ticker and date, the usual trading days to its target, and if there were more."""
     keys = [key for key in ("date", "ticker") if key in rows]
-    known, target = (calendar.searchsorted(rows[column].to_numpy(), "right") for column in ("date", ABOUT))
+    known = calendar.searchsorted(rows["date"].to_numpy(), "right")
+    target = calendar.searchsorted(rows[ABOUT].to_numpy(), "right")
     leads = pd.Series(target - known, rows.index).where(rows[ABOUT] <= calendar[-1])
     steps = rows.groupby(keys, observed=True)[ABOUT].rank(method="dense")
     usual = leads.groupby(steps).median().dropna().round().astype(int)
@@ -101,12 +115,13 @@ def _one_step(rows: pd.DataFrame, calendar: np.ndarray, horizon: int | None) -> 
     return rows[steps == step].drop(columns=ABOUT), int(usual[step]) or None, True
 
 
-def _side_by_side(source: Any, tickers: pd.Index) -> Any:
+def _side_by_side(source: Source, tickers: pd.Index) -> Source:
     """Returns a column for each model, where they come one below the other or as a dict of Series."""
     if isinstance(source, dict) and all(isinstance(series, pd.Series) for series in source.values()):
+        columns: list[pd.Series] = list(source.values())
         names = spelled_like([ticker_of_cell(str(name)) for name in source], tickers)
         is_by_model = len(source) > 1 and not tickers.isin(names).any()
-        if is_by_model and all(series.index.is_unique for series in source.values()):
+        if is_by_model and all(series.index.is_unique for series in columns):
             return pd.concat(source, axis=1, sort=True)
     keys = ["features", "selector", "model", "protocol"]
     if not isinstance(source, pd.DataFrame) or not {*keys, "ticker", "end", "score"} <= set(source):
@@ -119,12 +134,13 @@ def _side_by_side(source: Any, tickers: pd.Index) -> Any:
 
 
 def _may_be(name: str, ticker: str) -> bool:
-    """Prices with no ticker column are named after their file."""
+    """Returns whether prices that are named after their file may be those of the ticker."""
     words = re.split(r"[_ ]", Path(name).name.upper())
     return ticker in words or all(map(_ANY_SERIES.fullmatch, words))
 
 
 def _with_tickers(table: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
+    """Returns a table that has no ticker column as a long one: its headers are tickers, or the prices have one."""
     headers = pd.Index(spelled_like([ticker_of_cell(name) for name in table.columns[1:]], tickers))
     if headers.isin(tickers).any() and headers.is_unique:
         order = headers.argsort()

@@ -5,18 +5,21 @@ import pandas as pd
 
 from learnable.data.frames import Loaded
 
-TICKERS, DAYS = 300, 800
-LISTING_DAYS, MOMENTUM = 2016, 0.15
+TICKERS = 300
+DAYS = 800
+# Of the market whose stocks list and delist.
+LISTING_DAYS = 2016
+MOMENTUM = 0.15
 LAST_DAY = "2019-12-31"
 
 
 def fat_tailed(rng: np.random.Generator, *shape: int) -> np.ndarray:
-    """Student's t with four degrees of freedom, at unit variance."""
+    """Returns draws of Student's t with four degrees of freedom, at unit variance."""
     return rng.standard_t(4, shape) / np.sqrt(2)
 
 
 def factor_returns(rng: np.random.Generator, days: int, volatility: float = 0.008) -> np.ndarray:
-    """Daily returns with calm and stormy spells."""
+    """Returns daily returns with calm and stormy spells."""
     log_scale = np.zeros(days)
     for day, shock in enumerate(rng.normal(0, 0.07, days - 1), start=1):
         log_scale[day] = 0.98 * log_scale[day - 1] + shock
@@ -24,7 +27,7 @@ def factor_returns(rng: np.random.Generator, days: int, volatility: float = 0.00
 
 
 def stock_returns(rng: np.random.Generator, size: np.ndarray, days: int) -> np.ndarray:
-    """(days, stocks) log returns: a market factor, and own moves that are larger for a small `size`."""
+    """Returns (days, stocks) log returns: a market factor, and own moves that are larger for a small `size`."""
     beta = rng.normal(1, 0.3, len(size))
     own_volatility = 0.018 * np.exp(-0.2 * size + rng.normal(0, 0.3, len(size)))
     market = 0.0003 + factor_returns(rng, days)
@@ -32,7 +35,7 @@ def stock_returns(rng: np.random.Generator, size: np.ndarray, days: int) -> np.n
 
 
 def to_bars(rng: np.random.Generator, returns: np.ndarray, size: np.ndarray) -> pd.DataFrame:
-    """Daily bars in whole cents. Larger companies tend to have dearer shares."""
+    """Returns daily bars in whole cents. Larger companies tend to have dearer shares."""
     days, stocks = returns.shape
     first = np.log(30) + 0.45 * size + rng.normal(0, 0.7, stocks)
     close = first + returns.cumsum(axis=0)
@@ -55,21 +58,25 @@ def ticker_names(count: int) -> list[str]:
 
 
 def _sizes(seed: int) -> np.ndarray:
+    """Returns each company's log size, in standard deviations from the mean."""
     return np.random.default_rng([seed, 0]).normal(size=TICKERS)
 
 
 def simulated_prices(seed: int) -> Loaded:
-    rng, size = np.random.default_rng([seed, 1]), _sizes(seed)
+    """Returns the bars of a market in which every stock is listed throughout."""
+    rng = np.random.default_rng([seed, 1])
+    size = _sizes(seed)
     return Loaded(to_bars(rng, stock_returns(rng, size, DAYS), size), [])
 
 
 def simulated_labels(seed: int) -> Loaded:
+    """Returns the market caps of the simulated stocks."""
     caps = (2e9 * np.exp(1.6 * _sizes(seed))).round(-3)
     return Loaded(pd.DataFrame({"ticker": ticker_names(TICKERS), "market_cap": caps}), [])
 
 
 def with_momentum(returns: np.ndarray, strength: float) -> np.ndarray:
-    """Adds to each day a share of the stock's mean return over the market's, from 252 to 21 days before."""
+    """Returns the returns, each plus a share of its stock's mean excess return from 252 to 21 days before."""
     level = np.zeros((len(returns) + 1, returns.shape[1]))
     for day, moves in enumerate(returns):
         past = (level[max(day - 21, 0)] - level[max(day - 252, 0)]) / 231
@@ -78,17 +85,22 @@ def with_momentum(returns: np.ndarray, strength: float) -> np.ndarray:
 
 
 def simulated_listings(seed: int) -> Loaded:
-    """A third of the stocks list along the way. One leaves when it has lost four fifths, or by a takeover."""
-    rng, size = np.random.default_rng([seed, 2]), _sizes(seed)
+    """Returns the bars of a market with momentum, whose stocks come and go.
+
+    A third of them list along the way. One leaves when it has lost four fifths, or by a takeover.
+    """
+    rng = np.random.default_rng([seed, 2])
+    size = _sizes(seed)
     returns = stock_returns(rng, size, LISTING_DAYS)
     # The same expected return for calm and wild stocks, but for the momentum.
     returns = with_momentum(returns - returns.var(axis=0) / 2, MOMENTUM)
-    day, level = np.arange(LISTING_DAYS)[:, None], returns.cumsum(axis=0)
-    first = rng.integers(-2 * LISTING_DAYS, LISTING_DAYS, TICKERS).clip(0)
-    fallen = (day >= first) & (level - level[first, np.arange(TICKERS)] < np.log(0.2))
-    listed = (
-        (day >= first) & (day <= first + rng.exponential(252 / 0.03, TICKERS)) & (fallen.cumsum(axis=0) - fallen == 0)
-    )
+    day = np.arange(LISTING_DAYS)[:, None]
+    level = returns.cumsum(axis=0)
+    first_day = rng.integers(-2 * LISTING_DAYS, LISTING_DAYS, TICKERS).clip(0)
+    takeover_day = first_day + rng.exponential(252 / 0.03, TICKERS)
+    is_down = (day >= first_day) & (level - level[first_day, np.arange(TICKERS)] < np.log(0.2))
+    was_down_before = is_down.cumsum(axis=0) - is_down > 0
+    listed = (day >= first_day) & (day <= takeover_day) & ~was_down_before
     bars = to_bars(rng, returns, size)
     bars["volume"] = (1e5 * np.exp(size.repeat(LISTING_DAYS) + rng.normal(0, 0.5, len(bars)))).round()
     return Loaded(bars[listed.T.ravel()], [])

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from datetime import date
-from typing import Any, TypeVar
+from typing import NotRequired, TypedDict, TypeVar
 
 import pandas as pd
 import yfinance as yf
@@ -33,14 +33,36 @@ RELIABLE_TICKERS = ("SPY", "AAPL")
 _RESUME = "What has arrived is kept, and the same command resumes."
 
 
+class Quote(TypedDict):
+    """What is read of one stock in the screener's answer."""
+
+    symbol: str
+    marketCap: NotRequired[float]
+    quoteType: NotRequired[str]
+
+
 class Yahoo:
+    """Yahoo's prices and screener. It waits out an outage, and tells one from a ticker that Yahoo lacks."""
+
     def __init__(
-        self, session: Any, cache: str, pause: float, backoff: float, retries: int, say: Callable[[str], None]
+        self,
+        session: requests.Session | None,
+        cache: str,
+        pause: float,
+        backoff: float,
+        retries: int,
+        say: Callable[[str], None],
     ) -> None:
-        self._session: Any = session or requests.Session(impersonate="chrome")
-        self._pause, self._backoff, self._retries, self._say = pause, backoff, retries, say
-        self._last_chart: Any = None
+        """`pause` is the seconds before each request, and `backoff` those before the first retry."""
+        self._session = session or requests.Session(impersonate="chrome")
+        self._pause = pause
+        self._backoff = backoff
+        self._retries = retries
+        self._say = say
+        # The answer to the last request for prices, if one came.
+        self._last_chart: requests.Response | None = None
         self._last_delivered: str | None = None
+        # Whether any request has had an answer.
         self._connected = False
         self._watch_responses()
         yf.config.debug.hide_exceptions = False
@@ -48,10 +70,10 @@ class Yahoo:
         logging.getLogger("yfinance").setLevel(logging.CRITICAL)
 
     def _watch_responses(self) -> None:
-        """yfinance raises the same error for an unknown symbol and for an HTTP 500; the response differs."""
-        send = self._session.request
+        """Keeps each response, since yfinance raises the same error for an unknown symbol and for an HTTP 500."""
+        send: Callable[..., requests.Response] = self._session.request
 
-        def request(method: str, url: str, *args: Any, **kwargs: Any) -> Any:
+        def request(method: str, url: str, *args: object, **kwargs: object) -> requests.Response:
             is_chart = "/finance/chart/" in url
             if is_chart:
                 self._last_chart = None
@@ -61,14 +83,14 @@ class Yahoo:
                 self._last_chart = response
             return response
 
-        self._session.request = request
+        self._session.request = request  # type: ignore[method-assign, assignment]
 
     def history(self, ticker: str, before: date) -> pd.DataFrame | None:
-        """All daily bars before a date, or None where Yahoo says that there are none, or fails for it alone."""
+        """Returns all daily bars before a date, or None where Yahoo has none, or fails for this ticker alone."""
         return self._patiently(ticker, lambda: self._history_unless_broken(ticker, before))
 
     def _history_unless_broken(self, ticker: str, before: date) -> pd.DataFrame | None:
-        """Raises whatever may be an outage."""
+        """Returns the bars, or None if the ticker keeps failing while others arrive. It raises on a likely outage."""
         for attempt in range(1, TRIES_WHILE_OTHERS_WORK + 1):
             try:
                 return self._history(ticker, before)
@@ -84,13 +106,14 @@ class Yahoo:
         return None
 
     def _may_be_the_tickers_fault(self, error: Exception) -> bool:
-        """An HTTP 500, or a chart that yfinance cannot read. Anything else speaks of the service or the network."""
+        """Returns whether it is an HTTP 500 or an unreadable chart. All else speaks of the service or the network."""
         answer = self._last_chart
         if answer is None or isinstance(error, YFRateLimitError | CurlConnectionError | Timeout):
             return False
         return answer.status_code == 500 or (answer.status_code == 200 and '"chart"' in answer.text)
 
     def _delivers_other_than(self, ticker: str, before: date) -> bool:
+        """Returns whether Yahoo gives another ticker's prices just now."""
         other = next(name for name in (self._last_delivered, *RELIABLE_TICKERS) if name and name != ticker)
         failed_chart = self._last_chart
         time.sleep(self._pause)
@@ -102,15 +125,25 @@ class Yahoo:
             self._last_chart = failed_chart
 
     def _history(self, ticker: str, before: date) -> pd.DataFrame | None:
+        """Returns the bars that one request gives, or None if Yahoo says that there are none."""
         self._last_chart = None
         # What yfinance remembers would repeat a failure that has passed, or hide one that has begun.
         YfData.cache_get.cache_clear()
         get_tz_cache().store(ticker, None)
-        options = {"auto_adjust": False, "back_adjust": False, "repair": False, "rounding": False, "keepna": False}
-        options |= {"prepost": False, "actions": False}
         try:
             bars = yf.Ticker(ticker, session=self._session).history(
-                start=FIRST_DAY, end=before.isoformat(), interval="1d", timeout=TIMEOUT_SECONDS, **options
+                start=FIRST_DAY,
+                end=before.isoformat(),
+                interval="1d",
+                timeout=TIMEOUT_SECONDS,
+                # The bars as Yahoo has them, whatever yfinance's defaults become.
+                auto_adjust=False,
+                back_adjust=False,
+                repair=False,
+                rounding=False,
+                keepna=False,
+                prepost=False,
+                actions=False,
             )
         except (YFTickerMissingError, requests.exceptions.HTTPError):
             if self._said_no_data():
@@ -126,6 +159,7 @@ class Yahoo:
         return bars.reset_index(drop=True)
 
     def _said_no_data(self) -> bool:
+        """Returns whether the last answer denies that the ticker has prices."""
         if self._last_chart is None or self._last_chart.status_code not in (200, 400, 404):
             return False
         chart = self._last_chart.json().get("chart") or {}
@@ -133,11 +167,11 @@ class Yahoo:
             return error.get("code") == "Not Found" or "Data doesn't exist" in str(error.get("description"))
         return bool(chart.get("result")) and "timestamp" not in chart["result"][0]
 
-    def largest_us_stocks(self, offset: int) -> tuple[list[dict[str, Any]], int]:
-        """One page of the screener, and how many stocks it has in all."""
+    def largest_us_stocks(self, offset: int) -> tuple[list[Quote], int]:
+        """Returns one page of the screener, and how many stocks it has in all."""
         query = yf.EquityQuery("is-in", ["exchange", *US_EXCHANGES])
 
-        def page() -> tuple[list[dict[str, Any]], int]:
+        def page() -> tuple[list[Quote], int]:
             found = yf.screen(
                 query, offset=offset, size=PAGE, sortField="intradaymarketcap", sortAsc=False, session=self._session
             )
@@ -148,15 +182,18 @@ class Yahoo:
         return self._patiently("the screener", page)
 
     def _patiently(self, subject: str, fetch: Callable[[], T]) -> T:
-        def offline(error: BaseException | None) -> bool:
-            return isinstance(error, CurlConnectionError) and not self._connected
+        """Returns what `fetch` does, trying again after ever longer waits. `subject` names it in messages."""
+
+        def error_of(state: RetryCallState) -> BaseException | None:
+            return state.outcome.exception() if state.outcome else None
 
         def give_up(state: RetryCallState) -> bool:
-            tries = TRIES_WITHOUT_NETWORK if state.outcome and offline(state.outcome.exception()) else self._retries + 1
+            is_offline = isinstance(error_of(state), CurlConnectionError) and not self._connected
+            tries = TRIES_WITHOUT_NETWORK if is_offline else self._retries + 1
             return state.attempt_number >= tries
 
         def before_sleep(state: RetryCallState) -> None:
-            cause = self._describe(state.outcome and state.outcome.exception())
+            cause = self._describe(error_of(state))
             self._say(f"{subject}: {cause}; trying again in {state.upcoming_sleep:.0f} s")
 
         time.sleep(self._pause)
@@ -173,6 +210,7 @@ class Yahoo:
             raise UserError(f"Yahoo keeps failing for {subject}: {self._describe(error)}. {_RESUME}") from error
 
     def _describe(self, error: object) -> str:
+        """Returns the cause of a failure, in a few words."""
         if isinstance(error, YFRateLimitError):
             return "a rate limit"
         if self._last_chart is not None and self._last_chart.status_code >= 500:

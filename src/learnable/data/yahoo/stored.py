@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
@@ -19,13 +20,16 @@ class Receipt(TypedDict):
 
 
 def snapshot_prices(receipt: Receipt) -> Loaded:
-    """The tickers that the download's receipt lists; the snapshot may hold more."""
-    snapshot, frames, notes = Snapshot(receipt["snapshot"]), [], []
+    """Returns the prices of the tickers that the receipt lists. The snapshot may hold more."""
+    snapshot = Snapshot(receipt["snapshot"])
     snapshot.identity()  # refuses a format from a later release
+    frames = []
+    notes = []
     for ticker in dict.fromkeys(map(normal_ticker, receipt["tickers"])):
         if snapshot.prices_path(ticker).exists():
             bars = pd.read_parquet(snapshot.prices_path(ticker))
-            frames.append(bars.assign(ticker=pd.Categorical.from_codes([0] * len(bars), [ticker])))
+            bars["ticker"] = pd.Categorical.from_codes(np.zeros(len(bars), np.int8), [ticker])
+            frames.append(bars)
         elif snapshot.unknown_path(ticker).exists():
             notes.append(Note("unknown to Yahoo", ticker, 1, "ticker left out"))
         else:
@@ -34,6 +38,7 @@ def snapshot_prices(receipt: Receipt) -> Loaded:
 
 
 def read_market_caps(snapshot: Snapshot) -> pd.DataFrame:
+    """Returns `ticker` and `market_cap`, with each ticker once."""
     caps = pd.read_csv(snapshot.market_caps, dtype={"ticker": str, "market_cap": float}, keep_default_na=False)
     # An earlier release may have spelled them otherwise.
     return caps.assign(ticker=caps["ticker"].map(normal_ticker)).drop_duplicates("ticker", ignore_index=True)

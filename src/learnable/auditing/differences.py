@@ -11,7 +11,7 @@ from learnable.auditing.equality import AGREE, FEWEST_ROWS, allowance, are_equal
 _MOST_COLUMNS_PAIRED = 40
 _MOST_OUTCOMES_PAIRED = 5
 # Enough rows for a column that is no such difference to miss in more than a tenth of them all.
-_ROWS_SCREENED = 64
+_ROWS_AT_ONCE = 64
 
 
 def differences(values: pd.DataFrame, outcomes: list[str]) -> Iterator[tuple[str, str, str]]:
@@ -54,10 +54,10 @@ class _Candidates:
         fullest_rows = np.argsort(np.isnan(sizes).sum(axis=0), kind="stable")
         self._first_rows = fullest_rows[:FEWEST_ROWS]
         self._first_sizes = np.ascontiguousarray(sizes[:, self._first_rows].T)
-        self._screened_rows = fullest_rows[:_ROWS_SCREENED]
         # An infinite value is compared with nothing, as NaN is.
         finite = np.where(np.isfinite(sizes), sizes, np.nan)
-        self._screened_sizes = np.ascontiguousarray(finite[:, self._screened_rows])
+        row_groups = np.split(fullest_rows, range(_ROWS_AT_ONCE, len(fullest_rows), _ROWS_AT_ONCE))
+        self._row_groups = [(rows, np.ascontiguousarray(finite[:, rows])) for rows in row_groups]
         self._counts = np.isfinite(sizes).sum(axis=1)
         self._coarsest_first = -np.sort(-np.where(np.isfinite(sizes), roundings(finite), 0), axis=1)
 
@@ -74,10 +74,15 @@ class _Candidates:
 
         gaps = np.where(np.isfinite(gaps), gaps, np.nan)
         allowed = self._most_allowed(gaps, forms, columns, slack)
-        distances = np.abs(self._screened_sizes[columns] - gaps[:, self._screened_rows][forms])
-        misses = (distances > allowed[:, None]).sum(axis=1)
-        may_agree = misses <= (1 - AGREE) * self._counts[columns] + 1
-        yield from zip(forms[may_agree].tolist(), columns[may_agree].tolist(), strict=True)
+        misses_left = (1 - AGREE) * self._counts[columns] + 1
+        alive = np.arange(len(columns))
+        for rows, sizes in self._row_groups:
+            distances = np.abs(sizes[columns[alive]] - gaps[:, rows][forms[alive]])
+            misses_left[alive] -= (distances > allowed[alive, None]).sum(axis=1)
+            alive = alive[misses_left[alive] >= 0]
+            if not len(alive):
+                return
+        yield from zip(forms[alive].tolist(), columns[alive].tolist(), strict=True)
 
     def _most_allowed(self, gaps: np.ndarray, forms: np.ndarray, columns: np.ndarray, slack: float) -> np.ndarray:
         """Returns, for each gap and column, no less than `are_equal` allows, whichever rows the two have in common."""

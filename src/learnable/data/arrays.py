@@ -1,6 +1,7 @@
 """Steps on columns of millions of rows. Most go a block at a time, so that what they make stays in the cache."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ def blocks(rows: int) -> Iterator[slice]:
 
 def look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Returns `table[codes]`, without a 64-bit copy of the codes."""
+    if len(table) == 1:
+        return table.repeat(len(codes))
     found = np.empty(len(codes), table.dtype)
     for block in blocks(len(codes)):
         found[block] = table.take(codes[block])
@@ -54,7 +57,12 @@ def distinct_tickers(tickers: pd.Series) -> pd.Index:
 
 def units_a_day(stamps: np.ndarray) -> int:
     """Returns the length of a day in the unit of these time stamps."""
-    one_day_after_1970 = np.datetime64(1, "D").astype(stamps.dtype)
+    return _units_a_day(stamps.dtype)
+
+
+@cache
+def _units_a_day(dtype: np.dtype) -> int:
+    one_day_after_1970 = np.datetime64(1, "D").astype(dtype)
     return int(one_day_after_1970.astype(np.int64))
 
 

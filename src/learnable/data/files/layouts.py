@@ -261,6 +261,9 @@ def _is_symbol(text: str) -> bool:
 def _holds_a_price(cells: Cells) -> bool:
     if pa.types.is_floating(cells.type):
         return cells.null_count < len(cells)
+    if pa.types.is_dictionary(cells.type):
+        # A long table's tickers are few, and its rows many.
+        cells = pa.chunked_array([cells.unique()])
     return bool(matches(cells, r"^\W?[\d.,e+]+$").any())
 
 

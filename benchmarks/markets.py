@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from learnable.data.frames import PRICE_FIELDS
+from learnable.core.panel import PRICE_FIELDS
 from learnable.data.simulated import (
     LAST_DAY,
     factor_returns,

@@ -13,7 +13,8 @@ from learnable.core.notes import Note
 from learnable.core.progress import progress_bar
 from learnable.core.wording import counted
 from learnable.data.files.members import read_members
-from learnable.data.frames import Loaded, of_table
+from learnable.data.frames import Loaded
+from learnable.data.frames import of_table
 from learnable.data.sources import read_prices_from, refuse_for_other_tickers
 from learnable.tasks.auditor import Auditor
 from learnable.tasks.auditors import auditor_for

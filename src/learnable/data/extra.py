@@ -9,7 +9,9 @@ from learnable.config.study import Extra, Forecasting
 from learnable.core.errors import Option, UserError, listing, options_under
 from learnable.core.panel import Panel
 from learnable.data.files.dated import read_dated_table
-from learnable.data.frames import Note, of_table, settled
+from learnable.core.notes import Note
+from learnable.data.frames import of_table
+from learnable.data.frames import settled
 
 # A value is carried for this many of its table's recent spacings, and a week more.
 SPACINGS_CARRIED = 1.5

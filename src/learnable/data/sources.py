@@ -4,7 +4,13 @@ from learnable.config.study import Habits, Study, is_yahoo
 from learnable.core.errors import UserError, blaming, listing
 from learnable.data.files.prices import read_price_files
 from learnable.data.files.vocabulary import key_vocabulary, plain
-from learnable.data.frames import COLUMNS, DELISTING_RETURN, FURTHER, NOT_READ, Loaded, Note, of_table
+from learnable.data.frames import COLUMNS
+from learnable.core.panel import DELISTING_RETURN
+from learnable.data.frames import FURTHER
+from learnable.data.frames import NOT_READ
+from learnable.data.frames import Loaded
+from learnable.core.notes import Note
+from learnable.data.frames import of_table
 from learnable.data.simulated import simulated_listings, simulated_prices
 from learnable.data.yahoo.stored import Receipt, snapshot_prices
 

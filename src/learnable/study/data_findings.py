@@ -6,7 +6,10 @@ import pandas as pd
 
 from learnable.core.errors import listing
 from learnable.core.tables import StudyTables, Table
-from learnable.data.frames import FURTHER, NOT_READ, SET_ASIDE, SETTLED
+from learnable.data.frames import FURTHER
+from learnable.data.frames import NOT_READ
+from learnable.data.frames import SET_ASIDE
+from learnable.data.frames import SETTLED
 from learnable.tasks.common.summary import with_table
 
 _MOST_NAMED = 30

@@ -13,7 +13,8 @@ import pandas as pd
 from learnable.config.sections import Yahoo
 from learnable.core.errors import UserError, listing
 from learnable.core.samples import Samples
-from learnable.data.frames import Loaded, quality_table
+from learnable.data.frames import Loaded
+from learnable.data.frames import quality_table
 from learnable.data.yahoo.stored import Receipt
 from learnable.models.fits import Fit
 from learnable.models.specs import Fitting

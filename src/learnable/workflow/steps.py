@@ -8,7 +8,9 @@ import pandas as pd
 
 from learnable.config.sections import Yahoo
 from learnable.core.samples import Samples
-from learnable.data.frames import Loaded, read_prices, write_prices
+from learnable.data.frames import Loaded
+from learnable.data.frames import read_prices
+from learnable.data.frames import write_prices
 from learnable.data.yahoo.stored import Receipt
 from learnable.models.fits import Fit
 from learnable.splits.folds import Fold, from_table, to_table

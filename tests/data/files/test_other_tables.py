@@ -9,7 +9,8 @@ from learnable.data.files.dated import read_dated_table
 from learnable.data.files.labels import read_label_files
 from learnable.data.files.members import read_members
 from learnable.data.files.prices import read_price_files
-from learnable.data.frames import read_prices, write_prices
+from learnable.data.frames import read_prices
+from learnable.data.frames import write_prices
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ import numpy as np
 from learnable.data.files.cells import distinct, encoded
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.vocabulary import plain
-from learnable.data.frames import Note, settled
+from learnable.core.notes import Note
+from learnable.data.frames import settled
 
 # From the rows that a model has seen most to those that it has seen least.
 _STAGES = [
@@ -24,8 +25,8 @@ _NO, _YES = ("0", "false", "no"), ("1", "true", "yes")
 def held_out_rows(sheet: Sheet, notes: list[Note]) -> Sheet:
     """Returns the sheet less its flag, with just the rows of the last stage, such as `test` after `train`."""
     for n, name in enumerate(sheet.header):
-        first = [_stage(name, text) for text in distinct(sheet.body[n][:_MOST_WORDS])]
-        if not first or None in first:
+        first = distinct(sheet.body[n][:_MOST_WORDS])
+        if not first or any(_stage(name, text) is None for text in first):
             continue
         codes, texts = encoded(sheet.body[n])
         stages = [_stage(name, text) if text else -1 for text in texts]

@@ -10,7 +10,8 @@ from learnable.core.errors import UserError, listing, options_under
 from learnable.core.notes import Note
 from learnable.core.panel import Panel
 from learnable.data.files.members import read_members
-from learnable.data.frames import Loaded, of_table
+from learnable.data.frames import Loaded
+from learnable.data.frames import of_table
 from learnable.tasks.ranking.settings import Ranking
 
 if TYPE_CHECKING:

@@ -3,6 +3,8 @@
 # (download) -> prices -> samples -> features -+-> (select | refit) -> fit -> score -> plot -> report
 #                                 \--> folds --/
 
+from functools import partial
+
 from snakemake.utils import min_version
 
 min_version("9.27")
@@ -27,18 +29,25 @@ include: "rules/fit.smk"
 include: "rules/results.smk"
 
 
-if workflow.is_main_process:
+if invocation.is_main_process:
     with plain_errors():
-        plan.prepare(rules, will_run=not flags.dryrun)
+        paths_of = partial(snakemake_internals.declared_paths, rules)
+        plan.prepare(paths_of, will_run=not invocation.is_dry_run)
 
 
 onstart:
-    if console:
-        console.start()
-    if stopping:
-        stopping.jobs_begin(on_cluster=workflow.non_local_exec)
+    if IS_IN_CHARGE:
+        stopping.jobs_begin(workflow)
+        shell.prefix(IGNORE_CTRL_C + warm.launcher())
 
 
 onsuccess:
     remove_drafts()
-    print(latest_summary(), end="", flush=True)
+    show_summary(console)
+    if IS_IN_CHARGE:
+        stopping.jobs_end()
+
+
+onerror:
+    if IS_IN_CHARGE:
+        stopping.jobs_end()

@@ -1,12 +1,10 @@
 import os
 import re
-import shlex
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from snakemake.common import ON_WINDOWS
-from snakemake.exceptions import WorkflowError
+from snakemake_interface_common.exceptions import WorkflowError
 
 ROOT = Path(workflow.snakefile).resolve().parents[1]
 IS_IMPORTED = Path(workflow.basedir).resolve() != ROOT
@@ -17,21 +15,22 @@ if (ROOT / "src").is_dir():
     search_path = [str(ROOT / "src"), os.getenv("PYTHONPATH")]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search_path)))
 
-# Snakemake puts the interpreter's path into shell commands unquoted.
-if shlex.quote(sys.executable) != sys.executable:
-    folder, sys.executable = os.path.split(sys.executable)
-    os.environ.update(PATH=os.pathsep.join([folder, os.getenv("PATH", "")]))
+from learnable.workflow import snakemake_internals
+from learnable.workflow.stopping import IGNORE_CTRL_C, Stopping
 
-from learnable.workflow.stopping import Stopping
+snakemake_internals.make_interpreter_safe_for_shell()
+invocation = snakemake_internals.read_invocation(workflow)
 
-# Another workflow that imports ours decides for itself how it ends.
-stopping = Stopping() if workflow.is_main_process and not IS_IMPORTED else None
-if stopping and not ON_WINDOWS:
-    # Ctrl-C would have each job print a traceback. They are deaf to it, and the run ends them.
-    shell.prefix("trap '' INT; ")
+# Another workflow that imports ours decides for itself what it shows and how it ends.
+IS_IN_CHARGE = invocation.is_main_process and not IS_IMPORTED
+if IS_IN_CHARGE:
+    # Before the slower imports, so that Ctrl-C during them ends plainly too.
+    stopping = Stopping()
+    shell.prefix(IGNORE_CTRL_C)
 
 from learnable.core.errors import UserError
-from learnable.workflow.console import Console, latest_summary
+from learnable.workflow import warm
+from learnable.workflow.console import open_console, show_summary
 from learnable.workflow.jobs import rivals
 from learnable.workflow.plan import (
     KEYS,
@@ -44,18 +43,17 @@ from learnable.workflow.plan import (
 
 @contextmanager
 def plain_errors():
+    """Has Snakemake show a mistake of the user's without a traceback."""
     try:
         yield
     except (UserError, OSError) as error:
         raise WorkflowError(str(error)) from None
 
 
-flags, console = workflow.output_settings, None
+console = open_console() if IS_IN_CHARGE else None
 with plain_errors():
-    if workflow.is_main_process:
-        settings = read_settings(config, workflow.overwrite_configfiles, IS_IMPORTED)
-        if not (IS_IMPORTED or flags.verbose or flags.dryrun):
-            console = Console(show_progress=not flags.quiet)
+    if invocation.is_main_process:
+        settings = read_settings(config, invocation.configfiles, IS_IMPORTED)
     else:
         settings = planned_settings()
     plan = Plan(settings, IS_IMPORTED)

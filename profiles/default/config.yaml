@@ -1,3 +1,9 @@
+__use_yte__: true
+__definitions__:
+  - from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
+# The progress bar. Snakemake would refuse a logger that is not installed, and a clone runs without being installed.
+?if LoggerPluginRegistry().is_installed("learnable"):
+  logger: [learnable]
 # The workflow takes its own lock, which dies with its process. Snakemake's outlives a `kill -9`.
 nolock: true
 rerun-incomplete: true

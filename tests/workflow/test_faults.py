@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ import pytest
 import xgboost
 from harness import Project, only
 
-from learnable.workflow import warm
+from learnable.workflow import handover, warm
 
 
 def start(project, *options):
@@ -134,7 +135,7 @@ def test_no_warm_server_or_socket_is_left(tmp_path, kill):
         project.env["TMPDIR"] = folder
         process = start(project, "--until", "prices")
         wait_for(process, project.results, "*/logs/prices.log")
-        servers = [child for child in psutil.Process(process.pid).children() if warm.__name__ in child.cmdline()]
+        servers = [child for child in psutil.Process(process.pid).children() if warm.SERVER in child.cmdline()]
         assert servers and list(Path(folder).glob("learnable-*/socket"))
         if kill:
             kill(process.pid, signal.SIGKILL)
@@ -163,3 +164,59 @@ def test_a_run_records_what_repeats_it(clean):
     assert record["versions"]["xgboost"] == xgboost.__version__
     clean.config = (clean.results / "config.resolved.yaml").read_text()
     assert "Nothing to be done" in clean.run()
+
+
+# A feature that notes the command of its process, and of each that the run has under way.
+WHERE = """
+import json, os, psutil
+
+def where(bars):
+    run = psutil.Process(os.getpgrp())
+    commands = [process.cmdline() for process in [psutil.Process(), *run.children(recursive=True)]]
+    with open("commands.json", "w") as file:
+        json.dump(commands, file)
+    return bars["close"].pct_change()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the server")
+@pytest.mark.parametrize(
+    ("options", "is_fork", "has_launcher"),
+    [
+        ([], True, True),
+        # As in a workflow that imports ours, no hook sets the launcher.
+        pytest.param(["--no-hooks"], True, False, marks=pytest.mark.slow),
+        (["--set-resources", f"features:mem_mb={warm.LARGEST_JOB_MB + 1}"], False, False),
+    ],
+    ids=["small", "without hooks", "large"],
+)
+def test_only_a_small_job_runs_in_the_warm_process(tmp_path, options, is_fork, has_launcher):
+    (tmp_path / "mine.py").write_text(WHERE)
+    project = Project(tmp_path).with_data().edit(only("direction", features=["where"]))
+    project.edit({"features": {"where": {"function": "mine.py:where"}}})
+    assert start(project, "--until", "features", *options).wait() == 0
+    own, *others = json.loads((tmp_path / "commands.json").read_text())
+    assert (warm.SERVER in own) == is_fork
+    assert any(handover.__file__ in command for command in others) == has_launcher
+
+
+def test_the_launcher_hands_over_no_command_of_another_python(tmp_path):
+    (tmp_path / "script.py").write_text("raise SystemExit(7)\n")
+    (tmp_path / "python").symlink_to(sys.executable)
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/socket")
+        listener.listen()
+        env = os.environ | {handover.ADDRESS: f"{handover.installation()}{folder}/socket"}
+        command = [sys.executable, "-P", handover.__file__, tmp_path / "python", tmp_path / "script.py"]
+        assert subprocess.run(command, env=env, timeout=30).returncode == 7
+
+
+def test_all_that_the_warm_process_preloads_exists():
+    script = f"import {warm.SERVER} as server\nfor name in server._modules_to_preload(): __import__(name)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_run_leaves_no_timer_for_its_exit_to_wait_for(tmp_path):
+    project = Project(tmp_path).with_data().edit(only("direction"))
+    command = project.command("--until", "prices", "--max-jobs-per-timespan", "100/1h")
+    subprocess.run(command, env=project.env, capture_output=True, check=True, timeout=60)

@@ -10,15 +10,17 @@ from types import FrameType
 @contextmanager
 def stopping_plainly() -> Iterator[None]:
     """Unwinds the block on either signal, so that its drafts are removed. Exits as shells expect after a signal."""
-    received = []
+    received: list[int] = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:
         received.append(number)
         raise KeyboardInterrupt
 
-    # A shell starts a background command deaf to Ctrl-C, which is meant for another.
-    numbers = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
-    previous = {number: signal.signal(number, interrupt) for number in numbers}
+    previous = {}
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # A shell starts a background command deaf to Ctrl-C, which is meant for another.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            previous[number] = signal.signal(number, interrupt)
     try:
         yield
     finally:

@@ -14,6 +14,8 @@ PARTIAL = RESULTS / ".partial"
 LOG_MARK = "learnable job"
 # No record can hold the digest of a log or a benchmark, so they are known by how they begin.
 _LOG_OR_BENCHMARK = re.compile(rf"\A\Z|\A{LOG_MARK} |\As\th:m:s\t|^Study [\w-]+: |\Aresults/\S+\.log:$", re.MULTILINE)
+# Snakemake leaves this in a folder that was once an output.
+_TIMESTAMP = ".snakemake_timestamp"
 _FORMAT_1_FIGURES = (".png", ".pdf", ".svg")
 _FORMAT_1_WORK = (".parquet", ".json", ".npy")
 # For each file, its digest; None where the name is enough.
@@ -21,11 +23,13 @@ Manifest = dict[str, str | None]
 
 
 def files_at(path: Path) -> list[Path]:
-    """The file, or all the files in the folder. A link counts as a file."""
+    """Returns the file, or all the files in the folder. A link counts as a file."""
     if path.is_symlink() or path.is_file():
         return [path]
-    found = path.rglob("*") if path.is_dir() else []
-    return [file for file in found if (file.is_symlink() or not file.is_dir()) and file.name != ".snakemake_timestamp"]
+    if not path.is_dir():
+        return []
+    files = [found for found in path.rglob("*") if found.is_symlink() or not found.is_dir()]
+    return [file for file in files if file.name != _TIMESTAMP]
 
 
 def _listed_in(record: Path) -> Manifest | list[str]:
@@ -42,7 +46,7 @@ def read_manifest(record: Path) -> Manifest:
 
 
 def _format_1_manifest(paths: list[str]) -> Manifest:
-    """Those records name whole folders, in which a user may since have saved files."""
+    """Returns our files under these paths. Format 1 names whole folders, where a user may since have saved files."""
     manifest: Manifest = {}
     for path in map(Path, paths):
         ours = _format_1_files_in(path) if path.is_dir() else files_at(path)
@@ -92,6 +96,7 @@ class Ownership:
                 draft.replace(record)
 
     def is_ours(self, file: Path) -> bool:
+        """Returns whether a job wrote the file, and it is still as that job left it."""
         if file.is_symlink():
             return False
         if digests := self._written.get(file):
@@ -106,14 +111,14 @@ class Ownership:
         places = set(map(Path, paths))
         resolved = {place.resolve() for place in places}
         for source in sources:
-            real = Path(source).expanduser().resolve()
-            if not resolved.isdisjoint([real, *real.parents]):
+            if _lies_in(Path(source).expanduser(), resolved):
                 raise UserError(
                     f"{source} is read by this run, and is also where it writes. Nothing was changed.",
                     f"Copy the file out of {RESULTS}/, and name the copy in the config.",
                 )
         foreign = {file for place in places for file in files_at(place) if not self.is_ours(file)}
-        foreign |= {folder for folder in {parent for place in places for parent in place.parents} if folder.is_file()}
+        needed_folders = {parent for place in places for parent in place.parents}
+        foreign |= {folder for folder in needed_folders if folder.is_file()}
         if foreign:
             raise UserError(
                 "This run would replace files that learnable did not write, or that were changed since: "
@@ -134,18 +139,24 @@ class Ownership:
         files = set(map(Path, self.written_by(self._manifests))) - set(map(Path, kept))
         self._remove_ours(files, set())
 
-    def _remove_ours(self, files: Iterable[Path], places: set[Path]) -> None:
+    def _remove_ours(self, files: Iterable[Path], kept: set[Path]) -> None:
         for file in files:
-            inside, real = file.is_relative_to(RESULTS) and ".." not in file.parts, file.resolve()
-            if inside and file.is_file() and places.isdisjoint([real, *real.parents]) and self.is_ours(file):
+            is_result = file.is_relative_to(RESULTS) and ".." not in file.parts
+            if is_result and file.is_file() and not _lies_in(file, kept) and self.is_ours(file):
                 _remove(file)
 
 
+def _lies_in(path: Path, resolved_places: set[Path]) -> bool:
+    """Returns whether the path, with its links followed, is one of the places or under one."""
+    real = path.resolve()
+    return not resolved_places.isdisjoint([real, *real.parents])
+
+
 def _remove(file: Path) -> None:
+    """Deletes a file, and the folders that this leaves empty."""
     file.unlink()
-    # Snakemake leaves this in a folder that was once an output.
-    if [other.name for other in file.parent.iterdir()] == [".snakemake_timestamp"]:
-        (file.parent / ".snakemake_timestamp").unlink()
+    if [other.name for other in file.parent.iterdir()] == [_TIMESTAMP]:
+        (file.parent / _TIMESTAMP).unlink()
     with suppress(OSError):
         for folder in file.parents:
             folder.rmdir()

@@ -6,7 +6,7 @@ import os
 import pickle
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -23,7 +23,7 @@ from learnable.study.recipes import Recipes
 from learnable.study.settings import Settings
 from learnable.workflow import reaper, warm
 from learnable.workflow.fingerprint import Fingerprints
-from learnable.workflow.jobs import Job, report_job, study_jobs
+from learnable.workflow.jobs import report_job, study_jobs
 from learnable.workflow.memo import STATE
 from learnable.workflow.ownership import PARTIAL, Ownership
 from learnable.workflow.portable import portable_pickle
@@ -114,13 +114,13 @@ class Plan:
                 captions[name] = {entry["name"]: f"{entry['title']}. {entry['caption']}" for entry in entries}
         return captions
 
-    def prepare(self, rules: Any, will_run: bool) -> None:
+    def prepare(self, paths_of: Callable[[str, Mapping[str, str]], list[str]], will_run: bool) -> None:
         """Makes sure that no file of the user's is in the way, and writes the keys of each job."""
-        # A module's Snakefile is read once for each `use rule`, and only the first has all the rules.
-        if not all(hasattr(rules, job.rule) for job in self.jobs.values()):
-            return
         _lock(Path.cwd())
-        fingerprints, paths = Fingerprints(), {name: _paths(job, rules) for name, job in self.jobs.items()}
+        fingerprints, paths = (
+            Fingerprints(),
+            {name: paths_of(job.rule, job.wildcards) for name, job in self.jobs.items()},
+        )
         places, records = [path for own in paths.values() for path in own], list(map(record_path, self.jobs))
         sources = [*self.jobs["report"].reads, *(str(path) for files in self._files.values() for path in files)]
         ownership = Ownership(fingerprints.of_file)
@@ -144,12 +144,6 @@ class Plan:
         fingerprints.memo.save()
         if will_run:
             remove_drafts()
-
-
-def _paths(job: Job, rules: Any) -> list[str]:
-    rule = getattr(rules, job.rule)
-    benchmarks = [rule.benchmark] if job.wildcards else []
-    return [str(path).format(**job.wildcards) for path in [*rule.output, *rule.log, *benchmarks]]
 
 
 def _write_keys(ticket: Ticket, changed: dict[str, list[str]], outputs: list[str]) -> None:

@@ -18,6 +18,7 @@ class _Pickler(pickle.Pickler):
 
 
 def as_path(text: str) -> Path:
+    """Returns the path. Pickles name this function, which every Python finds in the same place."""
     return Path(text)
 
 

@@ -5,7 +5,6 @@ environment. A cluster job is no such job: the scheduler started it, and it has 
 """
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from learnable.location import WORKFLOW
+from learnable.workflow.snakemake_internals import script_copy_pattern
 
 if TYPE_CHECKING:
     from psutil import Process
@@ -63,6 +63,7 @@ def mark_as_job() -> None:
 
 
 def _tell(line: str) -> None:
+    """Sends the reaper a line: the word to stop, or else a folder."""
     if _reaper and _reaper.stdin:
         with suppress(OSError):
             print(line, file=_reaper.stdin, flush=True)
@@ -73,8 +74,7 @@ def _local_jobs(run: str) -> "set[Process]":
     import psutil
 
     # Snakemake runs a copy of the rule's script. A job that is still starting is known only by that.
-    names = "|".join(path.stem for path in (WORKFLOW / "scripts").glob("*.py"))
-    script = re.compile(rf"\.snakemake[/\\]scripts[/\\]\w+\.({names})\.py")
+    script = script_copy_pattern((WORKFLOW / "scripts").glob("*.py"))
     jobs = set()
     for process in psutil.process_iter():
         with suppress(psutil.Error):
@@ -103,9 +103,10 @@ def _kill_jobs(run: str) -> None:
 
 
 def _serve(run: str) -> None:
+    """Waits until the run stops or ends, and then kills its jobs until it has ended."""
     stopping = threading.Event()
     ended = threading.Event()
-    folders = []
+    folders: list[str] = []
 
     def listen() -> None:
         for line in sys.stdin.buffer:

@@ -1,40 +1,53 @@
 """Ends a run plainly on Ctrl-C or SIGTERM: its local jobs die at once, and it says that it was stopped."""
 
 import atexit
-import importlib
+import gc
 import logging
 import os
 import signal
 import sys
 import threading
-from contextlib import suppress
 from types import FrameType
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from learnable.workflow import reaper
+from learnable.workflow.snakemake_internals import (
+    SignalHandler,
+    cancel_scheduler_timers,
+    cluster_sigterm_handler,
+    keep_polars_out,
+)
+
+if TYPE_CHECKING:
+    from snakemake.workflow import Workflow
 
 STOPPED = "Stopped. Run the same command to go on from here."
+# What a job's command begins with. On Ctrl-C each job would print a traceback, so the run ends them instead.
+IGNORE_CTRL_C = "" if os.name == "nt" else "trap '' INT; "
 
 
 class Stopping:
+    """Takes over the signals of Snakemake's main process."""
+
     def __init__(self) -> None:
-        """Takes over the signals of Snakemake's main process."""
         self._signal: int | None = None
         self._has_jobs = False
-        self._wait_for_cluster: object = None
+        self._wait_for_cluster: SignalHandler | None = None
         self._listen()
 
-    def jobs_begin(self, on_cluster: bool) -> None:
-        """From here on Snakemake has jobs to cancel and tidy up after, so a stop goes through it."""
+    def jobs_begin(self, workflow: "Workflow") -> None:
+        """Has a stop go through Snakemake from here on, since it has jobs to cancel and tidy up after."""
         self._has_jobs = True
-        if on_cluster:
-            # On SIGTERM, Snakemake lets submitted jobs finish.
-            self._wait_for_cluster = signal.getsignal(signal.SIGTERM)
-        # Snakemake imports Polars for the first job, if it is installed. That import takes over Ctrl-C in a way that
-        # never wakes a waiting thread, so it must come before our handler.
-        with suppress(ImportError):
-            importlib.import_module("polars")
+        self._wait_for_cluster = cluster_sigterm_handler(workflow)
+        keep_polars_out()
+        # The scheduler has set a handler of its own.
         self._listen()
+
+    def jobs_end(self) -> None:
+        """Lets the process exit without delay."""
+        cancel_scheduler_timers()
+        # Or else Python would search all of Snakemake for garbage on its way out.
+        gc.freeze()
 
     def _listen(self) -> None:
         if threading.current_thread() is not threading.main_thread():
@@ -50,14 +63,11 @@ class Stopping:
         if not self._has_jobs:
             self._exit()
         if is_first:
+            _silence_errors()
             reaper.stop_jobs()
-            # The jobs that now die have not failed, and nor has what the interrupt cuts short.
-            logging.disable(logging.CRITICAL)
-            sys.excepthook = lambda *_: None
-            sys.unraisablehook = lambda _: None
             # The last one registered runs first, so the console never looks for the cause of a failure.
             atexit.register(self._exit)
-        if number == signal.SIGTERM and callable(self._wait_for_cluster):
+        if number == signal.SIGTERM and self._wait_for_cluster:
             self._wait_for_cluster(number, frame)
         else:
             raise KeyboardInterrupt
@@ -66,3 +76,10 @@ class Stopping:
         # The signal may have come in the middle of a print, which a second print would refuse.
         os.write(2, f"\n{STOPPED}\n".encode())
         os._exit(128 + (self._signal or 0))
+
+
+def _silence_errors() -> None:
+    """The jobs that now die have not failed, and nor has what the interrupt cuts short."""
+    logging.disable(logging.CRITICAL)
+    sys.excepthook = lambda *_: None
+    sys.unraisablehook = lambda _: None

@@ -63,7 +63,7 @@ def store(args):
     if args.tickers:
         keep_some(args)
     panel = samples_of(args)[1]
-    days, factor, spans = panel.calendar.strftime("%Y-%m-%d"), panel.fields["adj_close"] / panel.fields["close"], []
+    days, factor, spans = panel.times.strftime("%Y-%m-%d"), panel.fields["adj_close"] / panel.fields["close"], []
     fields = {name: panel.fields[name] * factor for name in ("open", "high", "low", "close")}
     fields["volume"] = panel.fields["volume"] / factor
     for place, ticker in enumerate(panel.tickers):
@@ -74,7 +74,7 @@ def store(args):
             write(f"features/{ticker.lower()}/{name}.day.bin", numbers.tobytes())
     members = pd.read_csv(args.members, parse_dates=["start_date", "end_date"])
     # qlib's end date is the last day in, and the file's is the first day out.
-    members["end_date"] = (members["end_date"] - pd.Timedelta(days=1)).fillna(panel.calendar[-1])
+    members["end_date"] = (members["end_date"] - pd.Timedelta(days=1)).fillna(panel.times[-1])
     members = members[members["ticker"].isin(panel.tickers)]
     write("calendars/day.txt", "\n".join(days))
     write("instruments/all.txt", "\n".join(spans))
@@ -104,7 +104,7 @@ def agreement(args):
     from learnable.features.alpha158 import alpha158
 
     panel, theirs = samples_of(args)[1], pd.read_parquet("qlib.parquet")
-    day = panel.calendar.get_indexer(theirs.index.get_level_values("datetime"))
+    day = panel.times.get_indexer(theirs.index.get_level_values("datetime"))
     place = panel.tickers.get_indexer(theirs.index.get_level_values("instrument"))
     priced = pd.DataFrame(panel.fields["adj_close"]).notna()
     kept = priced.to_numpy()[day, place]

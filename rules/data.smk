@@ -4,7 +4,7 @@ rule download:
         files=users_files("{study}/download"),
         key=key_files("{study}/download"),
     output:
-        receipt="results/{study}/snapshot.json",
+        downloaded="results/{study}/snapshot.json",
     log:
         "results/{study}/logs/download.log",
     benchmark:
@@ -23,7 +23,7 @@ rule download:
 rule prices:
     """Read the source and clean it."""
     input:
-        receipt=if_downloaded("results/{study}/snapshot.json"),
+        downloaded=if_downloaded("results/{study}/snapshot.json"),
         files=users_files("{study}/prices"),
         key=key_files("{study}/prices"),
     output:
@@ -48,7 +48,7 @@ rule samples:
     input:
         prices="results/{study}/prices.parquet",
         notes="results/{study}/work/price_notes.pickle",
-        receipt=if_downloaded("results/{study}/snapshot.json"),
+        downloaded=if_downloaded("results/{study}/snapshot.json"),
         files=users_files("{study}/samples"),
         key=key_files("{study}/samples"),
     output:

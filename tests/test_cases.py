@@ -51,7 +51,7 @@ def test_rank_ics(case, rank_ic, digits):
         ("no_way_to_pick_a_column", {"score"}, "entry_price is the price"),
         ("text_column_unreported", {"predicted", "signal"}, "2 tries"),
         ("ticker_headers", {"rank"}, "12 tickers"),
-        ("crash_is_no_split", {"predicted"}, "On 198 test days"),
+        ("crash_is_no_split", {"predicted"}, "Enough data: 198 test dates"),
     ],
 )
 def test_the_right_column_is_judged(case, judged, words):

@@ -5,7 +5,6 @@ import pytest
 from harness import SHARED, Project, needs_shared, only
 
 from learnable.features.dft import scale, terms
-from learnable.workflow.job import read_file
 
 pytestmark = [needs_shared, pytest.mark.slow]
 
@@ -24,7 +23,8 @@ def test_market_cap_study(tmp_path):
     assert (len(samples), samples["label"].sum()) == (25_647, 13_481)
     first = samples.query("ticker == 'AAPL'").iloc[0]
     assert (f"{first['start']:%F}", f"{first['end']:%F}") == ("2014-11-20", "2015-04-16")
-    prices = read_file(str(project.results / "market_cap/work/history.pickle")).windows.prices[[first["sample"]]]
+    closes = project.table("market_cap/prices.parquet").query("ticker == 'AAPL'").set_index("date")["adj_close"]
+    prices = closes[first["start"] : first["end"]].to_numpy()[None]
     expected = [49.397623, 0.893910 + 18.186324j, 2.190692 - 2.813218j]
     np.testing.assert_allclose(terms(scale(prices), 3)[0], expected, atol=1e-5)
 

@@ -64,7 +64,7 @@ def test_the_shared_search_equals_grid_search_cv(selector, model):
     grid = {f"m__{name}": values for name, values in GRIDS[model].items()}
     search = GridSearchCV(steps, grid, scoring="roc_auc", cv=TimeSeriesSplit(3, gap=1))
     search.fit(features[:400], labels[:400])
-    np.testing.assert_allclose([p.cv_auc for p in details.grid], search.cv_results_["mean_test_score"])
+    np.testing.assert_allclose([p.score("cv_auc") for p in details.grid], search.cv_results_["mean_test_score"])
     assert {f"m__{name}": value for name, value in details.best.params.items()} == search.best_params_
     np.testing.assert_allclose(predictions["score"], search.decision_function(features[401:]), atol=1e-8)
     # The cut lies between the mean of the training scores and the middle of the two classes' means.

@@ -50,7 +50,7 @@ EVERY_RULE = {
 
 
 def has_changed(job, fingerprints):
-    return bool(records.changes(records.make_ticket(job, fingerprints), fingerprints)["code"])
+    return bool(records.changes(records.plan_job(job, fingerprints), fingerprints)["code"])
 
 
 @pytest.mark.slow
@@ -69,7 +69,7 @@ def test_an_edit_to_any_module_that_a_job_loads_changes_its_key(tmp_path, monkey
     monkeypatch.setattr(records, "WORKFLOW", checkout)
     loaded_by = {}
     for key in KEYS.rglob("settings.key"):
-        ticket = read_value(str(key), records.Ticket)
+        ticket = read_value(str(key), records.PlannedJob)
         assert not has_changed(ticket.job, Fingerprints())
         files = set(map(Path, Path(f"{key}.loaded").read_text().splitlines()))
         modules = [file for file in files if file.is_relative_to(package) and file.suffix == ".py"]

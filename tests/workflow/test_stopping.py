@@ -146,7 +146,7 @@ def test_ctrl_c_while_a_job_is_still_starting(project, tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_another_command_says_that_it_was_stopped(project, number):
     script = "import time, pathlib, learnable.cli, learnable.cli.read as command\n"
-    script += "command.read = lambda **_: (pathlib.Path('begun').touch(), time.sleep(1000))\nlearnable.cli.main()"
+    script += "command.read = lambda *_: (pathlib.Path('begun').touch(), time.sleep(1000))\nlearnable.cli.main()"
     run = Run(project, [sys.executable, "-c", script, "read", "ACME.csv"])
     wait_until((project.folder / "begun").exists)
     assert run.stop(os.killpg, number).strip() == "learnable: stopped."

@@ -58,11 +58,11 @@ def test_the_public_files_have_their_columns(finished):
         "samples.parquet": "sample ticker start end label",
         "scores.csv": "features selector model protocol n_test accuracy balanced_accuracy precision recall f1 auc "
         "balanced_accuracy_low balanced_accuracy_high auc_low auc_high p_value p_bonferroni p_adjusted verdict",
-        "sweep.csv": "encoding terms model protocol n_test accuracy balanced_accuracy",
     }
     for name in ("market_cap", "direction"):
         for path, expected in columns.items():
             assert " ".join(finished.table(f"{name}/{path}").columns).startswith(expected)
+    assert " ".join(finished.table("market_cap/sweep.csv")).startswith("encoding terms model protocol n_test accuracy")
     assert list(finished.table("direction/folds/holdout.parquet")) == ["fold", "sample", "role"]
 
 

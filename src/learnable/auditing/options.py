@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from learnable.config.fields import Many, Section, Source, Text
-from learnable.config.study import Habits, MemberHabits
+from learnable.config.study import FileSettings, MemberFileSettings
 
 
 class Options(Section):
@@ -21,6 +21,6 @@ class Options(Section):
     values: Literal["prices", "scores"] | None
     cost_bps: Annotated[float, Field(ge=0, lt=10_000)]
     seed: Annotated[int, Field(ge=0)]
-    score_settings: Habits
-    price_settings: Habits
-    member_settings: MemberHabits
+    score_settings: FileSettings
+    price_settings: FileSettings
+    member_settings: MemberFileSettings

@@ -13,8 +13,7 @@ from learnable.core.notes import Note
 from learnable.core.progress import progress_bar
 from learnable.core.wording import counted
 from learnable.data.files.members import read_members
-from learnable.data.frames import Loaded
-from learnable.data.frames import of_table
+from learnable.data.frames import Loaded, of_table
 from learnable.data.sources import read_prices_from, refuse_for_other_tickers
 from learnable.tasks.auditor import Auditor
 from learnable.tasks.auditors import auditor_for
@@ -82,8 +81,8 @@ def _read_members(asked: Options, prices: pd.DataFrame) -> Loaded | None:
     """Returns the spells of membership, if there are members. They fall back on the scores' settings."""
     if asked.members is None:
         return None
-    habits = asked.member_settings.falling_back_on(asked.score_settings)
+    file_settings = asked.member_settings.falling_back_on(asked.score_settings)
     notes: list[Note] = []
     with blaming("members"):
-        spells = read_members(asked.members, **habits, tickers=prices["ticker"].cat.categories, notes=notes)
+        spells = read_members(asked.members, **file_settings, tickers=prices["ticker"].cat.categories, notes=notes)
     return Loaded(spells, of_table("members", notes))

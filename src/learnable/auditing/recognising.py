@@ -8,8 +8,8 @@ import pandas as pd
 
 from learnable.auditing.equality import AGREE, FEWEST_ROWS, are_equal, rounding
 from learnable.auditing.levels import prices_around
-from learnable.core.wording import counted
 from learnable.core.panel import PRICE_FIELDS
+from learnable.core.wording import counted
 
 PRICE, RETURN, SIGN = "price", "return", "sign"
 ROWS_JUDGED = 400

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.config.study import Habits
+from learnable.config.study import FileSettings
 from learnable.core.errors import Option, UserError, blaming, listing
+from learnable.core.notes import Note
 from learnable.core.tickers import spelled_like
 from learnable.core.wording import counted
 from learnable.data.arrays import distinct_tickers
@@ -18,7 +19,6 @@ from learnable.data.files.dated import DatedReader
 from learnable.data.files.repeats import ABOUT, one_row_a_day
 from learnable.data.files.sheets import UNNAMED, Source, name_of
 from learnable.data.files.vocabulary import ticker_of_cell
-from learnable.core.notes import Note
 
 _ANY_SERIES = re.compile(rf"(?i){UNNAMED}|prices?|data|history|closes?|bars|quotes|ohlcv?|.")
 _SIDE_BY_SIDE = " Several models go side by side, a column for each."
@@ -43,15 +43,15 @@ class Scores(NamedTuple):
         return self.table.columns.drop(["date", "ticker"])
 
 
-def read_scores(source: Source, habits: Habits, prices: pd.DataFrame, horizon: int | None) -> Scores:
+def read_scores(source: Source, file_settings: FileSettings, prices: pd.DataFrame, horizon: int | None) -> Scores:
     """Returns the scores, with one row for each ticker and date.
 
     The prices' tickers tell a wide table from one with several models. `horizon` picks among several steps.
     """
     tickers = distinct_tickers(prices["ticker"]).astype(str)
-    settings = file_rows.Habits(habits.date_order, habits.decimal, habits.timezone)
-    reader = DatedReader(habits.habits()["columns"], settings, tickers, of_forecasts=True)
-    rows = reader.read(_side_by_side(source, tickers), habits.encoding)
+    settings = file_rows.CellFormat(file_settings.date_order, file_settings.decimal, file_settings.timezone)
+    reader = DatedReader(file_settings.reader_options()["columns"], settings, tickers, of_forecasts=True)
+    rows = reader.read(_side_by_side(source, tickers), file_settings.encoding)
     assumed: list[str] = []
     lead = None
     had_steps = False

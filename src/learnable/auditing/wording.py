@@ -1,6 +1,6 @@
 """How an audit words an error, in Python. The command's wording builds on it."""
 
-from learnable.config.study import Habits
+from learnable.config.study import FileSettings
 from learnable.core.errors import Option, UserError, Wording
 
 # A task names a study's setting in its errors. For each: what an audit's user gave instead, and what they can do.
@@ -26,6 +26,6 @@ class AuditWording(Wording):
         return super().advice(error)
 
     def option(self, option: Option, error: UserError) -> str:
-        if option.key in Habits.model_fields:
+        if option.key in FileSettings.model_fields:
             return f"{_SETTINGS[error.setting]}={ {option.key: option.value}!r}"
         return f"{option.key}={option.value!r}"

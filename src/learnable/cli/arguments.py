@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 
 
-def _add_habits(add: Callable[..., object], prefix: str = "--", example: str = "close='Last Price'") -> None:
+def _add_file_options(add: Callable[..., object], prefix: str = "--", example: str = "close='Last Price'") -> None:
     add(f"{prefix}columns", nargs="+", action="extend", default=[], metavar="FIELD=HEADER", help=f"as in {example}")
     add(f"{prefix}date-order", choices=["day_first", "month_first"])
     add(f"{prefix}decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
@@ -28,9 +28,11 @@ def _add_audit(audit: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N")
     add("--out", default="audit", metavar="DIR", help="for scores.csv and report.html; default: audit")
     add("--fail-unless", choices=["learnable"], help="exit with status 1 on any other verdict")
-    _add_habits(audit.add_argument_group("if the scores' file cannot settle it").add_argument, example="date=as_of")
-    _add_habits(audit.add_argument_group("if the prices' file cannot settle it").add_argument, "--prices-")
-    _add_habits(
+    _add_file_options(
+        audit.add_argument_group("if the scores' file cannot settle it").add_argument, example="date=as_of"
+    )
+    _add_file_options(audit.add_argument_group("if the prices' file cannot settle it").add_argument, "--prices-")
+    _add_file_options(
         audit.add_argument_group("if the members' file cannot settle it").add_argument, "--members-", "start=Joined"
     )
 
@@ -53,7 +55,7 @@ def parser() -> argparse.ArgumentParser:
     read = commands.add_parser("read", help="print a price file as it is understood")
     read.add_argument("source", metavar="FILE", help="a file, folder or glob")
     read.add_argument("--labels", action="store_true", help="read it as tickers and market caps")
-    _add_habits(read.add_argument)
+    _add_file_options(read.add_argument)
 
     predict = commands.add_parser("predict", help="apply a finished study's chosen variant to the latest data")
     predict.add_argument("study", metavar="STUDY")

@@ -12,8 +12,8 @@ from pathlib import Path
 from learnable.auditing import auditing
 from learnable.auditing.options import Options
 from learnable.auditing.wording import AuditWording
-from learnable.cli.habits import as_flag, column_mapping
-from learnable.config.study import Columns, Habits, MemberColumns
+from learnable.cli.flags import as_flag, column_mapping
+from learnable.config.study import Columns, FileSettings, MemberColumns
 from learnable.core.errors import Option, UserError, worded_by
 from learnable.core.spreadsheet import write_csv
 from learnable.report.terminal import printable
@@ -28,7 +28,7 @@ _PREFIXES = {"scores": "", "prices": "prices-", "members": "members-"}
 
 class _Wording(AuditWording):
     def option(self, option: Option, error: UserError) -> str:
-        is_of_a_file = option.key in Habits.model_fields
+        is_of_a_file = option.key in FileSettings.model_fields
         return as_flag(option, _PREFIXES[error.setting] if is_of_a_file else "")
 
     def setting(self, error: UserError) -> str:
@@ -47,7 +47,7 @@ def _options(given: Namespace) -> dict[str, object]:
     options |= {name: value for name, value in vars(given).items() if name in options and value is not None}
     for key, table in _TABLES.items():
         prefix = _PREFIXES[table]
-        settings = {name: getattr(given, prefix.replace("-", "_") + name) for name in Habits.model_fields}
+        settings = {name: getattr(given, prefix.replace("-", "_") + name) for name in FileSettings.model_fields}
         fields = MemberColumns if table == "members" else Columns
         options[key] = settings | {"columns": column_mapping(settings["columns"], f"--{prefix}columns", fields)}
     return options

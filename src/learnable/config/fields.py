@@ -25,7 +25,7 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
+    def _refuse_unknown_keys(cls, given: object) -> object:
         known = [name for name, field in cls.model_fields.items() if not field.exclude]
         if not isinstance(given, dict):
             raise ValueError(f"expected a mapping with keys from: {', '.join(known)}.")
@@ -38,7 +38,7 @@ class Section(BaseModel):
         }
 
     def only(self, keys: Sequence[str]) -> Self:
-        """A copy with no other settings, so that reading one fails. `a.b` keeps one setting of the section `a`."""
+        """Returns a copy with no other settings, so that reading one fails. `a.b` keeps one of the section `a`."""
         part = self.model_copy()
         for name in type(self).model_fields.keys() - set(keys):
             if inner := [key.removeprefix(f"{name}.") for key in keys if key.startswith(f"{name}.")]:
@@ -49,30 +49,32 @@ class Section(BaseModel):
 
 
 def defaults() -> Any:
-    """A section that takes its own defaults when the config leaves it out."""
+    """Returns the field of a section that takes its own defaults when the config leaves it out."""
     return Field(default={}, validate_default=True)
 
 
-def natural_order(value: Any) -> tuple[int, Any]:
-    """Numbers by size, then text with its digits by size: `complex_5` before `complex_15`."""
+def natural_order(value: object) -> tuple[int, float | str]:
+    """Returns a key that sorts numbers by size, then text with its digits by size: `complex_5` before `complex_15`."""
     if isinstance(value, int | float):
         return 0, value
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=repr)
     return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(12), text)
 
 
-def as_list(value: Any) -> Any:
+def as_list(value: object) -> Sequence[object]:
+    """Returns a lone value as a list of one, and null as an empty list."""
     if value is None:
         return []
     return value if isinstance(value, list | tuple) else [value]
 
 
-def sorted_once(values: list[Any]) -> list[Any]:
+def sorted_once(values: list[T]) -> list[T]:
+    """Returns each value once, in natural order."""
     return sorted({repr(value): value for value in values}.values(), key=natural_order)
 
 
-def _typed(value: Any) -> Any:
-    """YAML reads `1e-3` as text, and `--config` passes every nested value as text."""
+def _typed(value: object) -> object:
+    """Returns a parameter with its own type. YAML reads `1e-3` as text, and `--config` every nested value."""
     if isinstance(value, dict):
         return {str(key): _typed(inner) for key, inner in sorted(value.items(), key=str)}
     if isinstance(value, list):
@@ -95,18 +97,18 @@ def _safe_name(name: str) -> str:
     return name
 
 
-def _quoted(value: Any) -> Any:
+def _quoted(value: object) -> object:
     if isinstance(value, bool | int | float):
         raise ValueError(f"YAML read this as {value!r}. Put it in quotes, as in 'ON' or '0700'.")
     return value
 
 
 def as_target(name: str) -> str:
-    """`package.module.Name` as `package.module:Name`. `file.py:name` stays."""
+    """Returns `package.module.Name` as `package.module:Name`. `file.py:name` stays."""
     return name if ":" in name else ":".join(name.rsplit(".", 1))
 
 
-def _target(name: Any) -> Any:
+def _target(name: object) -> object:
     if callable(name) or hasattr(name, "get_params"):
         return name
     if (
@@ -123,9 +125,9 @@ def is_frame(value: object) -> bool:
     return hasattr(type(value), "iloc") or hasattr(type(value), "__arrow_c_stream__")
 
 
-def _source(value: Any) -> Any:
-    """A built-in name, a path or, from Python, a frame, a dict of frames by ticker, or a table already read."""
-    frames = list(value.values()) if isinstance(value, dict) else [value[0] if hasattr(value, "_fields") else value]
+def _source(value: object) -> object:
+    """Returns a built-in name, a path or, from Python, a frame or a dict of frames by ticker."""
+    frames = list(value.values()) if isinstance(value, dict) else [value]
     if frames and all(map(is_frame, frames)):
         return value
     if any(hasattr(type(frame), "collect") for frame in frames):
@@ -141,7 +143,7 @@ def _combination(name: str) -> str:
     return "+".join(dict.fromkeys(part.strip() for part in name.split("+")))
 
 
-def _written_date(value: Any) -> Any:
+def _written_date(value: object) -> object:
     if isinstance(value, int | float):
         raise ValueError(f"write the date as YYYY-MM-DD, not {value!r}.")
     return value
@@ -151,9 +153,9 @@ Many = Annotated[list[T], BeforeValidator(as_list), AfterValidator(sorted_once)]
 Name = Annotated[str, AfterValidator(_safe_name)]
 Text = Annotated[str, BeforeValidator(_quoted), Field(min_length=1)]
 Day = Annotated[date, BeforeValidator(_written_date)]
-Target = Annotated[Any, AfterValidator(_target)]
+OwnCode = Annotated[object, AfterValidator(_target)]
 Source = Annotated[Any, AfterValidator(_source)]
 FeatureSets = Annotated[str, AfterValidator(_combination)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-Parameter = Annotated[Any, BeforeValidator(_typed)]
+Parameter = Annotated[object, BeforeValidator(_typed)]

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from learnable.config.fields import Count, Many, Parameter, Section, Target
+from learnable.config.fields import Count, Many, OwnCode, Parameter, Section
 
 
 class OwnFeatures(Section):
-    function: Target
+    function: OwnCode
     params: dict[str, Parameter] = Field(default={})
     reads: Many[str] = Field(default=[])
     # In a ranking, whether it takes all the tickers at once.
@@ -16,12 +16,12 @@ class OwnFeatures(Section):
 
 
 class OwnSelector(Section):
-    estimator: Target
+    estimator: OwnCode
     params: dict[str, Parameter] = Field(default={})
 
 
 class Model(Section):
-    estimator: Target | None = None
+    estimator: OwnCode | None = None
     params: dict[str, Parameter] = Field(default={})
     grid: dict[str, Many[Parameter]] = Field(default={})
 
@@ -43,4 +43,4 @@ class Yahoo(Section):
     backoff: Annotated[float, Field(ge=0)] = 5
     retries: Annotated[int, Field(ge=0)] = 8
     max_unknown: Annotated[float, Field(ge=0, lt=1)] = 0.1
-    session: Target | None = None
+    session: OwnCode | None = None

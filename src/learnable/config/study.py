@@ -51,7 +51,7 @@ class MemberColumns(Section):
     ignore: Many[Text] | None = None
 
 
-class Habits(Section):
+class FileSettings(Section):
     """For what a file cannot settle itself."""
 
     columns: Columns = defaults()
@@ -60,13 +60,13 @@ class Habits(Section):
     timezone: Annotated[Text, AfterValidator(known_timezone)] | None = None
     encoding: Annotated[Text, AfterValidator(known_encoding)] | None = None
 
-    def habits(self) -> dict[str, Any]:
-        """As the readers take them."""
-        given = {name: getattr(self, name) for name in Habits.model_fields}
+    def reader_options(self) -> dict[str, Any]:
+        """Returns these settings as the readers' keywords."""
+        given = {name: getattr(self, name) for name in FileSettings.model_fields}
         return given | {"columns": self.columns.model_dump(exclude_none=True)}
 
 
-class Study(Habits):
+class Study(FileSettings):
     # Whether the simulated market should list and delist its stocks.
     NEEDS_DELISTINGS: ClassVar[bool] = False
 
@@ -90,15 +90,15 @@ class Study(Habits):
         """Raises a UserError, which names the key, for settings that cannot go together."""
 
     def sources(self) -> list[tuple[str, Any]]:
-        """Each source of data, after the key that names it."""
+        """Returns each source of data, after the key that names it."""
         return [("prices", self.prices)]
 
     def own_code(self) -> dict[str, Code]:
-        """The user's code that making the samples runs, by its key."""
+        """Returns the user's code that making the samples runs, by its key."""
         return {}
 
     def is_extra(self, name: str) -> bool:
-        """Whether the name is that of a feature set which the study's own tables give."""
+        """Returns whether the name is that of a feature set which the study's own tables give."""
         return False
 
     def with_own_features(self, functions: Collection[str]) -> Self:
@@ -106,11 +106,11 @@ class Study(Habits):
         return self
 
     def size(self, files: int) -> float:
-        """In the unit of the task's costs."""
+        """Returns its size, in the unit of the task's costs."""
         return len(self.tickers) or files
 
     def roles(self) -> dict[tuple[str, str, str], str]:
-        """The role of each features, selector and model to fit."""
+        """Returns the role of each features, selector and model to fit."""
         listed = list(product(self.features, self.selectors or ["all"], self.models))
         listed += sorted((extra.features, extra.selector, extra.model) for extra in self.extra_variants)
         return dict.fromkeys(listed, "variant")
@@ -121,30 +121,30 @@ class Study(Habits):
         return self.model_copy(update={"seed": seed, "fits_models": fits_models}).with_own_features(functions)
 
 
-class Extra(Habits):
+class Extra(FileSettings):
     file: Source
     # Unset, it is 1.
     lag: Annotated[int, Field(ge=0, le=1000)] | None = None
     carry: bool = True
 
 
-class MemberHabits(Habits):
+class MemberFileSettings(FileSettings):
     columns: MemberColumns = defaults()  # type: ignore[assignment]
 
-    def falling_back_on(self, other: Habits) -> dict[str, Any]:
-        """Returns the habits, with another table's spelling of dates and text wherever these set none."""
-        habits = self.habits()
+    def falling_back_on(self, other: FileSettings) -> dict[str, Any]:
+        """Returns the readers' keywords, with another table's spelling of dates and text where these set none."""
+        file_settings = self.reader_options()
         for key in ("date_order", "timezone", "encoding"):
-            habits[key] = habits[key] or getattr(other, key)
-        return habits
+            file_settings[key] = file_settings[key] or getattr(other, key)
+        return file_settings
 
 
-class Members(MemberHabits):
+class Members(MemberFileSettings):
     file: Source
 
 
-def with_file_key(given: Any) -> Any:
-    """A file, a frame or a dict of frames may stand alone."""
+def with_file_key(given: object) -> object:
+    """Returns a table's settings. A file, a frame or a dict of frames may stand alone."""
     has_keys = isinstance(given, dict) and ("file" in given or not any(map(is_frame, given.values())))
     return given if has_keys else {"file": given}
 

@@ -15,8 +15,7 @@ from learnable.data.arrays import (
     pick_rows,
     run_starts,
 )
-from learnable.data.frames import Loaded
-from learnable.data.frames import count_by_ticker
+from learnable.data.frames import Loaded, count_by_ticker
 
 # An unlabelled ticker with more of its days off the calendar than this belongs to another market.
 STRAY_SHARE = 0.01

@@ -7,11 +7,10 @@ import pandas as pd
 
 from learnable.config.study import Extra, Forecasting
 from learnable.core.errors import Option, UserError, listing, options_under
+from learnable.core.notes import Note
 from learnable.core.panel import Panel
 from learnable.data.files.dated import read_dated_table
-from learnable.core.notes import Note
-from learnable.data.frames import of_table
-from learnable.data.frames import settled
+from learnable.data.frames import of_table, settled
 
 # A value is carried for this many of its table's recent spacings, and a week more.
 SPACINGS_CARRIED = 1.5
@@ -85,7 +84,7 @@ def read_extra(study: Forecasting, panel: Panel) -> list[ExtraTable]:
 
 def _read_table(name: str, extra: Extra, panel: Panel) -> ExtraTable:
     tickers = list(panel.tickers)
-    rows, notes = read_dated_table(extra.file, **extra.habits(), tickers=tickers)
+    rows, notes = read_dated_table(extra.file, **extra.reader_options(), tickers=tickers)
     if taken := [column for column in panel.fields if column.startswith(f"{name}_")]:
         raise UserError(f"the prices have the column {taken[0]} already.", "Give the table another name.")
     if "ticker" in rows and not (held := rows["ticker"].cat.categories).isin(tickers).any():

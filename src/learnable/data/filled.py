@@ -26,10 +26,7 @@ from learnable.data.arrays import (
     run_starts,
     weekdays,
 )
-from learnable.data.frames import SET_ASIDE
-from learnable.data.frames import Loaded
-from learnable.data.frames import count_by_ticker
-from learnable.data.frames import series_rows
+from learnable.data.frames import SET_ASIDE, Loaded, count_by_ticker, series_rows
 from learnable.data.lines import ROUNDING, Bars, is_on_a_line, ticks_off_lines, ticks_to_nearest_line
 from learnable.data.ticks import tick_sizes
 

@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.data.arrays import codes_of, pick_rows, run_starts
-from learnable.core.panel import PRICE_FIELDS
-from learnable.data.frames import Loaded
 from learnable.core.notes import Note
-from learnable.data.frames import blank
-from learnable.data.frames import count_by_ticker
+from learnable.core.panel import PRICE_FIELDS
+from learnable.data.arrays import codes_of, pick_rows, run_starts
+from learnable.data.frames import Loaded, blank, count_by_ticker
 from learnable.data.ticks import tick_sizes
 
 IMPOSSIBLE_RATIO = 20

@@ -4,14 +4,10 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
-from learnable.data.arrays import blocks, codes_of, distinct_tickers, units_a_day
-from learnable.data.frames import COLUMNS
-from learnable.core.panel import PRICE_FIELDS
-from learnable.data.frames import Loaded
 from learnable.core.notes import Note
-from learnable.data.frames import blank
-from learnable.data.frames import count_by_ticker
-from learnable.data.frames import in_order
+from learnable.core.panel import PRICE_FIELDS
+from learnable.data.arrays import blocks, codes_of, distinct_tickers, units_a_day
+from learnable.data.frames import COLUMNS, Loaded, blank, count_by_ticker, in_order
 
 # No exchange holiday leaves a longer break than this, bar a few national weeks off.
 MAX_GAP_DAYS = 7

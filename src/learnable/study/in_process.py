@@ -33,8 +33,8 @@ class Run(NamedTuple):
 
 def run_study(recipes: Recipes, record: RecordTries) -> Run:
     """Returns what all the stages make of a study."""
-    receipt = stages.download(recipes.download(), recipes.settings.yahoo) if recipes.snapshot else None
-    data = stages.samples(recipes.samples(), stages.prices(recipes.prices(), receipt), receipt)
+    downloaded = stages.download(recipes.download(), recipes.settings.yahoo) if recipes.snapshot else None
+    data = stages.samples(recipes.samples(), stages.prices(recipes.prices(), downloaded), downloaded)
     folds = split(recipes, recipes.protocols, data.samples)
     fits = fit_variants(recipes, recipes.variants, data.samples, folds)
     return Run(data.samples, fits, score(recipes.scoring(), data, folds.values(), list(fits.values()), record))

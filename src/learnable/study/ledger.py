@@ -16,9 +16,11 @@ from filelock import FileLock
 
 from learnable.core.errors import UserError
 
-FILE, FORMAT = "tries.csv", 1
+FILE = "tries.csv"
+FORMAT = 1
 # The share of weeks that must move alike for two series to be one: under one name, and under two.
-SAME_NAME, OTHER_NAME = 0.75, 0.95
+SAME_NAME = 0.75
+OTHER_NAME = 0.95
 MIN_WEEKS = 20
 
 
@@ -36,18 +38,22 @@ class Try(NamedTuple):
     weeks: str
 
     def shares_its_test_with(self, other: "Try") -> bool:
+        """Returns whether both asked the same task of the same series, on days that overlap."""
         start = max(self.first_week, other.first_week)
         pairs = list(zip(self.weeks[start - self.first_week :], other.weeks[start - other.first_week :], strict=False))
         if self.task != other.task or not pairs:
             return False
         alike = sum(ours == theirs for ours, theirs in pairs) / len(pairs)
-        return alike >= SAME_NAME if self.series == other.series else alike >= OTHER_NAME and len(pairs) >= MIN_WEEKS
+        if self.series == other.series:
+            return alike >= SAME_NAME
+        return alike >= OTHER_NAME and len(pairs) >= MIN_WEEKS
 
 
 HEADER = ["format", "scored", *Try._fields]
 
 
 def read_tries(path: Path) -> list[Try]:
+    """Returns the recorded tries. There are none if there is no file."""
     with _reachable(path):
         return _parse(path)[1]
 
@@ -61,10 +67,11 @@ def _reachable(path: Path) -> Iterator[None]:
 
 
 def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
-    """A spreadsheet may have saved it with another separator, or with more columns."""
+    """Returns the file's reader and its tries. A spreadsheet may have given it another separator, or more columns."""
     text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
     mark = max(",;\t", key=text.partition("\n")[0].count)
-    rows, tries = csv.DictReader(io.StringIO(text or ",".join(HEADER)), delimiter=mark), []
+    rows = csv.DictReader(io.StringIO(text or ",".join(HEADER)), delimiter=mark)
+    tries = []
     try:
         if not set(HEADER) <= set(rows.fieldnames or []):
             raise KeyError
@@ -84,34 +91,59 @@ def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
 
 
 def record_tries(path: Path, tries: Iterable[Try]) -> list[Try]:
-    """Adds those that are new, and returns all. The file is replaced whole, so a kill leaves the old or the new."""
+    """Adds those that are new, and returns all."""
     path = path.resolve()
     with _reachable(path), FileLock(path.with_name(f".{path.name}.lock")):
         rows, held = _parse(path)
         known = {one.id for one in held}
-        if new := [one for one in {one.id: one for one in tries}.values() if one.id not in known]:
-            old, added = path.read_bytes() if path.exists() else b"", io.StringIO()
-            writer = csv.DictWriter(added, rows.fieldnames or HEADER, dialect=rows.reader.dialect, lineterminator="\n")
-            if not old.removeprefix(BOM_UTF8):
-                old = b""
-                writer.writeheader()
-            for one in new:
-                cells = {name: re.sub(r"^(?=\s*[=+\-@'])", "'", str(value)) for name, value in one._asdict().items()}
-                writer.writerow({"format": FORMAT, "scored": date.today(), **cells, "first_week": one.first_week})
-            with path.with_name(f".{path.name}.draft").open("wb") as draft:
-                draft.write(old + b"\n" * (old[-1:] not in b"\n") + added.getvalue().encode())
-                draft.flush()
-                os.fsync(draft.fileno())
-            if path.exists():
-                shutil.copymode(path, draft.name)
-            os.replace(draft.name, path)
+        new = [one for one in _each_once(tries) if one.id not in known]
+        if new:
+            _replace(path, _with_rows(path.read_bytes() if path.exists() else b"", new, rows))
     return held + new
 
 
+def _each_once(tries: Iterable[Try]) -> list[Try]:
+    return list({one.id: one for one in tries}.values())
+
+
+def _with_rows(content: bytes, tries: list[Try], like: "csv.DictReader[str]") -> bytes:
+    """Returns the file's content with a row for each try, in the file's own columns and separator."""
+    added = io.StringIO()
+    writer = csv.DictWriter(added, like.fieldnames or HEADER, dialect=like.reader.dialect, lineterminator="\n")
+    if not content.removeprefix(BOM_UTF8):
+        content = b""
+        writer.writeheader()
+    elif not content.endswith(b"\n"):
+        content += b"\n"
+    for one in tries:
+        # An apostrophe keeps a spreadsheet from running a name as a formula.
+        cells = {name: re.sub(r"^(?=\s*[=+\-@'])", "'", str(value)) for name, value in one._asdict().items()}
+        writer.writerow({"format": FORMAT, "scored": date.today(), **cells, "first_week": one.first_week})
+    return content + added.getvalue().encode()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Replaces the file whole, so that a kill leaves the old one or the new."""
+    with path.with_name(f".{path.name}.draft").open("wb") as draft:
+        draft.write(content)
+        draft.flush()
+        os.fsync(draft.fileno())
+    if path.exists():
+        shutil.copymode(path, draft.name)
+    os.replace(draft.name, path)
+
+
 def count_others(recorded: Iterable[Try], own: list[Try]) -> int:
-    """How many recorded tries, besides these, asked about the same series and days."""
-    ids, tests = {one.id for one in own}, {(one.series, one.first_week, one.weeks): one for one in own}.values()
+    """Returns how many recorded tries, besides these, asked about the same series and days."""
+    own_ids = {one.id for one in own}
+    # Many tries have the very same test, and one of them can stand for all.
+    own_tests = {_test_of(one): one for one in own}.values()
     others: dict[tuple[str, str, int, str], list[Try]] = {}
-    for one in {one.id: one for one in recorded if one.id not in ids}.values():
-        others.setdefault((one.task, one.series, one.first_week, one.weeks), []).append(one)
-    return sum(len(alike) for alike in others.values() if any(map(alike[0].shares_its_test_with, tests)))
+    for one in _each_once(recorded):
+        if one.id not in own_ids:
+            others.setdefault(_test_of(one), []).append(one)
+    return sum(len(alike) for alike in others.values() if any(map(alike[0].shares_its_test_with, own_tests)))
+
+
+def _test_of(one: Try) -> tuple[str, str, int, str]:
+    return one.task, one.series, one.first_week, one.weeks

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import yaml
 from pydantic import ValidationError
@@ -14,7 +13,8 @@ from learnable.study.settings import Settings
 from learnable.study.validation import check_settings
 
 
-def read_config(path: Path) -> dict[str, Any]:
+def read_config(path: Path) -> dict[str, object]:
+    """Returns the keys and values of a YAML file."""
     try:
         content = yaml.safe_load(path.read_bytes()) or {}
     except (OSError, ValueError, yaml.YAMLError) as error:
@@ -26,8 +26,9 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def refuse_repeated_keys(path: Path) -> None:
-    """YAML readers keep the last of two equal keys, and say nothing."""
-    pending, visited = [yaml.compose(path.read_bytes(), yaml.SafeLoader)], set()
+    """Refuses a key that is given twice. YAML readers keep the last, and say nothing."""
+    pending = [yaml.compose(path.read_bytes(), yaml.SafeLoader)]
+    visited = set()
     while pending:
         node = pending.pop()
         if id(node) in visited:
@@ -38,7 +39,8 @@ def refuse_repeated_keys(path: Path) -> None:
         elif isinstance(node, yaml.MappingNode):
             lines: dict[str, int] = {}
             for key, value in node.value:
-                name, line = str(key.value), key.start_mark.line + 1
+                name = str(key.value)
+                line = key.start_mark.line + 1
                 if name in lines and name != "<<":
                     raise UserError(
                         f"the key '{name}' is on line {lines[name]} and again on line {line}, where it would replace "
@@ -50,17 +52,20 @@ def refuse_repeated_keys(path: Path) -> None:
                 pending.append(value)
 
 
-def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge at every depth; lists and plain values replace."""
+def merge(base: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
+    """Returns the base with the changes. Mappings merge at every depth; lists and plain values replace."""
     merged = dict(base)
     for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = merge(merged[key], value) if nested else value
+        held = merged.get(key)
+        if isinstance(value, Mapping) and isinstance(held, Mapping):
+            merged[key] = merge(held, value)
+        else:
+            merged[key] = value
     return merged
 
 
-def load_settings(*layers: Mapping[str, Any]) -> Settings:
-    """The workflow's defaults with each layer merged over them, validated."""
+def load_settings(*layers: Mapping[str, object]) -> Settings:
+    """Returns the workflow's defaults with each layer merged over them, validated."""
     config = read_config(WORKFLOW / "config.yaml")
     for layer in layers:
         config = merge(config, layer)

@@ -13,9 +13,8 @@ import pandas as pd
 from learnable.config.sections import Yahoo
 from learnable.core.errors import UserError, listing
 from learnable.core.samples import Samples
-from learnable.data.frames import Loaded
-from learnable.data.frames import quality_table
-from learnable.data.yahoo.stored import Receipt
+from learnable.data.frames import Loaded, quality_table
+from learnable.data.yahoo.stored import Downloaded
 from learnable.models.fits import Fit
 from learnable.models.specs import Fitting
 from learnable.splits.folds import Fold
@@ -37,21 +36,21 @@ class Sampled(NamedTuple):
     moves: dict[str, pd.Series]
 
 
-def download(spec: Downloading, pace: Yahoo) -> Receipt:
+def download(spec: Downloading, pace: Yahoo) -> Downloaded:
     """Fills the study's Yahoo snapshot, and returns what it now holds for the study."""
     from learnable.data.yahoo.download import fill_snapshot
 
     return fill_snapshot(pace, spec.folder, spec.task.download)
 
 
-def prices(task: AnyTask, receipt: Receipt | None) -> Loaded:
+def prices(task: AnyTask, downloaded: Downloaded | None) -> Loaded:
     """Returns the study's prices, cleaned."""
-    return task.prices(receipt)
+    return task.prices(downloaded)
 
 
-def samples(task: AnyTask, prices: Loaded, receipt: Receipt | None) -> Sampled:
+def samples(task: AnyTask, prices: Loaded, downloaded: Downloaded | None) -> Sampled:
     """Returns the labelled samples, in their panel."""
-    made = task.samples(task.panel(prices.frame), receipt)
+    made = task.samples(task.panel(prices.frame), downloaded)
     quality = quality_table([*prices.notes, *made.notes], made.ticker_classes)
     return Sampled(made, quality, weekly_moves(prices.frame, task.each_series))
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from learnable.core.tables import StudyTables
     from learnable.data.frames import Loaded
     from learnable.data.yahoo.download import Download
-    from learnable.data.yahoo.stored import Receipt
+    from learnable.data.yahoo.stored import Downloaded
     from learnable.features.specs import ComputeFeatures, FeatureSet
     from learnable.models.prepare import Prepared
     from learnable.models.specs import Kind, Selection
@@ -91,7 +91,7 @@ class Task(ABC, Generic[SomeStudy]):
         """Fetches what the study needs from Yahoo, and returns those tickers."""
 
     @abstractmethod
-    def prices(self, receipt: Receipt | None) -> Loaded:
+    def prices(self, downloaded: Downloaded | None) -> Loaded:
         """Returns the study's prices, cleaned."""
 
     @staticmethod
@@ -100,7 +100,7 @@ class Task(ABC, Generic[SomeStudy]):
         """Returns cleaned prices as a panel, and refuses more than the task can take."""
 
     @abstractmethod
-    def samples(self, panel: Panel, receipt: Receipt | None) -> Samples:
+    def samples(self, panel: Panel, downloaded: Downloaded | None) -> Samples:
         """Returns the labelled samples."""
 
     @abstractmethod

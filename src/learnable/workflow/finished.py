@@ -12,7 +12,7 @@ from learnable.core.tables import StudyTables
 from learnable.core.variants import Variant
 from learnable.data.cleaning import clean_prices
 from learnable.data.sources import read_source
-from learnable.data.yahoo.stored import Receipt
+from learnable.data.yahoo.stored import Downloaded
 from learnable.models.fits import Fit
 from learnable.study import in_process
 from learnable.study.load import load_settings, read_config
@@ -20,7 +20,7 @@ from learnable.study.recipes import Recipes
 from learnable.workflow.files import read_value
 from learnable.workflow.fingerprint import Fingerprints
 from learnable.workflow.jobs import study_jobs
-from learnable.workflow.records import changes, make_ticket, read_record
+from learnable.workflow.records import changes, plan_job, read_record
 
 # No forecast depends on what these make.
 _FOR_SHOW = ("plot", "table")
@@ -58,7 +58,7 @@ class FinishedStudy:
         for job in study_jobs(recipes):
             if job.rule in _FOR_SHOW:
                 continue
-            changed = changes(make_ticket(job, fingerprints), fingerprints)
+            changed = changes(plan_job(job, fingerprints), fingerprints)
             self.source_changed |= recipes.study.prices in changed["data"]
             if changed["settings"]:
                 found.append(settings_file)
@@ -76,10 +76,10 @@ class FinishedStudy:
         study = self.recipes.study
         if source:
             study = study.model_copy(update={"prices": source, "tickers": []})
-        receipt: Receipt | None = None
+        downloaded: Downloaded | None = None
         if self.recipes.snapshot:
-            receipt = json.loads(Path(self._output("download", "receipt")).read_bytes())
-        return clean_prices(read_source(study, receipt, all_required=False).frame).frame
+            downloaded = json.loads(Path(self._output("download", "downloaded")).read_bytes())
+        return clean_prices(read_source(study, downloaded, all_required=False).frame).frame
 
     def stored_prices(self) -> pd.DataFrame:
         return read_value(self._output("prices", "prices"), pd.DataFrame)

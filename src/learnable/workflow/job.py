@@ -21,7 +21,7 @@ from learnable.workflow.files import read_value, read_values, write_value
 from learnable.workflow.fingerprint import TRIES_OF, Fingerprints, file_digest, tries_digest
 from learnable.workflow.loaded import LoadedCode
 from learnable.workflow.ownership import LOG_MARK, PARTIAL, Ownership, files_at
-from learnable.workflow.records import Record, Ticket, record_path
+from learnable.workflow.records import PlannedJob, Record, record_path
 from learnable.workflow.specs import Planned
 from learnable.workflow.usage import usage
 
@@ -36,21 +36,21 @@ CONSOLE = "LEARNABLE_CONSOLE"
 
 
 class RunningJob:
-    def __init__(self, snakemake: "Snakemake", ticket: Ticket, folder: Path) -> None:
-        self.spec = ticket.job.spec
+    def __init__(self, snakemake: "Snakemake", planned_job: PlannedJob, folder: Path) -> None:
+        self.spec = planned_job.job.spec
         self._inputs = snakemake.input
         self._outputs = {name: str(path) for name, path in snakemake.output.items()}
         # Snakemake would empty a folder that is an output, so a rule names its folders of results as params.
         self._folders = {name: str(path) for name, path in snakemake.params.items()}
-        self._ticket = ticket
+        self._planned_job = planned_job
         self._scratch = folder
-        self._record = record_path(ticket.job.name)
-        benchmark = ticket.job.name.replace("/", "/work/benchmarks/", 1)
+        self._record = record_path(planned_job.job.name)
+        benchmark = planned_job.job.name.replace("/", "/work/benchmarks/", 1)
         self._logs = [str(snakemake.log[0]), f"results/{benchmark}.tsv"]
         self._fingerprints = Fingerprints()
         self._started = time.time()
         self._data: dict[str, str | None] = {}
-        self.depend_on(ticket.job.reads)
+        self.depend_on(planned_job.job.reads)
         self.depend_on(path for path in snakemake.input if path.startswith("results/") and os.path.isfile(path))
         # As Snakemake has done with the outputs, so that a failure leaves nothing stale.
         Ownership(self._fingerprints.of_file, [self._record]).remove_outputs(kept=self._logs)
@@ -71,8 +71,8 @@ class RunningJob:
 
     def options_as(self, kind: type[T]) -> T:
         """Returns what the job is told besides, which must be of this kind."""
-        assert isinstance(self._ticket.job.options, kind)
-        return self._ticket.job.options
+        assert isinstance(self._planned_job.job.options, kind)
+        return self._planned_job.job.options
 
     def paths(self, name: str) -> list[str]:
         """Returns the files of one of the rule's inputs. There are none if it has no input of that name."""
@@ -100,7 +100,7 @@ class RunningJob:
 
     def remove_all_but(self, planned: Planned) -> None:
         """Deletes what the study's earlier jobs wrote and the config no longer asks for."""
-        study = self._ticket.job.wildcards["study"]
+        study = self._planned_job.job.wildcards["study"]
         Ownership(self._fingerprints.of_file).remove_all_but(study, planned.records, planned.paths)
 
     def _draft(self, name: str) -> Path:
@@ -133,19 +133,19 @@ class RunningJob:
             shutil.move(draft, path)
 
     def _make_record(self, drafts: dict[str, Path]) -> Record:
-        ticket = self._ticket
-        loaded = LoadedCode(ticket, self._started, self._fingerprints)
+        planned_job = self._planned_job
+        loaded = LoadedCode(planned_job, self._started, self._fingerprints)
         digests = {path: file_digest(draft) for path, draft in drafts.items()}
         return Record(
-            settings=ticket.settings,
+            settings=planned_job.settings,
             code=loaded.planned_code(),
             further_modules=loaded.further_modules(),
             modules=loaded.users_modules(),
             packages=loaded.users_packages(),
             libraries=loaded.libraries(),
             python=platform.python_version(),
-            environment=None if sys.prefix == ticket.prefix else library_folders(),
-            data=self._data | {path: self._fingerprints.of_source(path) for path in ticket.job.keeps},
+            environment=None if sys.prefix == planned_job.prefix else library_folders(),
+            data=self._data | {path: self._fingerprints.of_source(path) for path in planned_job.job.keeps},
             outputs=self._outputs,
             files=digests | dict.fromkeys(self._logs),
         )
@@ -153,16 +153,16 @@ class RunningJob:
 
 @contextmanager
 def run_here(snakemake: "Snakemake") -> Iterator[RunningJob]:
-    ticket = read_value(snakemake.input.key[0], Ticket)
+    planned_job = read_value(snakemake.input.key[0], PlannedJob)
     log = Path(snakemake.log[0])
     # Importing makes no garbage, and looking for some takes a tenth of a short job.
     gc.set_threshold(50_000)
     try:
         PARTIAL.mkdir(parents=True, exist_ok=True)
         with log.open("w", encoding="utf-8") as text, redirect_stderr(text):
-            print(LOG_MARK, ticket.job.name, file=text, flush=True)
+            print(LOG_MARK, planned_job.job.name, file=text, flush=True)
             with tempfile.TemporaryDirectory(dir=PARTIAL, prefix="job-") as folder:
-                job = RunningJob(snakemake, ticket, Path(folder))
+                job = RunningJob(snakemake, planned_job, Path(folder))
                 yield job
                 job.publish()
             print(f"Done: {usage()}.", file=text)
@@ -170,7 +170,7 @@ def run_here(snakemake: "Snakemake") -> Iterator[RunningJob]:
         # The run says that it was stopped.
         sys.exit(1)
     except Exception as error:
-        _report_failure(error, ticket.job.wildcards.get("study"), log)
+        _report_failure(error, planned_job.job.wildcards.get("study"), log)
         sys.exit(1)
 
 

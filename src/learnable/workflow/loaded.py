@@ -10,39 +10,39 @@ from pathlib import Path
 from learnable.core.system import changed_at
 from learnable.location import WORKFLOW, is_library_folder
 from learnable.workflow.fingerprint import Fingerprints, package_files
-from learnable.workflow.records import Ticket
+from learnable.workflow.records import PlannedJob
 
 
 class LoadedCode:
     """Each digest is None if its file has changed since `started`, for it may have been loaded before the change."""
 
-    def __init__(self, ticket: Ticket, started: float, fingerprints: Fingerprints) -> None:
-        self._ticket = ticket
+    def __init__(self, planned_job: PlannedJob, started: float, fingerprints: Fingerprints) -> None:
+        self._planned_job = planned_job
         self._started = started
         self._fingerprints = fingerprints
         self._files = dict(_module_files())
 
     def planned_code(self) -> str | None:
-        """Returns the ticket's digest of our code, or None if that code was edited after the run began."""
+        """Returns the planned digest of our code, or None if that code was edited after the run began."""
         digest = self._fingerprints.imports.digest
-        if all(digest(name) == planned for name, planned in self._ticket.modules.items()):
-            return self._ticket.code
+        if all(digest(name) == planned for name, planned in self._planned_job.modules.items()):
+            return self._planned_job.code
         return None
 
     def further_modules(self) -> dict[str, str | None]:
-        """Returns the digests of our modules that the ticket lacks, by name."""
+        """Returns the digests of our modules that were not planned, by name."""
         return {
             name: self._fingerprints.imports.digest(name) if self._is_unchanged(file) else None
             for name, file in self._files.items()
-            if _top_level(name) == "learnable" and name not in self._ticket.modules
+            if _top_level(name) == "learnable" and name not in self._planned_job.modules
         }
 
     def users_modules(self) -> dict[str, str | None]:
         """Returns the digests of the user's modules that are not installed, by path."""
-        if not self._ticket.users_code:
+        if not self._planned_job.users_code:
             return {}
         # A file is also recorded as the config names it, which may be a link.
-        targets = self._ticket.users_code
+        targets = self._planned_job.users_code
         paths = {os.path.expanduser(target.rpartition(":")[0]) for target in targets if ".py:" in target}
         known = [WORKFLOW / "scripts", Path(sysconfig.get_path("stdlib"))]
         for name, file in self._files.items():
@@ -57,7 +57,7 @@ class LoadedCode:
     def users_packages(self) -> dict[str, str | None]:
         """Returns the digests of the installed packages that may be the user's, and so change under one version."""
         digests: dict[str, str | None] = {}
-        if not self._ticket.users_code:
+        if not self._planned_job.users_code:
             return digests
         for name in sorted(self._loaded_libraries() - self._fingerprints.dependencies()):
             # A name with no files is an alias of a module inside another package.
@@ -69,11 +69,11 @@ class LoadedCode:
     def libraries(self) -> dict[str, str | None]:
         """Returns the version of each library that the result depends on."""
         # A snapshot is the same whatever library fetched it.
-        if self._ticket.job.rule == "download":
+        if self._planned_job.job.rule == "download":
             return {}
         ours = [name for name in self._files if _top_level(name) == "learnable"]
         names = set(self._fingerprints.imports.reach(ours).libraries)
-        if self._ticket.users_code:
+        if self._planned_job.users_code:
             names |= self._loaded_libraries()
         versions = self._fingerprints.versions()
         return {name: versions.get(name) for name in sorted(names)}

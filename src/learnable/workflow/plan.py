@@ -6,11 +6,10 @@ import os
 import pickle
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -28,9 +27,9 @@ from learnable.workflow.jobs import report_job, study_jobs
 from learnable.workflow.memo import STATE
 from learnable.workflow.ownership import PARTIAL, Ownership
 from learnable.workflow.portable import portable_pickle
-from learnable.workflow.records import Ticket, changes, make_ticket, record_path
+from learnable.workflow.records import PlannedJob, changes, plan_job, record_path
 from learnable.workflow.resources import estimate
-from learnable.workflow.specs import Job, Planned
+from learnable.workflow.specs import Planned
 
 KEYS = STATE / "keys"
 _SETTINGS = STATE / "settings.pickle"
@@ -125,14 +124,11 @@ class Plan:
                 captions[name] = {entry["name"]: f"{entry['title']}. {entry['caption']}" for entry in entries}
         return captions
 
-    def prepare(self, rules: Any, will_run: bool) -> None:
+    def prepare(self, paths_of: Callable[[str, Mapping[str, str]], list[str]], will_run: bool) -> None:
         """Makes sure that no file of the user's is in the way, and writes the keys of each job."""
-        # A module's Snakefile is read once for each `use rule`, and only the first has all the rules.
-        if not all(hasattr(rules, job.rule) for job in self.jobs.values()):
-            return
         _lock(Path.cwd())
         fingerprints = Fingerprints()
-        paths = {name: _paths(job, rules) for name, job in self.jobs.items()}
+        paths = {name: paths_of(job.rule, job.wildcards) for name, job in self.jobs.items()}
         places = [path for own in paths.values() for path in own]
         records = [record_path(name) for name in self.jobs]
         sources = [*self.jobs["report"].reads, *(str(path) for files in self._files.values() for path in files)]
@@ -147,11 +143,11 @@ class Plan:
         for name, job in self.jobs.items():
             if job.rule == "score":
                 job = job._replace(options=Planned(records, [*places, *sources]))
-            ticket = make_ticket(job, fingerprints)
-            changed = changes(ticket, fingerprints)
+            planned_job = plan_job(job, fingerprints)
+            changed = changes(planned_job, fingerprints)
             if will_run and any(changed.values()):
                 warm.start()
-            _write_keys(ticket, changed, paths[name])
+            _write_keys(planned_job, changed, paths[name])
         _SETTINGS.write_bytes(portable_pickle(self.settings))
         # Looked up once here, or else by every job of a first run.
         fingerprints.versions()
@@ -160,21 +156,15 @@ class Plan:
             remove_drafts()
 
 
-def _paths(job: Job, rules: Any) -> list[str]:
-    rule = getattr(rules, job.rule)
-    benchmarks = [rule.benchmark] if job.wildcards else []
-    return [str(path).format(**job.wildcards) for path in [*rule.output, *rule.log, *benchmarks]]
-
-
-def _write_keys(ticket: Ticket, changed: dict[str, list[str]], outputs: list[str]) -> None:
+def _write_keys(planned_job: PlannedJob, changed: dict[str, list[str]], outputs: list[str]) -> None:
     """Three inputs of the job. Each is newer than its outputs only if that part has changed, so `-n` says which."""
-    folder = KEYS / ticket.job.name
+    folder = KEYS / planned_job.job.name
     folder.mkdir(parents=True, exist_ok=True)
     now = max([time.time(), *(os.path.getmtime(path) + 0.01 for path in outputs if os.path.exists(path))])
     for part, causes in changed.items():
         # With the time in it, its checksum differs too.
         note = json.dumps({"changed": causes, "at": now}).encode()
-        (folder / f"{part}.key").write_bytes(portable_pickle(ticket) + note if part == "settings" else note)
+        (folder / f"{part}.key").write_bytes(portable_pickle(planned_job) + note if part == "settings" else note)
         os.utime(folder / f"{part}.key", (now, now if causes else 1))
 
 

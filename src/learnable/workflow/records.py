@@ -40,7 +40,7 @@ class Record(NamedTuple):
         return digest([self.code, self.further_modules])
 
 
-class Ticket(NamedTuple):
+class PlannedJob(NamedTuple):
     """A job as it was planned, so that an edit during a run changes nothing in that run."""
 
     job: Job
@@ -65,15 +65,15 @@ def read_record(name: str) -> Record | None:
         return None
 
 
-def make_ticket(job: Job, fingerprints: Fingerprints) -> Ticket:
+def plan_job(job: Job, fingerprints: Fingerprints) -> PlannedJob:
     """Returns the job with the digests of its settings, its script, and the modules that both import."""
     script = fingerprints.memo.get(WORKFLOW / "scripts" / f"{job.rule}.py", read_outline)
-    # Reading the ticket itself may load `as_path`.
+    # Reading the planned job itself may load `as_path`.
     reach = fingerprints.imports.reach([*script["imports"], *our_modules_in(job.spec), as_path.__module__])
     templates = []
     if job.rule == "report":
         templates = [fingerprints.of_file(path) for path in sorted(TEMPLATES.iterdir()) if path.is_file()]
-    return Ticket(
+    return PlannedJob(
         job=job,
         settings=digest(job.spec),
         code=digest([reach.modules, script["digest"], templates]),
@@ -83,21 +83,21 @@ def make_ticket(job: Job, fingerprints: Fingerprints) -> Ticket:
     )
 
 
-def changes(ticket: Ticket, fingerprints: Fingerprints) -> dict[str, list[str]]:
+def changes(planned_job: PlannedJob, fingerprints: Fingerprints) -> dict[str, list[str]]:
     """Returns what differs from the job's last run, under `settings`, `code` and `data`: nothing, if it stands."""
-    job, record = ticket.job, read_record(ticket.job.name)
+    job, record = planned_job.job, read_record(planned_job.job.name)
     if record is None:
         return {"settings": ["the job has no record"], "code": [], "data": []}
-    same = record.settings == ticket.settings or record.settings in map(digest, job.accepts)
-    code = _changed_code(ticket, record, fingerprints)
+    same = record.settings == planned_job.settings or record.settings in map(digest, job.accepts)
+    code = _changed_code(planned_job, record, fingerprints)
     data = [source for source, held in record.data.items() if not held or fingerprints.of_source(source) != held]
     data += [path for path, held in record.files.items() if held and not os.path.exists(path)]
     return {"settings": [] if same else ["the config"], "code": code, "data": data}
 
 
-def _changed_code(ticket: Ticket, record: Record, fingerprints: Fingerprints) -> list[str]:
+def _changed_code(planned_job: PlannedJob, record: Record, fingerprints: Fingerprints) -> list[str]:
     """Returns the names of the code that is not as the job found it."""
-    changed = [] if record.code == ticket.code else ["learnable"]
+    changed = [] if record.code == planned_job.code else ["learnable"]
     for name, held in record.further_modules.items():
         if not held or fingerprints.imports.digest(name) != held:
             changed.append("learnable")

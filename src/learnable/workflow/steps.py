@@ -8,10 +8,8 @@ import pandas as pd
 
 from learnable.config.sections import Yahoo
 from learnable.core.samples import Samples
-from learnable.data.frames import Loaded
-from learnable.data.frames import read_prices
-from learnable.data.frames import write_prices
-from learnable.data.yahoo.stored import Receipt
+from learnable.data.frames import Loaded, read_prices, write_prices
+from learnable.data.yahoo.stored import Downloaded
 from learnable.models.fits import Fit
 from learnable.splits.folds import Fold, from_table, to_table
 from learnable.study import stages
@@ -22,19 +20,19 @@ from learnable.workflow.specs import FitSpec
 
 
 def download(job: RunningJob) -> None:
-    job.write(receipt=json.dumps(stages.download(job.spec_as(Downloading), job.options_as(Yahoo))))
+    job.write(downloaded=json.dumps(stages.download(job.spec_as(Downloading), job.options_as(Yahoo))))
 
 
 def prices(job: RunningJob) -> None:
     assert isinstance(job.spec, Task)
-    cleaned, notes = stages.prices(job.spec, _receipt(job))
+    cleaned, notes = stages.prices(job.spec, _downloaded(job))
     job.write(prices=partial(write_prices, cleaned), notes=notes)
 
 
 def samples(job: RunningJob) -> None:
     assert isinstance(job.spec, Task)
     cleaned = Loaded(read_prices(job.path("prices")), job.read("notes", list))
-    made, quality, moves = stages.samples(job.spec, cleaned, _receipt(job))
+    made, quality, moves = stages.samples(job.spec, cleaned, _downloaded(job))
     # The table is a file of its own, since most jobs need no more.
     without_table = replace(made, table=pd.DataFrame(), notes=())
     job.write(samples=made.table, panel=without_table, quality=quality, quality_csv=quality, moves=moves)
@@ -81,10 +79,10 @@ def read_samples(job: RunningJob) -> Samples:
     return replace(job.read("panel", Samples), table=_table(job))
 
 
-def _receipt(job: RunningJob) -> Receipt | None:
+def _downloaded(job: RunningJob) -> Downloaded | None:
     """Returns what the download left, if the study has one."""
-    for stored in job.read_each("receipt", dict):
-        return Receipt(snapshot=stored["snapshot"], id=stored["id"], tickers=stored["tickers"])
+    for stored in job.read_each("downloaded", dict):
+        return Downloaded(snapshot=stored["snapshot"], id=stored["id"], tickers=stored["tickers"])
     return None
 
 

@@ -43,7 +43,7 @@ def closes(frame):
 
 
 def save(table, path, sep=",", decimal=".", thousands="", dates="%Y-%m-%d", encoding="utf-8", case=str, **edits):
-    """Writes a table as a spreadsheet with those habits would."""
+    """Writes a table as a spreadsheet with those cell_format would."""
     table = table.sample(frac=1, random_state=0) if edits.get("shuffled") else table
     table = pd.concat([table, table.tail(1)]) if edits.get("doubled") else table
     table = table.rename(columns=case)
@@ -71,7 +71,7 @@ def save(table, path, sep=",", decimal=".", thousands="", dates="%Y-%m-%d", enco
     scale=st.sampled_from([0.01, 1, 1000]),
     suffix=st.sampled_from([".csv", ".csv", ".txt", ".xlsx"]),
     marks=st.sampled_from([(".", ""), (".", ","), (".", "'"), (",", ""), (",", "."), (",", "\u00a0")]),
-    habits=st.fixed_dictionaries(
+    cell_format=st.fixed_dictionaries(
         {
             "sep": st.sampled_from(",;\t|"),
             "dates": st.sampled_from(
@@ -85,15 +85,17 @@ def save(table, path, sep=",", decimal=".", thousands="", dates="%Y-%m-%d", enco
     ),
 )
 @pytest.mark.slow
-def test_a_file_saved_again_reads_the_same(tmp_path, seed, scale, suffix, marks, habits):
+def test_a_file_saved_again_reads_the_same(tmp_path, seed, scale, suffix, marks, cell_format):
     clean = series(30, seed)[list(HEADERS)].set_index("date").mul(scale).round(4).reset_index()
-    path = save(clean.rename(columns=HEADERS), tmp_path / f"X{suffix}", decimal=marks[0], thousands=marks[1], **habits)
+    path = save(
+        clean.rename(columns=HEADERS), tmp_path / f"X{suffix}", decimal=marks[0], thousands=marks[1], **cell_format
+    )
     pd.testing.assert_frame_equal(read(path)[list(HEADERS)], clean, check_dtype=False, check_exact=True)
 
 
 @needs_shared
 @pytest.mark.parametrize(
-    "habits",
+    "cell_format",
     [
         {"sep": ";", "decimal": ","},
         {"dates": "%d/%m/%Y"},
@@ -105,9 +107,9 @@ def test_a_file_saved_again_reads_the_same(tmp_path, seed, scale, suffix, marks,
     ],
     ids=str,
 )
-def test_spy_saved_again(tmp_path, habits):
+def test_spy_saved_again(tmp_path, cell_format):
     table = pd.read_csv(SHARED / "ohlc/SPY.csv", parse_dates=["Date"], float_precision="round_trip")
-    path = save(table, tmp_path / ("SPY.csv" if habits else "SPY.xlsx"), **habits)
+    path = save(table, tmp_path / ("SPY.csv" if cell_format else "SPY.xlsx"), **cell_format)
     pd.testing.assert_frame_equal(read(path), read(SHARED / "ohlc/SPY.csv"), check_exact=True)
 
 

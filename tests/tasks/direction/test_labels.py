@@ -108,5 +108,5 @@ def test_spys_volatility_is_learnable():
     result = spy(label={"kind": "volatility"})
     assert (len(result.samples), result.samples["label"].sum(), len(result.predictions)) == (2015, 1053, 605)
     assert result.verdict == "learnable"
-    assert result.findings.index('"same as now"') < result.findings.index("against 78.4%")
-    assert result.findings.index("against 78.4%") < result.findings.index("is learnable")
+    answer = result.findings.splitlines()[1]
+    assert answer.endswith('is learnable; it is not shown to beat "same as now", with 64.4% against 78.4%.')

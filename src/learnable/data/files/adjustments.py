@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from learnable.core.notes import Note
 from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.numbers import decimal_mark, to_numbers
-from learnable.core.notes import Note
 from learnable.data.frames import count_by_ticker
 
 # In order of preference: a return holds dividends too.

@@ -12,7 +12,7 @@ from learnable.data.files.cells import Cells, as_text, encoded
 from learnable.data.files.dates import is_date
 from learnable.data.files.numbers import first_values
 from learnable.data.files.periods import is_year, read_period
-from learnable.data.files.rows import Habits, days_of
+from learnable.data.files.rows import CellFormat, days_of
 from learnable.data.files.vocabulary import Vocabulary, quoted, words_of
 
 _ROWS_JUDGED = 50
@@ -108,14 +108,14 @@ def _is_digits(cells: Cells) -> bool:
     return all(text.isdecimal() for text in first_texts(cells))
 
 
-def loose_days(cells: Cells, habits: Habits) -> np.ndarray:
+def loose_days(cells: Cells, cell_format: CellFormat) -> np.ndarray:
     """Returns each cell's day, a period's last, or NaT for a cell that is neither."""
     if (pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)) and not cells.null_count:
-        return days_of(cells, habits)
+        return days_of(cells, cell_format)
     codes, texts = encoded(cells)
     days = np.full(len(texts), "NaT", "datetime64[ms]")
     dated = [n for n, text in enumerate(texts) if is_date(text)]
-    days[dated] = days_of(pa.chunked_array([[texts[n] for n in dated]], pa.string()), habits)
+    days[dated] = days_of(pa.chunked_array([[texts[n] for n in dated]], pa.string()), cell_format)
     for n, period in enumerate(map(read_period, texts)):
         if period:
             days[n] = period.last_day
@@ -126,7 +126,7 @@ def choose_date(
     header: Sequence[str],
     body: pa.Table,
     keys: Vocabulary,
-    habits: Habits,
+    cell_format: CellFormat,
     of_forecasts: bool,
     setting: Callable[[str], Option],
 ) -> Dating | None:
@@ -140,7 +140,7 @@ def choose_date(
     if len(columns) < 2 and not numbers:
         return Dating(first, columns)
     # These days are only compared, so a wrong order or zone here gives at worst a question.
-    lenient = Habits(habits.date_order or "day_first", None, habits.timezone or "UTC")
+    lenient = CellFormat(cell_format.date_order or "day_first", None, cell_format.timezone or "UTC")
     days = {n: loose_days(body[n], lenient) for n in columns}
     for n in numbers:
         if first in days and _keeps_step(body[n], days[first]):
@@ -167,7 +167,7 @@ def _keeps_step(cells: Cells, days: np.ndarray) -> bool:
     """Returns whether the numbers, taken as dates, stay near the table's own and move on with them."""
     rows = np.unique(np.linspace(0, len(days) - 1, _ROWS_JUDGED).astype(int))
     try:
-        own = loose_days(cells.take(rows), Habits(timezone="UTC"))
+        own = loose_days(cells.take(rows), CellFormat(timezone="UTC"))
     except UserError:
         return False
     gaps = (own - days[rows])[~np.isnat(own) & ~np.isnat(days[rows])]
@@ -182,7 +182,7 @@ def differing_dates(header: Sequence[str], body: pa.Table, keys: Vocabulary) -> 
     named = [n for n, name in enumerate(header) if keys.field(name) == "date"]
     if len(named) < 2 or "date" in keys.mapping:
         return []
-    days = {n: loose_days(body[n], Habits("day_first", None, "UTC")) for n in named if holds_days(body[n], True)}
+    days = {n: loose_days(body[n], CellFormat("day_first", None, "UTC")) for n in named if holds_days(body[n], True)}
     return list(days) if days and len(_distinct_columns(days, header, body, keys, [])) > 1 else []
 
 

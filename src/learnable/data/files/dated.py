@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from learnable.core.errors import UserError, blaming
+from learnable.core.notes import Note
 from learnable.core.tickers import spelled_like, ticker_of_file
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.date_columns import (
@@ -26,7 +27,7 @@ from learnable.data.files.layouts import Layout, is_row_number, two_level_layout
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
 from learnable.data.files.periods import last_days
 from learnable.data.files.repeats import ABOUT, ConflictingRows, one_row_a_day
-from learnable.data.files.rows import Habits, data_rows, ticker_codes
+from learnable.data.files.rows import CellFormat, data_rows, ticker_codes
 from learnable.data.files.sheets import UNNAMED, Frame, Sheet, Source, name_of, open_sheet, parts_of, require_size
 from learnable.data.files.spacing import gaps_in_days, live_quotes
 from learnable.data.files.ticker_columns import (
@@ -51,10 +52,7 @@ from learnable.data.files.vocabulary import (
     ticker_of_cell,
     unread_notes,
 )
-from learnable.data.frames import Loaded
-from learnable.core.notes import Note
-from learnable.data.frames import settled
-from learnable.data.frames import stack
+from learnable.data.frames import Loaded, settled, stack
 
 _CRSP_RETURNS = ("ret", "retx", "dlret", "dlretx")
 
@@ -74,7 +72,7 @@ def read_dated_table(
     """
     if isinstance(source, Loaded):
         return source
-    reader = DatedReader(columns or {}, Habits(date_order, decimal, timezone), tickers, of_forecasts=False)
+    reader = DatedReader(columns or {}, CellFormat(date_order, decimal, timezone), tickers, of_forecasts=False)
     rows = reader.read(source, encoding)
     with blaming(file=name_of(source)):
         table, collapsed = one_row_a_day(rows)
@@ -97,9 +95,11 @@ def is_dated_table(path: str) -> bool:
 class DatedReader:
     """Reads the rows of one source, and keeps what there is to say of its columns."""
 
-    def __init__(self, columns: ColumnMapping, habits: Habits, tickers: Collection[str], of_forecasts: bool) -> None:
+    def __init__(
+        self, columns: ColumnMapping, cell_format: CellFormat, tickers: Collection[str], of_forecasts: bool
+    ) -> None:
         self._keys = key_vocabulary(columns)
-        self._habits = habits
+        self._cell_format = cell_format
         self._tickers = set(tickers)
         self._of_forecasts = of_forecasts
         self._notes: list[Note] = []
@@ -167,7 +167,9 @@ class DatedReader:
     def _layout(self, sheet: Sheet) -> Layout:
         """Returns which columns hold the dates, the tickers, the times and the values."""
         header, body, keys = sheet.header, sheet.body, self._keys
-        dating = choose_date(header, body, keys, self._habits, self._of_forecasts, lambda name: keys.option(date=name))
+        dating = choose_date(
+            header, body, keys, self._cell_format, self._of_forecasts, lambda name: keys.option(date=name)
+        )
         if dating is None:
             raise missing_columns(header, body, keys, ["date"])
         if dating.reading:
@@ -239,7 +241,7 @@ class DatedReader:
             elif layout.ticker is not None:
                 table["ticker"] = pd.Categorical.from_codes(codes, tickers)
             if layout.about is not None:
-                table[ABOUT] = loose_days(body[layout.about], self._habits)
+                table[ABOUT] = loose_days(body[layout.about], self._cell_format)
             for name, n in fields.items():
                 if n in values:
                     table[name.replace("_", " ") if ticker else name] = values[n]
@@ -252,12 +254,12 @@ class DatedReader:
         """Returns each row's day, and whether it is a live quote."""
         if (days := last_days(body[layout.date])) is not None:
             return days, np.zeros(len(days), bool)
-        stamps, in_utc = to_timestamps(body[layout.date], self._habits.date_order)
+        stamps, in_utc = to_timestamps(body[layout.date], self._cell_format.date_order)
         gaps_in_days(stamps, codes, None if layout.time is None else body[layout.time])
         is_live = live_quotes(stamps, codes)
         if is_live.any():
             self._notes.append(settled("its last row is a live quote, and is left out", int(is_live.sum())))
-        return trading_days(stamps, in_utc, codes, tickers, self._habits.timezone), is_live
+        return trading_days(stamps, in_utc, codes, tickers, self._cell_format.timezone), is_live
 
     def _values(self, layout: Layout, sheet: Sheet, body: pa.Table, positions: list[int]) -> dict[int, np.ndarray]:
         """Returns the numbers of each column that has them."""
@@ -271,7 +273,7 @@ class DatedReader:
             cells, percentages[n] = without_percent_signs(body[n])
             if pa.types.is_floating(cells.type) or looks_numeric(cells):
                 numeric[n] = cells
-        mark = decimal_mark(list(numeric.values()), self._habits.decimal, sheet.delimiter)
+        mark = decimal_mark(list(numeric.values()), self._cell_format.decimal, sheet.delimiter)
         missing = _codes_for_missing(sheet.preamble)
         is_crsp = not CRSP_PRICES.isdisjoint(map(plain, layout.header))
         for n, cells in numeric.items():

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from learnable.core.notes import Note
 from learnable.data.files.cells import distinct, encoded
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.vocabulary import plain
-from learnable.core.notes import Note
 from learnable.data.frames import settled
 
 # From the rows that a model has seen most to those that it has seen least.

@@ -7,13 +7,14 @@ import pandas as pd
 import pyarrow as pa
 
 from learnable.core.errors import Option, UserError, blaming
+from learnable.core.notes import Note
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import as_text
 from learnable.data.files.date_columns import choose_date
 from learnable.data.files.layouts import unread_headers
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.periods import last_days
-from learnable.data.files.rows import Habits, days_of
+from learnable.data.files.rows import CellFormat, days_of
 from learnable.data.files.sheets import Sheet, Source, name_of, open_sheet, parts_of
 from learnable.data.files.ticker_columns import has_repeats
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
@@ -27,7 +28,6 @@ from learnable.data.files.vocabulary import (
     unread_notes,
 )
 from learnable.data.frames import Loaded
-from learnable.core.notes import Note
 
 # Share classes that iShares writes with no separator.
 JOINED_CLASSES = {
@@ -55,13 +55,13 @@ def read_label_files(
     vocabulary = label_vocabulary(mapping)
     name = name_of(source)
     frames = []
-    habits = Habits(date_order, decimal, timezone)
+    cell_format = CellFormat(date_order, decimal, timezone)
     date_headers: set[str] = set()
     unread: Counter[str] = Counter()
     for path in parts_of(source):
         with open_sheet(path, vocabulary.score, encoding) as sheet:
             sheet = with_date_parts_joined(with_merged_cells_filled(sheet))
-            date = _date_column(sheet, vocabulary, columns or {}, habits)
+            date = _date_column(sheet, vocabulary, columns or {}, cell_format)
             if date is not None:
                 date_headers.add(sheet.header[date])
             frames.append(_read_sheet(sheet, vocabulary, decimal, unread, date))
@@ -71,7 +71,9 @@ def read_label_files(
         cells = pa.table({"date": rows["date"]})[0]
         with blaming(file=name):
             days = last_days(cells)
-            rows = rows.assign(date=days_of(cells, habits) if days is None else days).sort_values(["ticker", "date"])
+            rows = rows.assign(date=days_of(cells, cell_format) if days is None else days).sort_values(
+                ["ticker", "date"]
+            )
         unread = Counter({header: files for header, files in unread.items() if header not in date_headers})
     else:
         rows = rows.drop(columns="date")
@@ -97,7 +99,7 @@ def _require_one_label(labels: pd.DataFrame, file: str) -> None:
     raise UserError(problem, "Keep one row.", file=file)
 
 
-def _date_column(sheet: Sheet, vocabulary: Vocabulary, columns: ColumnMapping, habits: Habits) -> int | None:
+def _date_column(sheet: Sheet, vocabulary: Vocabulary, columns: ColumnMapping, cell_format: CellFormat) -> int | None:
     """Returns the position of the day on which each label was known, or None."""
     header, body = sheet.header, sheet.body
     if "label_date" in columns:
@@ -109,7 +111,7 @@ def _date_column(sheet: Sheet, vocabulary: Vocabulary, columns: ColumnMapping, h
     if "ticker" in fields and has_repeats(body[fields["ticker"]]):
         names = ["" if n in fields.values() else name for n, name in enumerate(header)]
         dating = choose_date(
-            names, body, keys, habits, False, lambda name: Option("columns", {**columns, "label_date": name})
+            names, body, keys, cell_format, False, lambda name: Option("columns", {**columns, "label_date": name})
         )
         return dating.known if dating and dating.known not in fields.values() else None
     # In one day's list, other dates are facts about the companies. It may still be one of several dated files.

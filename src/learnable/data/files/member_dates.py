@@ -11,7 +11,7 @@ from learnable.core.errors import Option, UserError, either
 from learnable.data.files.date_columns import says_date_or_period
 from learnable.data.files.dates import is_date
 from learnable.data.files.periods import read_period
-from learnable.data.files.rows import Habits, days_of
+from learnable.data.files.rows import CellFormat, days_of
 from learnable.data.files.vocabulary import Vocabulary, quoted, words_of
 
 OPEN_END = r"(?i)|nat|nan|null|none|n/?a|#n/a|-+|\.|0|present|current|now|today|active|open|9999.*|.*9999"
@@ -38,23 +38,23 @@ class Bounds(NamedTuple):
     date: int | None = None
 
 
-def first_days(texts: pd.DataFrame, habits: Habits) -> pd.DataFrame:
+def first_days(texts: pd.DataFrame, cell_format: CellFormat) -> pd.DataFrame:
     """Returns each cell's day, a period's first, or NaT. All are read together, since any may settle the day order."""
     written = [text for text in pd.unique(texts.to_numpy().ravel()) if not re.fullmatch(OPEN_END, text)]
     periods = {text: period.first_day for text in written if (period := read_period(text))}
     dated = [text for text in written if text not in periods]
-    days = periods | dict(zip(dated, days_of(pa.chunked_array([dated], pa.string()), habits), strict=True))
+    days = periods | dict(zip(dated, days_of(pa.chunked_array([dated], pa.string()), cell_format), strict=True))
     known = pd.Series(days, dtype="datetime64[ms]")
     return pd.DataFrame({n: known.reindex(cells).to_numpy() for n, cells in texts.items()}, texts.index)
 
 
-def days_in_names(stems: list[str], habits: Habits) -> pd.Series | None:
+def days_in_names(stems: list[str], cell_format: CellFormat) -> pd.Series | None:
     """Returns the date in each name, or None unless the names differ in a date and in nothing else."""
     parts = [_DATED_NAME.fullmatch(stem) for stem in stems]
     dated = [part for part in parts if part and (read_period(part["date"].replace("_", "-")) or is_date(part["date"]))]
     if len(dated) < len(stems) or len({(part["before"], part["after"]) for part in dated}) > 1:
         return None
-    return first_days(pd.DataFrame([part["date"].replace("_", "-") for part in dated]), habits)[0]
+    return first_days(pd.DataFrame([part["date"].replace("_", "-") for part in dated]), cell_format)[0]
 
 
 def refuse_unread_dates(header: list[str], spare: pd.DataFrame, vocabulary: Vocabulary) -> None:

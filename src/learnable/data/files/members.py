@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from learnable.core.errors import UserError, blaming
+from learnable.core.notes import Note
 from learnable.core.tickers import spellings_like
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import Cells, as_text
@@ -28,13 +29,12 @@ from learnable.data.files.member_dates import (
 from learnable.data.files.member_flags import Flags, find_flags, yes_or_no
 from learnable.data.files.member_shapes import with_a_row_for_each_ticker, with_names
 from learnable.data.files.periods import read_period
-from learnable.data.files.rows import Habits
+from learnable.data.files.rows import CellFormat
 from learnable.data.files.sheets import Sheet, Source, has_column_names, name_of, open_sheet, parts_of
 from learnable.data.files.spells import look_like_changes, spells_of_changes, spells_of_lists
 from learnable.data.files.ticker_columns import IDENTIFIER, choose_ticker, has_repeats, holds_numbers_only
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
 from learnable.data.files.vocabulary import ColumnMapping, Vocabulary, member_vocabulary, ticker_of_cell, unread_notes
-from learnable.core.notes import Note
 from learnable.data.frames import settled
 
 _SYMBOL = r"[\w.^=/&-]{1,20}( [\w.]{1,3}){0,2}"
@@ -59,7 +59,7 @@ def read_members(
 
     `tickers` are those of the prices. What there is to say of the columns is added to `notes`.
     """
-    reader = _Reader(member_vocabulary(columns or {}), Habits(date_order, decimal, timezone), set(tickers))
+    reader = _Reader(member_vocabulary(columns or {}), CellFormat(date_order, decimal, timezone), set(tickers))
     frames = []
     stems = []
     for part in parts_of(source):
@@ -78,9 +78,9 @@ def read_members(
 class _Reader:
     """Reads the rows of one source, and keeps what there is to say of its columns."""
 
-    def __init__(self, vocabulary: Vocabulary, habits: Habits, tickers: set[str]) -> None:
+    def __init__(self, vocabulary: Vocabulary, cell_format: CellFormat, tickers: set[str]) -> None:
         self._vocabulary = vocabulary
-        self._habits = habits
+        self._cell_format = cell_format
         self._tickers = tickers
         self._lists_changes = False
         self.notes: list[Note] = []
@@ -108,7 +108,7 @@ class _Reader:
             raise UserError("no ticker is listed.")
         spare = texts.drop(columns=[ticker, *dates])
         refuse_unread_dates(header, spare, self._vocabulary)
-        days = first_days(texts[dates], self._habits)
+        days = first_days(texts[dates], self._cell_format)
         lists = {cell: _tickers(cell) for cell in texts[ticker].unique()}
         rows = pd.DataFrame({"ticker": [lists[cell] for cell in texts[ticker].tolist()]}, texts.index, dtype=object)
         bounds, flags = self._roles(header, rows["ticker"], days, spare)
@@ -206,7 +206,7 @@ class _Reader:
         """Returns undated lists with the dates in their files' names, as in sp500_2019.csv and sp500_2020.csv."""
         if len(frames) < 2 or any(set(Bounds._fields) & set(frame) for frame in frames):
             return frames
-        days = days_in_names(stems, self._habits)
+        days = days_in_names(stems, self._cell_format)
         if days is None:
             self.notes.append(settled("no file has a date, so the tickers of all of them are members throughout"))
             return frames

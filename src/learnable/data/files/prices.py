@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from learnable.core.errors import UserError
+from learnable.core.notes import Note
+from learnable.core.panel import PRICE_FIELDS, VALUE_FIELDS
 from learnable.core.tickers import ticker_of_file
 from learnable.data.arrays import look_up
 from learnable.data.files.adjustments import ADJUSTMENTS, read_adjustment, with_adjustments
@@ -19,7 +21,7 @@ from learnable.data.files.further import DELISTING, PREFIX, further_columns, tak
 from learnable.data.files.layouts import Layout, find_layout
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.periods import last_days
-from learnable.data.files.rows import Habits, data_rows, ticker_codes
+from learnable.data.files.rows import CellFormat, data_rows, ticker_codes
 from learnable.data.files.sheets import UNNAMED, File, Frame, Source, name_of, open_sheet, parts_of, require_size
 from learnable.data.files.spacing import live_quotes, require_daily
 from learnable.data.files.vocabulary import (
@@ -31,12 +33,7 @@ from learnable.data.files.vocabulary import (
     ticker_of_cell,
     unread_notes,
 )
-from learnable.core.panel import PRICE_FIELDS
-from learnable.core.panel import VALUE_FIELDS
-from learnable.data.frames import Loaded
-from learnable.core.notes import Note
-from learnable.data.frames import count_by_ticker
-from learnable.data.frames import settled
+from learnable.data.frames import Loaded, count_by_ticker, settled
 
 _CLOSES = ("close", "adj_close")
 
@@ -79,7 +76,7 @@ def read_price_files(
     encoding: str | None = None,
 ) -> Loaded:
     """Returns `date`, `ticker`, the fields that the source holds and its further columns, in the source's order."""
-    reader = _Reader(price_vocabulary(columns or {}), Habits(date_order, decimal, timezone))
+    reader = _Reader(price_vocabulary(columns or {}), CellFormat(date_order, decimal, timezone))
     for part in parts_of(source):
         reader.read(part, encoding)
     # Arrow would keep the memory of the cells, which is as large as the table.
@@ -90,9 +87,9 @@ def read_price_files(
 class _Reader:
     """Gathers the bars of one source, part by part, and what there is to say of them."""
 
-    def __init__(self, vocabulary: Vocabulary, habits: Habits) -> None:
+    def __init__(self, vocabulary: Vocabulary, cell_format: CellFormat) -> None:
         self._vocabulary = vocabulary
-        self._habits = habits
+        self._cell_format = cell_format
         self._pieces: list[Bars] = []
         self._rows = 0
         self._notes: list[Note] = []
@@ -136,10 +133,10 @@ class _Reader:
         body = data_rows(layout.body, layout.date, layout.positions_of(_CLOSES), file_ticker, self._notes)
         if not len(body):
             return
-        mark = decimal_mark([body[n] for n in layout.positions_of(PRICE_FIELDS)], self._habits.decimal, delimiter)
+        mark = decimal_mark([body[n] for n in layout.positions_of(PRICE_FIELDS)], self._cell_format.decimal, delimiter)
         if last_days(body[layout.date]) is not None:
             raise UserError("the bars are monthly or longer, not daily.", "Export one bar a day.")
-        stamps, in_utc = to_timestamps(body[layout.date], self._habits.date_order)
+        stamps, in_utc = to_timestamps(body[layout.date], self._cell_format.date_order)
         if layout.ticker is None:
             codes = np.zeros(len(body), np.int8)
             tickers = [file_ticker]
@@ -172,7 +169,7 @@ class _Reader:
 
     def _dated(self, bars: Bars, in_utc: bool) -> Bars:
         """Returns the bars with trading days in place of time stamps."""
-        days = trading_days(bars.columns["date"], in_utc, bars.codes, bars.tickers, self._habits.timezone)
+        days = trading_days(bars.columns["date"], in_utc, bars.codes, bars.tickers, self._cell_format.timezone)
         return Bars(bars.tickers, bars.codes, bars.columns | {"date": days})
 
     def _priced(self, bars: Bars) -> Bars:

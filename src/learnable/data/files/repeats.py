@@ -5,9 +5,7 @@ import pandas as pd
 
 from learnable.core.errors import Option, UserError
 from learnable.data.arrays import codes_of
-from learnable.data.frames import Loaded
-from learnable.data.frames import count_by_ticker
-from learnable.data.frames import in_order
+from learnable.data.frames import Loaded, count_by_ticker, in_order
 
 # The column of the day that a row is about, where the table has a second date. No header is read as this.
 ABOUT = "About"

@@ -8,19 +8,19 @@ import pandas as pd
 import pyarrow as pa
 
 from learnable.core.errors import UserError
+from learnable.core.notes import Note
 from learnable.data.arrays import look_up
 from learnable.data.files.cells import Cells, encoded, is_typed, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
 from learnable.data.files.vocabulary import ticker_of_cell
-from learnable.core.notes import Note
 
 # A repeated header, a total, or a footer such as "Highest: 6,147".
 _NOT_A_DATE = r"^(\D*[^\d\s]\D*|[A-Za-z ]+:.*)$"
 _DIGITS_OF_A_DATE = r"^\d[\d\s:./T+-]{5,}$"
 
 
-class Habits(NamedTuple):
+class CellFormat(NamedTuple):
     """The settings for what a file cannot settle itself."""
 
     date_order: str | None = None
@@ -48,12 +48,12 @@ def data_rows(body: pa.Table, date: int, values: Iterable[int], ticker: str, not
     return body.filter(~is_label & (has_value | (may_be_a_date & ~has_a_word)))
 
 
-def days_of(cells: Cells, habits: Habits) -> np.ndarray:
+def days_of(cells: Cells, cell_format: CellFormat) -> np.ndarray:
     """Returns the day of each cell, where all tickers share one calendar."""
     if not len(cells):
         return np.array([], "datetime64[ms]")
-    stamps, in_utc = to_timestamps(cells, habits.date_order)
-    return trading_days(stamps, in_utc, np.zeros(len(stamps), np.int8), ["the table"], habits.timezone)
+    stamps, in_utc = to_timestamps(cells, cell_format.date_order)
+    return trading_days(stamps, in_utc, np.zeros(len(stamps), np.int8), ["the table"], cell_format.timezone)
 
 
 def ticker_codes(cells: Cells) -> tuple[np.ndarray, list[str]]:

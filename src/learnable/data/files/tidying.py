@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learnable.core.notes import Note
 from learnable.data.files.cells import Cells, as_text, distinct, is_text, matches, table_of
 from learnable.data.files.date_columns import first_texts, holds_days, holds_periods
 from learnable.data.files.periods import is_year
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.vocabulary import key_vocabulary, plain
-from learnable.core.notes import Note
 from learnable.data.frames import settled
 
 _KEYS = key_vocabulary({})

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from learnable.core.errors import Option, UserError, listing
+from learnable.core.notes import Note
 from learnable.core.tickers import normal_ticker
 from learnable.data.frames import NOT_READ
-from learnable.core.notes import Note
 
 # The user's `columns`: a header for each field, and under `ignore` a list of headers.
 ColumnMapping: TypeAlias = Mapping[str, str | list[str]]

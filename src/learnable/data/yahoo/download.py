@@ -12,7 +12,7 @@ from learnable.config.sections import Yahoo as Pace
 from learnable.core.errors import UserError, listing
 from learnable.core.tickers import normal_ticker
 from learnable.data.yahoo.snapshot import Snapshot, today, write_whole
-from learnable.data.yahoo.stored import Receipt, read_market_caps
+from learnable.data.yahoo.stored import Downloaded, read_market_caps
 from learnable.usercode.loading import load
 
 if TYPE_CHECKING:
@@ -113,8 +113,8 @@ def _is_common_stock(quote: "Quote") -> bool:
     return quote.get("quoteType", "EQUITY") == "EQUITY" and not _NOT_COMMON.fullmatch(quote["symbol"])
 
 
-def fill_snapshot(pace: Pace, folder: str, fill: Callable[[Download, float], list[str]]) -> Receipt:
-    """Returns the receipt of a download. `fill` is the task's function, which asks a Download for what it needs."""
+def fill_snapshot(pace: Pace, folder: str, fill: Callable[[Download, float], list[str]]) -> Downloaded:
+    """Returns what the snapshot then holds. `fill` is the task's function, which asks for what the study needs."""
     snapshot = Snapshot(folder)
 
     def say(text: str) -> None:

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
-from learnable.core.tickers import normal_ticker
-from learnable.data.frames import Loaded
 from learnable.core.notes import Note
-from learnable.data.frames import stack
+from learnable.core.tickers import normal_ticker
+from learnable.data.frames import Loaded, stack
 from learnable.data.yahoo.snapshot import Snapshot
 
 
-class Receipt(TypedDict):
+class Downloaded(TypedDict):
     """What a download leaves for the stages after it."""
 
     snapshot: str
@@ -21,13 +20,13 @@ class Receipt(TypedDict):
     tickers: list[str]
 
 
-def snapshot_prices(receipt: Receipt) -> Loaded:
-    """Returns the prices of the tickers that the receipt lists. The snapshot may hold more."""
-    snapshot = Snapshot(receipt["snapshot"])
+def snapshot_prices(downloaded: Downloaded) -> Loaded:
+    """Returns the prices of the tickers that were downloaded for the study. The snapshot may hold more."""
+    snapshot = Snapshot(downloaded["snapshot"])
     snapshot.identity()  # refuses a format from a later release
     frames = []
     notes = []
-    for ticker in dict.fromkeys(map(normal_ticker, receipt["tickers"])):
+    for ticker in dict.fromkeys(map(normal_ticker, downloaded["tickers"])):
         if snapshot.prices_path(ticker).exists():
             bars = pd.read_parquet(snapshot.prices_path(ticker))
             bars["ticker"] = pd.Categorical.from_codes(np.zeros(len(bars), np.int8), [ticker])

@@ -10,11 +10,10 @@ from learnable.config.study import is_yahoo
 from learnable.core.errors import UserError, blaming, listing
 from learnable.core.tickers import spellings_like
 from learnable.data.files.labels import read_label_files
-from learnable.data.frames import Loaded
-from learnable.data.frames import of_table
+from learnable.data.frames import Loaded, of_table
 from learnable.data.simulated import simulated_labels
 from learnable.data.yahoo.snapshot import Snapshot
-from learnable.data.yahoo.stored import Receipt, read_market_caps
+from learnable.data.yahoo.stored import Downloaded, read_market_caps
 from learnable.tasks.charts.settings import Charts
 
 if TYPE_CHECKING:
@@ -29,16 +28,16 @@ class Classes(NamedTuple):
     names: list[str]  # of class 0, then class 1
 
 
-def read_labels(study: Charts, receipt: Receipt | None, tickers: Collection[str] = ()) -> Loaded:
+def read_labels(study: Charts, downloaded: Downloaded | None, tickers: Collection[str] = ()) -> Loaded:
     """Returns the labels, with their tickers spelled like these, which are the prices'."""
     match study.labels:
         case str("simulated"):
             return simulated_labels(study.seed)
         case str("yahoo"):
-            assert receipt
-            return Loaded(read_market_caps(Snapshot(receipt["snapshot"])), [])
+            assert downloaded
+            return Loaded(read_market_caps(Snapshot(downloaded["snapshot"])), [])
     with blaming("labels"):
-        labels, notes = read_label_files(study.labels, column=study.label.column, **study.habits())
+        labels, notes = read_label_files(study.labels, column=study.label.column, **study.reader_options())
     spellings = spellings_like(labels["ticker"].unique(), tickers)
     return Loaded(labels.assign(ticker=labels["ticker"].map(spellings)), of_table("labels", notes))
 

@@ -7,17 +7,17 @@ from learnable.data.calendar import on_calendar, trading_days
 from learnable.data.cleaning import clean_prices
 from learnable.data.frames import Loaded
 from learnable.data.sources import read_source
-from learnable.data.yahoo.stored import Receipt
+from learnable.data.yahoo.stored import Downloaded
 from learnable.tasks.charts.classes import read_labels, studied_tickers
 from learnable.tasks.charts.settings import Charts
 
 
-def calendar_prices(receipt: Receipt | None, study: Charts) -> Loaded:
+def calendar_prices(downloaded: Downloaded | None, study: Charts) -> Loaded:
     """Returns the prices, cleaned, on the last `windows.history` days that the labelled tickers trade on."""
-    prices, notes = read_source(study, receipt, all_required=False)
+    prices, notes = read_source(study, downloaded, all_required=False)
     if study.end:
         prices = prices[prices["date"] <= pd.Timestamp(study.end)]
-    labels = read_labels(study, receipt, prices["ticker"].unique()).frame
+    labels = read_labels(study, downloaded, prices["ticker"].unique()).frame
     studied = studied_tickers(labels, study)
     # 0 takes all the days.
     history = study.windows.history or 0

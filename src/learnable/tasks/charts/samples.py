@@ -11,16 +11,16 @@ from learnable.core.notes import Note
 from learnable.core.panel import Panel
 from learnable.core.samples import Samples
 from learnable.data.frames import count_by_ticker
-from learnable.data.yahoo.stored import Receipt
+from learnable.data.yahoo.stored import Downloaded
 from learnable.tasks.charts.classes import classes_as_known, read_labels, study_classes
 from learnable.tasks.charts.settings import Charts
 
 MAX_WINDOW_PRICES = 500_000_000
 
 
-def study_samples(panel: Panel, receipt: Receipt | None, study: Charts) -> Samples:
+def study_samples(panel: Panel, downloaded: Downloaded | None, study: Charts) -> Samples:
     """Returns the windows, with the classes that the study's labels give."""
-    labels, notes = read_labels(study, receipt, panel.tickers)
+    labels, notes = read_labels(study, downloaded, panel.tickers)
     shape = study.windows
     unlabelled = set(study.tickers) - set(labels["ticker"]) - {note.ticker for note in notes}
     notes += [Note("listed ticker with no label", ticker, 1, "ticker left out") for ticker in sorted(unlabelled)]

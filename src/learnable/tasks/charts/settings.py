@@ -53,18 +53,20 @@ class Charts(Study):
         return [*super().sources(), ("labels", self.labels)]
 
     def size(self, files: int) -> float:
-        """Millions of window prices."""
-        shape, tickers = self.windows, 2 * self.universe.size // self.universe.groups
-        return tickers * (((shape.history or _LONG_HISTORY) - shape.length) // shape.shift + 1) * shape.length / 1e6
+        """Returns the millions of prices that its windows will hold."""
+        shape = self.windows
+        tickers = 2 * self.universe.size // self.universe.groups
+        windows_a_ticker = ((shape.history or _LONG_HISTORY) - shape.length) // shape.shift + 1
+        return tickers * windows_a_ticker * shape.length / 1e6
 
     def sweep_points(self) -> list[tuple[str, int, str]]:
-        """(encoding, terms, feature set). Terms past the last distinct one share one feature set."""
+        """Returns each point's encoding, terms and feature set. Those past the last distinct term share a set."""
         distinct = self.windows.length // 2 + 1
         points = product(self.sweep.encodings, self.sweep.terms)
         return [(encoding, terms, f"{encoding}_{min(terms, distinct)}") for encoding, terms in points]
 
     def roles(self) -> dict[tuple[str, str, str], str]:
-        """A sweep point that is also listed keeps its listed role."""
+        """Returns the role of each fit. A sweep point that is also listed keeps its listed role."""
         roles = {
             fit: "benchmark" if fit[0] == BENCHMARK else role
             for fit, role in super().roles().items()
@@ -76,7 +78,8 @@ class Charts(Study):
         return roles
 
     def check(self) -> None:
-        windows, label = self.windows, self.label
+        windows = self.windows
+        label = self.label
         prices, labels = (source if isinstance(source, str) else "a frame" for source in (self.prices, self.labels))
         if windows.history and windows.length > windows.history:
             raise UserError(

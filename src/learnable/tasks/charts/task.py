@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from learnable.core.tables import StudyTables
     from learnable.data.frames import Loaded
     from learnable.data.yahoo.download import Download
-    from learnable.data.yahoo.stored import Receipt
+    from learnable.data.yahoo.stored import Downloaded
     from learnable.features.specs import ComputeFeatures, FeatureSet
     from learnable.models.prepare import Prepared
     from learnable.models.specs import Selection
@@ -65,10 +65,10 @@ class ChartsTask(Task[Charts]):
 
         return download_classes(download, max_unknown, self.study)
 
-    def prices(self, receipt: Receipt | None) -> Loaded:
+    def prices(self, downloaded: Downloaded | None) -> Loaded:
         from learnable.tasks.charts.prices import calendar_prices
 
-        return calendar_prices(receipt, self.study)
+        return calendar_prices(downloaded, self.study)
 
     @staticmethod
     def panel(prices: pd.DataFrame) -> Panel:
@@ -76,10 +76,10 @@ class ChartsTask(Task[Charts]):
 
         return to_panel(prices, only=["adj_close"])
 
-    def samples(self, panel: Panel, receipt: Receipt | None) -> Samples:
+    def samples(self, panel: Panel, downloaded: Downloaded | None) -> Samples:
         from learnable.tasks.charts.samples import study_samples
 
-        return study_samples(panel, receipt, self.study)
+        return study_samples(panel, downloaded, self.study)
 
     def own_features(self, spec: FeatureSet, samples: Samples) -> pd.DataFrame:
         from learnable.tasks.charts.own_features import own_features

@@ -85,11 +85,13 @@ class DirectionExamination(Examination):
         tables = self._tables(judgements, bars, protocol)
         scores = tables["scores"].frame
         headline = findings.headline_row(scores, protocol, self._leading)
+        outcome = self._outcomes[headline]
+        caveat = "" if self._kind.is_return else findings.against_no_change(outcome, self._statistics)
         samples = self._samples.table
         story = Story(
             question=wording.question(self._question.label, bars),
-            answer=findings.answer(scores, headline, self._leading),
-            findings=findings.direction_findings(tables, headline, self._outcomes[headline], bars, self._statistics),
+            answer=findings.answer(scores, headline, self._leading, caveat),
+            findings=findings.direction_findings(tables, headline, outcome, bars),
             extent=extent(samples["end"].min(), samples["end"].max(), len(bars), len(samples), "day"),
             tickers=len(bars),
             about=wording.about(self._question.label, self._backtest),

@@ -44,8 +44,8 @@ def headline_row(scores: pd.DataFrame, protocol: str, leading: Sequence[str]) ->
     return _contenders(scores, protocol, leading)["verdict"].map(BY_INTEREST.index).idxmin()
 
 
-def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
-    """Returns the verdict as one sentence."""
+def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], caveat: str) -> str:
+    """Returns the verdict as one sentence, which ends on the caveat."""
     scores = _named(scores)
     best = scores.iloc[headline]
     rows = rows_where(scores, protocol=best["protocol"])
@@ -56,7 +56,7 @@ def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
         subject = "the signal" if is_alone else "the best signal"
     else:
         subject = "the only variant" if is_alone else "the variant that cross-validation chose"
-    verdict = f"{subject}, {best['name']}, {VERDICT_IN_WORDS[best['verdict']]}."
+    verdict = f"{subject}, {best['name']}, {VERDICT_IN_WORDS[best['verdict']]}{caveat}."
     series = rows["ticker"].nunique()
     if series == 1:
         return verdict[0].upper() + verdict[1:]
@@ -70,18 +70,16 @@ def direction_findings(
     headline: int,
     outcome: VariantOutcome,
     bars: dict[str, pd.DataFrame],
-    statistics: Statistics,
 ) -> list[str]:
     """Returns what the answer and the Checks leave unsaid. `outcome` is the headline's."""
     scores = _named(tables["scores"].frame)
     best = scores.iloc[headline]
+    traded = ""
     if "backtest" in tables:
-        first = _traded(rows_where(tables["backtest"].frame, **key_of(best)).iloc[0])
-    else:
-        first = _against_no_change(outcome, statistics)
+        traded = _traded(rows_where(tables["backtest"].frame, **key_of(best)).iloc[0])
     overfitting = rows_where(tables["overfitting"].frame, ticker=best["ticker"], protocol=best["protocol"])
     return [
-        first,
+        traded,
         limit_of_detection(best),
         _why_no_return(best, outcome.rows, bars[best["ticker"]]),
         WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
@@ -106,7 +104,8 @@ def _why_no_return(best: pd.Series, rows: pd.DataFrame, bars: pd.DataFrame) -> s
     return ""
 
 
-def _against_no_change(outcome: VariantOutcome, statistics: Statistics) -> str:
+def against_no_change(outcome: VariantOutcome, statistics: Statistics) -> str:
+    """Returns a clause on how it does against "same as now". A label that is no return often persists by itself."""
     rule = outcome.trivial_rule("same_as_today", outcome.rows["previous_label"].to_numpy())
     compared = compare([outcome, rule], None, BALANCED_ACCURACY, statistics)
     reading = {
@@ -117,7 +116,7 @@ def _against_no_change(outcome: VariantOutcome, statistics: Statistics) -> str:
     }[compared["outcome"].iloc[0]]
     ours = percent(outcome.estimate(BALANCED_ACCURACY).value)
     theirs = percent(rule.estimate(BALANCED_ACCURACY).value)
-    return f'The forecast {reading} "same as now": {ours} against {theirs}.'
+    return f'; it {reading} "same as now", with {ours} against {theirs}'
 
 
 def _traded(backtest: pd.Series) -> str:

@@ -9,11 +9,11 @@ from learnable.config.fields import (
     Count,
     FeatureSets,
     Many,
+    OwnCode,
     Parameter,
     Section,
     Share,
     Source,
-    Target,
     defaults,
 )
 from learnable.config.study import ExtraVariant, Forecasting, is_yahoo
@@ -40,7 +40,7 @@ class Label(Section):
     window: Count = 21
     take_profit: Annotated[float, Field(gt=0)] = 1.0
     stop_loss: Annotated[float, Field(gt=0)] = 1.0
-    function: Target | None = None
+    function: OwnCode | None = None
     params: dict[str, Parameter] = Field(default={})
 
     @model_validator(mode="before")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from learnable.core.tables import StudyTables
     from learnable.data.frames import Loaded
     from learnable.data.yahoo.download import Download
-    from learnable.data.yahoo.stored import Receipt
+    from learnable.data.yahoo.stored import Downloaded
     from learnable.features.specs import ComputeFeatures, FeatureSet
     from learnable.models.prepare import Prepared
     from learnable.models.specs import Selection
@@ -64,12 +64,12 @@ class DirectionTask(Task[Direction]):
         download.prices(self.study.tickers, 0)
         return self.study.tickers
 
-    def prices(self, receipt: Receipt | None) -> Loaded:
+    def prices(self, downloaded: Downloaded | None) -> Loaded:
         from learnable.data.cleaning import clean_prices
         from learnable.data.frames import Loaded
         from learnable.data.sources import read_source
 
-        prices, notes = read_source(self.study, receipt)
+        prices, notes = read_source(self.study, downloaded)
         prices, faults = clean_prices(prices)
         return Loaded(prices, notes + faults)
 
@@ -79,7 +79,7 @@ class DirectionTask(Task[Direction]):
 
         return series_panel(prices)
 
-    def samples(self, panel: Panel, receipt: Receipt | None) -> Samples:
+    def samples(self, panel: Panel, downloaded: Downloaded | None) -> Samples:
         from learnable.tasks.direction.samples import study_samples
 
         return study_samples(panel, self.study)

@@ -11,15 +11,15 @@ from learnable.data.cleaning import clean_prices
 from learnable.data.frames import Loaded
 from learnable.data.panels import to_panel
 from learnable.data.sources import read_source
-from learnable.data.yahoo.stored import Receipt
+from learnable.data.yahoo.stored import Downloaded
 from learnable.tasks.ranking.settings import Ranking
 
 MAX_CELLS = 200_000_000
 
 
-def study_prices(receipt: Receipt | None, study: Ranking) -> Loaded:
+def study_prices(downloaded: Downloaded | None, study: Ranking) -> Loaded:
     """Returns the study's prices, cleaned."""
-    prices, notes = read_source(study, receipt, all_required=False)
+    prices, notes = read_source(study, downloaded, all_required=False)
     prices, faults = clean_prices(prices)
     prices, off_calendar = on_common_days(prices)
     return Loaded(prices, notes + faults + off_calendar)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from learnable.core.tables import StudyTables
     from learnable.data.frames import Loaded
     from learnable.data.yahoo.download import Download
-    from learnable.data.yahoo.stored import Receipt
+    from learnable.data.yahoo.stored import Downloaded
     from learnable.features.specs import ComputeFeatures, FeatureSet
     from learnable.models.prepare import Prepared
     from learnable.models.specs import Selection
@@ -66,10 +66,10 @@ class RankingTask(Task[Ranking]):
 
         return download_members(download, max_unknown, self.study)
 
-    def prices(self, receipt: Receipt | None) -> Loaded:
+    def prices(self, downloaded: Downloaded | None) -> Loaded:
         from learnable.tasks.ranking.prices import study_prices
 
-        return study_prices(receipt, self.study)
+        return study_prices(downloaded, self.study)
 
     @staticmethod
     def panel(prices: pd.DataFrame) -> Panel:
@@ -77,7 +77,7 @@ class RankingTask(Task[Ranking]):
 
         return ranking_panel(prices)
 
-    def samples(self, panel: Panel, receipt: Receipt | None) -> Samples:
+    def samples(self, panel: Panel, downloaded: Downloaded | None) -> Samples:
         from learnable.tasks.ranking.samples import study_samples
 
         return study_samples(panel, self.study)

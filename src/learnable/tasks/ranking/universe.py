@@ -10,8 +10,7 @@ from learnable.core.errors import UserError, listing, options_under
 from learnable.core.notes import Note
 from learnable.core.panel import Panel
 from learnable.data.files.members import read_members
-from learnable.data.frames import Loaded
-from learnable.data.frames import of_table
+from learnable.data.frames import Loaded, of_table
 from learnable.tasks.ranking.settings import Ranking
 
 if TYPE_CHECKING:
@@ -32,10 +31,10 @@ def members_of(study: Ranking, tickers: Collection[str] = ()) -> Loaded | None:
     members = study.universe.members
     if members is None:
         return None
-    habits = members.falling_back_on(study)
+    file_settings = members.falling_back_on(study)
     notes: list[Note] = []
     with options_under("universe", "members", members.file):
-        spells = read_members(members.file, **habits, tickers=tickers, notes=notes)
+        spells = read_members(members.file, **file_settings, tickers=tickers, notes=notes)
     return Loaded(spells, of_table("universe.members", notes))
 
 

@@ -68,7 +68,7 @@ def test_a_column_named_as_a_prediction_takes_the_headline(name):
     for task in ("ranking", "direction"):
         result = audit(long(z_score=feature, **{name: noise(CLOSES)}), CLOSES.iloc[:, :10], task=task)
         assert result.verdict == "not shown"
-        assert f"the prediction, {name.lower()}" in result.findings
+        assert f"the prediction, {name.lower()}" in result.findings.lower()
         assert result.scores.groupby("features")["verdict"].first()["z_score"] == "suspect"
 
 

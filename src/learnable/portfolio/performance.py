@@ -20,7 +20,7 @@ def performance(
     returns = [portfolio.net for portfolio in portfolios]
     sharpe = to_yearly * np.array([sharpe_ratio(series) for series in returns])
     own_bounds, over_hold_bounds = to_yearly * _sharpe_intervals(returns, held.net, bootstrap, confidence)
-    moments = pd.DataFrame(np.transpose(returns))
+    moments = pd.DataFrame(np.transpose(returns), copy=False)
     return pd.DataFrame(
         {
             "total_return": [portfolio.equity()[-1] - 1 for portfolio in portfolios],

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,6 +17,8 @@ MIN_DAYS = 60
 MIN_DAYS_A_CLASS = 10
 MIN_BOOTSTRAP_BLOCKS = 5
 OVERLAPS_A_BLOCK = 2
+_VALUES_WORTH_THREADS = 200_000
+_PARTS = 4
 
 
 class StandardError(NamedTuple):
@@ -140,7 +143,14 @@ class Days:
 
     def resampled_sums(self, series: Sequence[np.ndarray]) -> np.ndarray:
         """Returns (series, resamples): the sum of each series over the days that each resample draws."""
-        return np.asarray(series) @ _draws(len(self.units), self._bootstrap).T
+        values = np.asarray(series)
+        draws = _draws(len(self.units), self._bootstrap)
+        if values.size < _VALUES_WORTH_THREADS:
+            return values @ draws.T
+        # The parts are the same with any number of cores, and so are the sums, to the last bit.
+        parts = np.array_split(draws.T, _PARTS, axis=1)
+        with ThreadPoolExecutor(_PARTS) as pool:
+            return np.hstack(list(pool.map(partial(np.matmul, values), parts)))
 
     def standard_errors(self, influences: Sequence[np.ndarray]) -> list[StandardError]:
         errors = self.resampled_sums(influences).std(axis=1, ddof=1)
@@ -177,10 +187,18 @@ def days_apart(rows: pd.DataFrame) -> int:
 @lru_cache(maxsize=8)
 def _draws(days: int, bootstrap: Bootstrap) -> np.ndarray:
     """Returns (resamples, days): how often each resample draws each day."""
-    from arch.bootstrap import StationaryBootstrap
-
-    sampler = StationaryBootstrap(bootstrap.block_days, np.arange(days), seed=bootstrap.seed)
+    # Politis and Romano's method. The draws are those of `arch`, whose import takes longer than a whole audit.
+    rng = np.random.default_rng(bootstrap.seed)
+    positions = np.arange(days)
     counts = np.empty((bootstrap.resamples, days))
     for resample in counts:
-        resample[:] = np.bincount(sampler.update_indices(), minlength=days)
+        first_days = rng.integers(days, size=days)
+        starts_a_block = rng.random(days) <= 1 / bootstrap.block_days
+        starts_a_block[0] = True
+        starts = np.flatnonzero(starts_a_block)
+        lengths = np.diff(starts, append=days)
+        drawn = positions + np.repeat(first_days[starts] - starts, lengths)
+        # A block that runs past the last day goes on with the first.
+        two_laps = np.bincount(drawn, minlength=2 * days)
+        np.add(two_laps[:days], two_laps[days:], out=resample)
     return counts

@@ -40,9 +40,8 @@ def _modules_to_preload() -> Iterator[str]:
 
     yield from _modules_in(study, features, splits, models)
     yield from ["sklearn.svm", "xgboost", "sklearn.feature_selection", "sklearn.decomposition", "sklearn.neighbors"]
-    yield from ["statsmodels.tsa.stattools", "statsmodels.stats.outliers_influence", "statsmodels.stats.diagnostic"]
+    yield from ["statsmodels.tsa.stattools", "statsmodels.stats.outliers_influence"]
     yield from _modules_in(stats, tasks)
-    yield "arch.bootstrap"
     yield from _modules_in(report)
     yield from ["matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf"]
 

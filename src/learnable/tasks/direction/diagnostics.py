@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
 from learnable.core.tables import Table
 from learnable.stats.metrics import rows_by_fit
@@ -30,13 +31,17 @@ _OF_SCREENING = {
 
 def pesaran_timmermann_p(rows: pd.DataFrame) -> float:
     """Returns the usual one-sided test of directional skill. It assumes independent days, so no verdict uses it."""
-    from statsmodels.stats.diagnostic import pesaran_timmermann
-
-    labels = rows["label"].to_numpy()
-    predicted = rows["predicted"].to_numpy()
-    if not (has_both_classes(labels) and has_both_classes(predicted)):
+    counts = confusion(rows)
+    days = counts.sum()
+    happened = counts[1].sum() / days
+    called = counts[:, 1].sum() / days
+    if not (0 < happened < 1 and 0 < called < 1):
         return np.nan
-    return float(pesaran_timmermann(labels - 0.5, predicted - 0.5, alternative="larger").pvalue)
+    right_by_chance = happened * called + (1 - happened) * (1 - called)
+    # The paper's variance, less its term in 1 / days², comes to this.
+    variance = 4 * happened * (1 - happened) * called * (1 - called) / days
+    z = (counts.trace() / days - right_by_chance) / np.sqrt(variance)
+    return float(ndtr(-z))
 
 
 def _for_each(outcomes: Sequence[VariantOutcome], columns_of: Callable[[VariantOutcome], Columns]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from learnable.core.tables import Table
 from learnable.features.volatility import daily_volatility
@@ -38,13 +39,11 @@ def _return_statistics(daily: pd.DataFrame) -> pd.DataFrame:
 
 
 def _describe(returns: pd.Series) -> dict[str, float]:
-    from statsmodels.stats.stattools import jarque_bera
-
     values = returns.to_numpy()
     deviation = returns.std()
     statistic = p_value = np.nan
     if len(values) >= MIN_DAYS_FOR_MOMENTS and deviation > 0:
-        statistic, p_value = jarque_bera(values)[:2]
+        statistic, p_value = jarque_bera(values)
     return {
         "days": len(values),
         "mean": values.mean(),
@@ -60,6 +59,15 @@ def _describe(returns: pd.Series) -> dict[str, float]:
         "jarque_bera": statistic,
         "normality_p_value": p_value,
     }
+
+
+def jarque_bera(values: np.ndarray) -> tuple[float, float]:
+    """Returns the statistic and its p-value. Importing SciPy's or statsmodels' takes longer than a whole audit."""
+    standardised = (values - values.mean()) / values.std()
+    skewness = (standardised**3).mean()
+    excess_kurtosis = (standardised**4).mean() - 3
+    statistic = len(values) / 6 * (skewness**2 + excess_kurtosis**2 / 4)
+    return statistic, chdtrc(2, statistic)
 
 
 def class_balance(samples: pd.DataFrame, tested: np.ndarray) -> Table:

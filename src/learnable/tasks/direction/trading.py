@@ -103,7 +103,7 @@ def trading_tables(
     for offset, column in enumerate(deflated, start=1):
         table.insert(table.columns.get_loc("sharpe_high") + offset, column, deflated[column])
     table = table.drop(columns=["days_a_year", "skewness", "excess_kurtosis"])
-    equity = stacked((outcome.key, curves[outcome]) for outcome in listed)
+    equity = stacked(((outcome.key, curves[outcome]) for outcome in listed), is_long=True)
     terms = f"filled at the {backtest.fill.replace('_', ' ')}, at {backtest.cost_bps:g} basis points a trade"
     return {
         "backtest": Table(table, "trading", "Backtest", _NOTE),

@@ -1,7 +1,6 @@
 """How well scores rank each date's returns. Arrays are (dates, tickers), with NaN for an absent ticker."""
 
 import numpy as np
-import pandas as pd
 
 from learnable.portfolio.weights import long_short
 from learnable.stats.cross_sections import Sorted, in_chunks
@@ -13,7 +12,7 @@ _LEAST_SHARE_LEFT = 0.02
 
 def date_by_date(
     scores: np.ndarray, returns: np.ndarray, quantiles: int, weights: np.ndarray | None = None
-) -> pd.DataFrame:
+) -> dict[str, np.ndarray]:
     """Returns each date's mean return by quantile, its spread, and its rank IC, which is NaN if it cannot be ranked.
 
     Given an array for `weights`, it fills that with each date's long-short book, since the sorting is the same.
@@ -30,7 +29,7 @@ def date_by_date(
         if weights is not None:
             weights[dates] = long_short(by_score, quantiles)
     columns = {f"quantile_{number}": mean for number, mean in enumerate(means.T, start=1)}
-    return pd.DataFrame(columns | {"rank_ic": rank_ic, "spread": means[:, -1] - means[:, 0]})
+    return columns | {"rank_ic": rank_ic, "spread": means[:, -1] - means[:, 0]}
 
 
 def _rank_correlations(first: Sorted, second: Sorted) -> np.ndarray:

@@ -58,27 +58,28 @@ def outcome_of(scored: Scored, cost_bps: float) -> RankingOutcome:
         in_period=in_period(scored.variant.protocol),
         folds=scored.folds,
         scored=scored,
-        sample_counts=_sample_counts(scores, scored, by_date["rank_ic"].notna().to_numpy()),
+        sample_counts=_sample_counts(scores, scored, ~np.isnan(by_date["rank_ic"])),
         break_even_bps=break_even_bps,
         novelty=dates.without_known_signals(scores),
         decay=dates.decay(scores),
     )
 
 
-def _ranked_and_traded(scores: np.ndarray, dates: TestedDates, cost_bps: float) -> tuple[pd.DataFrame, float]:
+def _ranked_and_traded(scores: np.ndarray, dates: TestedDates, cost_bps: float) -> tuple[dict[str, np.ndarray], float]:
     """Returns each date's results, and the cost at which trading them all breaks even."""
     weights = np.empty(scores.shape, np.float32)
     by_date = date_by_date(scores, dates.returns, dates.quantiles, weights)
-    ranked = np.flatnonzero(by_date["rank_ic"].notna())
+    ranked = np.flatnonzero(~np.isnan(by_date["rank_ic"]))
     # A book stands until its label is settled, and longer if the date that would replace it cannot be ranked.
     replaces = ranked.searchsorted(ranked - dates.overlap, "right") - 1
     if len(ranked) < len(weights):
         weights = weights[ranked]
     # What a book earns is the spread between its two sides.
-    gross = by_date["spread"].to_numpy()[ranked]
+    gross = by_date["spread"][ranked]
     portfolio = trade(weights, gross, cost_bps * BASIS_POINT, compounds=False, replaces=replaces)
-    by_date["turnover"] = pd.Series(portfolio.traded / _TRADED_IN_A_FULL_CHANGE, ranked)
-    by_date["spread_net"] = pd.Series(portfolio.net, ranked)
+    for name, values in {"turnover": portfolio.traded / _TRADED_IN_A_FULL_CHANGE, "spread_net": portfolio.net}.items():
+        by_date[name] = np.full(len(scores), np.nan, values.dtype)
+        by_date[name][ranked] = values
     return by_date, portfolio.break_even_bps()
 
 

@@ -132,4 +132,5 @@ def _decay(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
 
 
 def _quantiles(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
-    return pd.DataFrame({**outcome.key, **outcome.rows.filter(like="quantile_").mean()} for outcome in outcomes)
+    names = outcomes[0].rows.filter(like="quantile_").columns
+    return pd.DataFrame({**outcome.key, **{name: outcome.rows[name].mean() for name in names}} for outcome in outcomes)

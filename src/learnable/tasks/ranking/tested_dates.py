@@ -75,11 +75,14 @@ class TestedDates:
         self._dependence: dict[bytes, Days] = {}
         self._last_ranks: dict[object, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
 
-    def ranked_rows(self, by_date: pd.DataFrame, dates: np.ndarray | slice = slice(None)) -> tuple[pd.DataFrame, Days]:
+    def ranked_rows(
+        self, by_date: Mapping[str, np.ndarray], dates: np.ndarray | slice = slice(None)
+    ) -> tuple[pd.DataFrame, Days]:
         """Returns the rows of `date_by_date` that could be ranked, and how they depend on each other."""
-        is_ranked = by_date["rank_ic"].notna().to_numpy()
+        is_ranked = ~np.isnan(by_date["rank_ic"])
         panel_rows = self.rows[dates][is_ranked]
-        rows = by_date[is_ranked].reset_index(drop=True).assign(sample=panel_rows, date=self.panel.times[panel_rows])
+        columns = {name: values[is_ranked] for name, values in by_date.items()}
+        rows = pd.DataFrame({**columns, "sample": panel_rows, "date": self.panel.times[panel_rows]}, copy=False)
         key = panel_rows.tobytes()
         if key not in self._dependence:
             self._dependence[key] = Days.spaced(rows, self.label.horizon, self._bootstrap, False, FEWEST_DATES)

@@ -24,41 +24,58 @@ def is_yahoo(source: object) -> bool:
 
 
 class ExtraVariant(Section):
-    features: FeatureSets
-    selector: str = "all"
-    model: str
+    features: FeatureSets = Field(description="The variant's feature set, or several joined by `+`.")
+    selector: str = Field(default="all", description="The variant's selector.")
+    model: str = Field(description="The variant's model.")
 
 
 class Columns(Section):
-    date: Text | None = None
-    ticker: Text | None = None
-    open: Text | None = None
-    high: Text | None = None
-    low: Text | None = None
-    close: Text | None = None
-    adj_close: Text | None = None
-    volume: Text | None = None
-    market_cap: Text | None = None
-    label_date: Text | None = None
+    date: Text | None = Field(default=None, description="The header of the dates.")
+    ticker: Text | None = Field(default=None, description="The header of the tickers.")
+    open: Text | None = Field(default=None, description="The header of the day's first price.")
+    high: Text | None = Field(default=None, description="The header of the day's highest price.")
+    low: Text | None = Field(default=None, description="The header of the day's lowest price.")
+    close: Text | None = Field(default=None, description="The header of the day's last price.")
+    adj_close: Text | None = Field(
+        default=None, description="The header of the close that is adjusted for splits and dividends."
+    )
+    volume: Text | None = Field(default=None, description="The header of the number of shares traded.")
+    market_cap: Text | None = Field(
+        default=None, description="In a charts study's labels file, the header of the market caps."
+    )
+    label_date: Text | None = Field(
+        default=None, description="In a charts study's labels file, the header of the date on which each row was known."
+    )
 
 
 class MemberColumns(Section):
-    ticker: Text | None = None
-    date: Text | None = None
-    start: Text | None = None
-    end: Text | None = None
-    member: Text | None = None
-    ignore: Many[Text] | None = None
+    ticker: Text | None = Field(default=None, description="The header of the members' tickers.")
+    date: Text | None = Field(default=None, description="The header of the date of each list or change.")
+    start: Text | None = Field(default=None, description="The header of the day on which a ticker joins.")
+    end: Text | None = Field(default=None, description="The header of the first day on which it is no longer a member.")
+    member: Text | None = Field(
+        default=None, description="The header of a flag or weight that says whether the row is a member."
+    )
+    ignore: Many[Text] | None = Field(default=None, description="Headers of columns that are not to be read.")
 
 
 class FileSettings(Section):
     """For what a file cannot settle itself."""
 
     columns: Columns = defaults()
-    date_order: Literal["day_first", "month_first"] | None = None
-    decimal: Literal[".", ","] | None = None
-    timezone: Annotated[Text, AfterValidator(known_timezone)] | None = None
-    encoding: Annotated[Text, AfterValidator(known_encoding)] | None = None
+    date_order: Literal["day_first", "month_first"] | None = Field(
+        default=None, description="Whether 01/02/2020 is in February (`day_first`) or in January (`month_first`)."
+    )
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark of the numbers.")
+    timezone: Annotated[Text, AfterValidator(known_timezone)] | None = Field(
+        default=None,
+        description="The exchange's time zone, such as `Asia/Tokyo`, which turns UTC or Unix time stamps into dates.",
+    )
+    encoding: Annotated[Text, AfterValidator(known_encoding)] | None = Field(
+        default=None,
+        description="The encoding of a text file that is not in UTF-8 or UTF-16, such as `gbk`. Left out, such a file "
+        "is read as Windows-1252.",
+    )
 
     def reader_options(self) -> dict[str, Any]:
         """Returns these settings as the readers' keywords."""
@@ -70,17 +87,53 @@ class Study(FileSettings):
     # Whether the simulated market should list and delist its stocks.
     NEEDS_DELISTINGS: ClassVar[bool] = False
 
-    task: str
-    prices: Source = "simulated"
-    tickers: Many[Annotated[Text, AfterValidator(normal_ticker)]] = Field(default=[])
-    snapshot: Annotated[str, BeforeValidator(str)] | None = None
-    end: Day | None = None
-    features: Many[FeatureSets] = Field(default=[])
-    selectors: Many[str] = Field(default=["all"])
-    models: Many[str] = Field(default=[])
-    protocols: Many[str] = Field(default=[])
-    extra_variants: Annotated[list[ExtraVariant], BeforeValidator(as_list)] = Field(default=[])
-    scaler: Literal["standard", "robust"] = "standard"
+    task: str = Field(
+        description="The kind of question: what a chart says about its company (`charts`), what a series does next "
+        "(`direction`), or which stocks will beat which (`ranking`)."
+    )
+    prices: Source = Field(
+        default="simulated",
+        description="Your prices, or `simulated` for a made-up market, `yahoo` for a download, or `sample` for the "
+        "NASDAQ Composite from 2011 to 2018. Only a direction study can use `sample`.",
+    )
+    tickers: Many[Annotated[Text, AfterValidator(normal_ticker)]] = Field(
+        default=[],
+        description="Only these tickers are kept, or fetched from Yahoo. An empty list keeps all that the prices have.",
+    )
+    snapshot: Annotated[str, BeforeValidator(str)] | None = Field(
+        default=None,
+        description="The name of the stored Yahoo download to use, such as `2026-12-31`. Left out, it is the newest.",
+    )
+    end: Day | None = Field(
+        default=None,
+        description="The last day that gets a sample; in a charts study, the last day of prices that is used. Left "
+        "out, the study runs to the end of the prices.",
+    )
+    features: Many[FeatureSets] = Field(
+        default=[],
+        description="The feature sets that the models learn from; `a+b` joins two. Every combination of a feature "
+        "set, a selector and a model is one variant.",
+    )
+    selectors: Many[str] = Field(
+        default=["all"],
+        description="The steps that choose among the features before a model sees them. A ranking takes only `all`.",
+    )
+    models: Many[str] = Field(
+        default=[], description="The models to fit: built-in ones, or yours from the top-level `models`."
+    )
+    protocols: Many[str] = Field(
+        default=[],
+        description="The ways to divide the samples into training and test. Each variant is tested under each.",
+    )
+    extra_variants: Annotated[list[ExtraVariant], BeforeValidator(as_list)] = Field(
+        default=[],
+        description="Single variants to fit besides the combinations, such as `{features: raw, model: knn}`.",
+    )
+    scaler: Literal["standard", "robust"] = Field(
+        default="standard",
+        description="How numeric features are put on one scale: by mean and standard deviation (`standard`), or by "
+        "median and quartiles (`robust`). A ranking ignores it, and ranks its features within each date.",
+    )
     splits: Section = defaults()
     # These two are filled in when the settings are loaded.
     seed: int = Field(default=0, exclude=True)
@@ -122,10 +175,18 @@ class Study(FileSettings):
 
 
 class Extra(FileSettings):
-    file: Source
-    # Unset, it is 1.
-    lag: Annotated[int, Field(ge=0, le=1000)] | None = None
-    carry: bool = True
+    file: Source = Field(description="The table: a date, an optional ticker, and columns of numbers.")
+    lag: Annotated[int, Field(ge=0, le=1000)] | None = Field(
+        default=None,
+        description="The trading days from a row's date until it is first used. It must be set if a column gets new "
+        "values only on the first day or first trading day of a month, since such figures are often published weeks "
+        "later.",
+    )
+    carry: bool = Field(
+        default=True,
+        description="Whether a value stands until the next one, for at most a week plus one and a half times the "
+        "table's recent spacing. With `false`, it counts on its first day only.",
+    )
 
 
 class MemberFileSettings(FileSettings):
@@ -140,7 +201,7 @@ class MemberFileSettings(FileSettings):
 
 
 class Members(MemberFileSettings):
-    file: Source
+    file: Source = Field(description="The table of members.")
 
 
 def with_file_key(given: object) -> object:
@@ -152,9 +213,20 @@ def with_file_key(given: object) -> object:
 class Forecasting(Study):
     """A study of dated samples, to which other tables can be joined."""
 
-    start: Day | None = None
-    extra: dict[Name, Annotated[Extra, BeforeValidator(with_file_key)]] = Field(default={})
-    signals: Many[Name] = Field(default=[])
+    start: Day | None = Field(
+        default=None,
+        description="The first day that gets a sample. Earlier prices still serve as the features' history.",
+    )
+    extra: dict[Name, Annotated[Extra, BeforeValidator(with_file_key)]] = Field(
+        default={},
+        description="Other dated tables, by name; `vix: vix.csv` is short for `vix: {file: vix.csv}`. Each name "
+        "becomes a feature set, and each table takes the keys for reading a file too.",
+    )
+    signals: Many[Name] = Field(
+        default=[],
+        description="Columns that are judged as they are, with no model; higher means up. Each is a feature set of "
+        "one column, or a column of an `extra` table.",
+    )
 
     def sources(self) -> list[tuple[str, Any]]:
         return [*super().sources(), *(("extra", extra.file) for extra in self.extra.values())]

@@ -1,4 +1,4 @@
-"""The top level of a config. docs/configuration.md describes every setting."""
+"""The top level of a config. docs/make_settings.py writes docs/settings.md from the settings' descriptions."""
 
 from typing import Annotated
 
@@ -17,12 +17,20 @@ def _study_of_its_task(given: object) -> Study:
 
 
 class Settings(Section):
-    run: Annotated[list[str], BeforeValidator(as_list)]
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    studies: dict[Name, Annotated[SerializeAsAny[Study], BeforeValidator(_study_of_its_task)]]
-    features: dict[Name, OwnFeatures] = Field(default={})
-    selectors: dict[Name, OwnSelector] = Field(default={})
-    models: dict[Name, Model] = Field(default={})
+    run: Annotated[list[str], BeforeValidator(as_list)] = Field(description="The names of the studies to run.")
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = Field(
+        default=0,
+        description="The seed of all that is random: the simulated market, the splits, the models and the bootstrap.",
+    )
+    studies: dict[Name, Annotated[SerializeAsAny[Study], BeforeValidator(_study_of_its_task)]] = Field(
+        description="The studies, by name. One under a new name takes the defaults of its `task`, and runs only if "
+        "`run` lists it."
+    )
+    features: dict[Name, OwnFeatures] = Field(default={}, description="Your own feature sets, by name.")
+    selectors: dict[Name, OwnSelector] = Field(default={}, description="Your own selectors, by name.")
+    models: dict[Name, Model] = Field(
+        default={}, description="Your own models by name, and the parameters of built-in ones."
+    )
     statistics: Statistics = defaults()
     plots: Plots = defaults()
     yahoo: Yahoo = defaults()

@@ -14,36 +14,69 @@ ClassName = Annotated[Text, BeforeValidator(lambda value: str(value) if type(val
 
 
 class Universe(Section):
-    size: Annotated[int, Field(ge=2)] = 3000
-    groups: Annotated[int, Field(ge=2)] = 3
+    size: Annotated[int, Field(ge=2)] = Field(
+        default=3000, description="How many of the largest companies are ranked by market cap."
+    )
+    groups: Annotated[int, Field(ge=2)] = Field(
+        default=3,
+        description="The number of equal groups into which they are cut. The largest companies' group is class 1, the "
+        "smallest's is class 0, and the rest are left out.",
+    )
 
 
 class Shape(Section):
-    history: Count | None = 750
-    length: Annotated[int, Field(ge=10)] = 100
-    shift: Count = 50
+    history: Count | None = Field(
+        default=750, description="How many of the last trading days are cut into windows. `null` takes them all."
+    )
+    length: Annotated[int, Field(ge=10)] = Field(default=100, description="The trading days in one window.")
+    shift: Count = Field(
+        default=50, description="The trading days from the start of one window to the start of the next."
+    )
 
 
 class Sweep(Section):
-    encodings: Many[str] = Field(default=["complex", "modulus"])
-    terms: Many[Count] = Field(default=list(range(5, 100, 5)))
+    encodings: Many[str] = Field(
+        default=["complex", "modulus"],
+        description="The sweep shows how the score changes with the K of a feature set such as `complex_K`. These are "
+        "the sets, without their `_K`.",
+    )
+    terms: Many[Count] = Field(
+        default=list(range(5, 100, 5)), description="The values of K in the sweep. `sweep: []` switches the sweep off."
+    )
 
 
 class Label(Section):
-    column: Text | None = None
-    positive: ClassName | None = None
-    negative: ClassName | None = None
+    column: Text | None = Field(
+        default=None,
+        description="The column of the labels file that holds the classes, such as `sector`. It takes the place of "
+        "market cap, so `universe` is not used.",
+    )
+    positive: ClassName | None = Field(
+        default=None,
+        description="The value that is class 1. If the column has just two values, it is the later in the alphabet "
+        "unless you say otherwise.",
+    )
+    negative: ClassName | None = Field(
+        default=None, description="The value that is class 0. Left out, every other value is."
+    )
 
 
 class Charts(Study):
-    labels: Source = "simulated"
+    labels: Source = Field(
+        default="simulated",
+        description="A table of tickers and their market caps or classes, which may be dated; or `yahoo` for today's "
+        "market caps. `simulated` goes only with simulated prices.",
+    )
     label: Label = defaults()
     universe: Universe = defaults()
     windows: Shape = defaults()
     features: Many[FeatureSets] = Field(
         default=["complex_5", "complex_15", "complex_30", "modulus_5", "modulus_15", "modulus_30", "raw"]
     )
-    baselines: Many[str] = Field(default=["distinct_prices", "price_level", "volatility"])
+    baselines: Many[str] = Field(
+        default=["distinct_prices", "price_level", "volatility"],
+        description="Simple feature sets that the variants are compared with. Each is fitted with each of `models`.",
+    )
     sweep: Annotated[Sweep, BeforeValidator(lambda given: {"terms": []} if given in (None, []) else given)] = defaults()
     models: Many[str] = Field(default=["xgboost"])
     protocols: Many[str] = Field(default=["matched", "new_tickers", "random", "unseen"])

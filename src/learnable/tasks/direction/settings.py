@@ -34,14 +34,35 @@ _KINDS = {
 
 
 class Label(Section):
-    kind: Literal["return", "barrier", "volatility", "own"] = "return"
-    horizon: Annotated[int, Field(ge=1, le=1000)] = 1
-    k: float = 0.125
-    window: Count = 21
-    take_profit: Annotated[float, Field(gt=0)] = 1.0
-    stop_loss: Annotated[float, Field(gt=0)] = 1.0
-    function: OwnCode | None = None
-    params: dict[str, Parameter] = Field(default={})
+    kind: Literal["return", "barrier", "volatility", "own"] = Field(
+        default="return",
+        description="What is predicted: a rise (`return`), a gain that comes before a loss (`barrier`), more "
+        "volatility than usual (`volatility`), or what your function says (`own`).",
+    )
+    horizon: Annotated[int, Field(ge=1, le=1000)] = Field(
+        default=1, description="The trading days that the label looks ahead."
+    )
+    k: float = Field(
+        default=0.125,
+        description="For `return`: the label is 1 if the log return exceeds `k * sigma * sqrt(horizon)`, where "
+        "sigma is the daily volatility. With 0, any rise counts.",
+    )
+    window: Count = Field(
+        default=21,
+        description="The trading days over which sigma is measured, for the label and for the feature set `technical`.",
+    )
+    take_profit: Annotated[float, Field(gt=0)] = Field(
+        default=1.0,
+        description="For `barrier`: the gain that gives a 1 if it comes first, in units of `sigma * sqrt(horizon)`.",
+    )
+    stop_loss: Annotated[float, Field(gt=0)] = Field(
+        default=1.0, description="For `barrier`: the loss that gives a 0 if it comes first, in the same units."
+    )
+    function: OwnCode | None = Field(
+        default=None,
+        description="For `own`: a function that takes one ticker's bars, and returns 0, 1 or null for each day.",
+    )
+    params: dict[str, Parameter] = Field(default={}, description="For `own`: keyword arguments for the function.")
 
     @model_validator(mode="before")
     @classmethod
@@ -68,8 +89,15 @@ class Label(Section):
 
 
 class Technical(Section):
-    lags: Many[Annotated[int, Field(ge=0)]] = Field(default=[0, 1, 2, 3, 4])
-    periods: Many[Annotated[int, Field(ge=2)]] = Field(default=[5, 21, 63])
+    lags: Many[Annotated[int, Field(ge=0)]] = Field(
+        default=[0, 1, 2, 3, 4],
+        description="The daily returns that `technical` holds, each with its sign: 0 is today's, and 1 is yesterday's.",
+    )
+    periods: Many[Annotated[int, Field(ge=2)]] = Field(
+        default=[5, 21, 63],
+        description="For each of these numbers of days, `technical` says whether the close is above the close that "
+        "long ago, and above its simple and exponential moving averages.",
+    )
 
     @property
     def lookback(self) -> int:
@@ -78,10 +106,19 @@ class Technical(Section):
 
 
 class Screening(Section):
-    adf_level: Share | None = 0.05
-    vif_limit: Annotated[float, Field(gt=1)] | None = 5.0
-    # Whether the columns of the user's functions and `extra` tables are screened too.
-    own: bool = False
+    adf_level: Share | None = Field(
+        default=0.05,
+        description="A numeric feature is dropped unless the augmented Dickey-Fuller test finds it stationary at this "
+        "level. `null` reports the test and drops nothing by it.",
+    )
+    vif_limit: Annotated[float, Field(gt=1)] | None = Field(
+        default=5.0,
+        description="The feature that the others explain best is dropped in turn, until every variance inflation "
+        "factor is under this. `null` reports the factors and drops nothing by them.",
+    )
+    own: bool = Field(
+        default=False, description="Whether the columns of your own functions and `extra` tables are screened too."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -95,8 +132,15 @@ class Screening(Section):
 
 
 class Backtest(Section):
-    cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = 5.0
-    fill: Literal["next_open", "close"] = "next_open"
+    cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = Field(
+        default=5.0,
+        description="The cost of each purchase and each sale, in basis points. Half a tick is charged if that is more.",
+    )
+    fill: Literal["next_open", "close"] = Field(
+        default="next_open",
+        description="The price of a trade: the next day's open, or the very close that the prediction used, which "
+        "flatters it.",
+    )
 
 
 class Direction(Forecasting):

@@ -14,18 +14,37 @@ _ASSUMED_DAYS = 5000
 
 
 class Universe(Section):
-    members: Annotated[Members, BeforeValidator(with_file_key)] | None = None
-    most_liquid: Annotated[int, Field(ge=5)] | None = None
+    members: Annotated[Members, BeforeValidator(with_file_key)] | None = Field(
+        default=None,
+        description="Who may be ranked on which dates: a file alone, or `file` with the keys for reading it. Left "
+        "out, every ticker with a price may be.",
+    )
+    most_liquid: Annotated[int, Field(ge=5)] | None = Field(
+        default=None,
+        description="On each date, only this many tickers are kept: those with the most close times volume over the "
+        "last 63 days.",
+    )
 
 
 class Label(Section):
-    horizon: Annotated[int, Field(ge=1, le=1000)] = 21
-    delay: Annotated[int, Field(ge=0, le=1000)] = 1
+    horizon: Annotated[int, Field(ge=1, le=1000)] = Field(
+        default=21, description="The trading days for which a stock is held. Its return over them is the label."
+    )
+    delay: Annotated[int, Field(ge=0, le=1000)] = Field(
+        default=1,
+        description="The trading days from the date of a ranking to the close at which its stocks are bought.",
+    )
 
 
 class Backtest(Section):
-    quantiles: Annotated[int, Field(ge=2, le=100)] = 5
-    cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = 5.0
+    quantiles: Annotated[int, Field(ge=2, le=100)] = Field(
+        default=5,
+        description="The number of equal groups into which the ranked stocks are cut. The top one is bought, and the "
+        "bottom one sold short.",
+    )
+    cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = Field(
+        default=5.0, description="The cost of each purchase and each sale, in basis points."
+    )
 
 
 class Ranking(Forecasting):
@@ -33,8 +52,11 @@ class Ranking(Forecasting):
 
     universe: Universe = defaults()
     label: Label = defaults()
-    every: Count = 5
-    dates: Many[Day] = Field(default=[])
+    every: Count = Field(default=5, description="The trading days between two dates that are ranked.")
+    dates: Many[Day] = Field(
+        default=[],
+        description="The dates to rank, in place of `every`. One that is no trading day moves to the next that is.",
+    )
     signals: Many[Name] = Field(default=["low_volatility", "momentum", "reversal"])
     features: Many[FeatureSets] = Field(default=["alpha158"])
     models: Many[str] = Field(default=["ridge", "xgboost_regressor"])

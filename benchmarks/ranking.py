@@ -85,7 +85,7 @@ def features(args):
     from learnable.features.alpha158 import alpha158
 
     samples, panel = samples_of(args)
-    print(f"{len(alpha158(panel, samples['day'].to_numpy(), samples['place'].to_numpy())):,} rows")
+    print(f"{len(alpha158(panel, samples['row'].to_numpy(), samples['column'].to_numpy())):,} rows")
 
 
 def evaluate(args):

@@ -1,6 +1,6 @@
 """Times whole runs at -j2 against a checkout of an earlier release. Run it on an otherwise idle machine.
 
-git worktree add ../released bb1d06a
+git worktree add ../released 2189aa7
 python benchmarks/speed.py ../released --spy SPY.csv --prices prices.parquet --caps market_caps.csv
 """
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cache
+from operator import itemgetter, methodcaller
 
 import numpy as np
 import pandas as pd
+
+from learnable.core.threads import side_by_side
 
 MONDAY, FRIDAY, SATURDAY, SUNDAY = 0, 4, 5, 6
 _BLOCK_ROWS = 2**16
@@ -94,10 +97,8 @@ def pick_rows(table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
     """Returns the rows that a mask or positions pick, numbered from 0. Unlike pandas, it builds no index of them."""
     if table.columns.empty:
         return table.iloc[rows].reset_index(drop=True)
-    if rows.dtype == bool:
-        columns = {name: column.array[rows] for name, column in table.items()}
-    else:
-        columns = {name: column.array.take(rows) for name, column in table.items()}
-    picked = pd.DataFrame(columns, copy=False)
+    pick = itemgetter(rows) if rows.dtype == bool else methodcaller("take", rows)
+    columns = side_by_side(pick, [column.array for _, column in table.items()], len(rows))
+    picked = pd.DataFrame(dict(enumerate(columns)), copy=False)
     picked.columns = table.columns
     return picked

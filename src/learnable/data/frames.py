@@ -78,11 +78,6 @@ def in_order(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     return table.reset_index(drop=True), repeats
 
 
-def continues(prices: pd.DataFrame) -> pd.Series:
-    """Whether each row has the same ticker as the row before."""
-    return pd.Series(np.diff(prices["ticker"].cat.codes.to_numpy(), prepend=np.int8(-1)) == 0, prices.index)
-
-
 def series_rows(prices: pd.DataFrame) -> list[slice]:
     """The rows of each ticker, in prices sorted by ticker."""
     return [slice(*ends) for ends in pairwise([*run_starts(codes_of(prices["ticker"])).tolist(), len(prices)])]

@@ -1,9 +1,12 @@
 """Statistics within each row of a (dates, tickers) array, in which NaN marks an absent ticker."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+
+from learnable.core.threads import side_by_side
 
 # Small enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 30_000
@@ -89,9 +92,12 @@ def _widen_to_ties(low: np.ndarray, high: np.ndarray, ties_with_last: np.ndarray
 def ranks(values: np.ndarray) -> np.ndarray:
     """Returns the ranks within each row, from -0.5 to 0.5, and NaN where a ticker is absent."""
     ranked = np.empty(values.shape, values.dtype)
-    for rows in in_chunks(values):
+
+    def fill(rows: slice) -> None:
         order = Sorted.of(values[rows])
         ranked[rows] = order.unsort(order.ranks())
+
+    side_by_side(fill, in_chunks(values), values.size)
     ranked[np.isnan(values)] = np.nan
     return ranked
 
@@ -115,6 +121,10 @@ def rank_within(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Returns the ranks of each column within each group. `values` is (rows, columns), and a group is a run of rows."""
     ranked = np.empty(values.shape, np.float32)
     starts = [0, *np.flatnonzero(groups[1:] != groups[:-1]) + 1]
-    for start, stop in zip(starts, [*starts[1:], len(groups)], strict=True):
-        ranked[start:stop] = ranks(np.ascontiguousarray(values[start:stop].T)).T
+    runs = [slice(start, stop) for start, stop in pairwise([*starts, len(groups)])]
+
+    def fill(run: slice) -> None:
+        ranked[run] = ranks(np.ascontiguousarray(values[run].T)).T
+
+    side_by_side(fill, runs, values.size)
     return ranked

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
+from learnable.core.threads import side_by_side
 from learnable.core.wording import counted
 
 MIN_TICKERS_A_CLASS = 10
@@ -17,7 +17,6 @@ MIN_DAYS = 60
 MIN_DAYS_A_CLASS = 10
 MIN_BOOTSTRAP_BLOCKS = 5
 OVERLAPS_A_BLOCK = 2
-_VALUES_WORTH_THREADS = 200_000
 _PARTS = 4
 
 
@@ -145,12 +144,9 @@ class Days:
         """Returns (series, resamples): the sum of each series over the days that each resample draws."""
         values = np.asarray(series)
         draws = _draws(len(self.units), self._bootstrap)
-        if values.size < _VALUES_WORTH_THREADS:
-            return values @ draws.T
         # The parts are the same with any number of cores, and so are the sums, to the last bit.
         parts = np.array_split(draws.T, _PARTS, axis=1)
-        with ThreadPoolExecutor(_PARTS) as pool:
-            return np.hstack(list(pool.map(partial(np.matmul, values), parts)))
+        return np.hstack(side_by_side(partial(np.matmul, values), parts, values.size))
 
     def standard_errors(self, influences: Sequence[np.ndarray]) -> list[StandardError]:
         errors = self.resampled_sums(influences).std(axis=1, ddof=1)

@@ -8,7 +8,10 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from learnable.core.threads import side_by_side
+
 DRAWS = 4000
+_PARTS = 8
 _SMALLEST_P = 1e-30
 
 
@@ -69,10 +72,16 @@ def effective_tests(correlation: np.ndarray, z: float) -> float:
     rng = np.random.default_rng(0)
     variances, axes = np.linalg.eigh(correlation)
     square_root = (axes * np.sqrt(variances.clip(0))) @ axes.T
-    errors = rng.normal(size=(DRAWS, count)) @ square_root
-    chosen = np.arange(DRAWS) % count
+    independent = rng.normal(size=(DRAWS, count))
     beyond_z = -ndtri(rng.uniform(size=DRAWS) * ndtr(-z))
-    # Moving the chosen error there moves the others as far as they go with it.
-    errors += correlation[chosen] * (beyond_z - errors[np.arange(DRAWS), chosen])[:, None]
-    passing = np.maximum((errors >= z).sum(axis=1), 1)
-    return float(count * np.mean(1 / passing))
+
+    def count_passing(draws: np.ndarray) -> np.ndarray:
+        errors = independent[draws] @ square_root
+        chosen = draws % count
+        shift = beyond_z[draws] - errors[np.arange(len(draws)), chosen]
+        # Moving the chosen error there moves the others as far as they go with it.
+        errors += correlation[chosen] * shift[:, None]
+        return np.count_nonzero(errors >= z, axis=1)
+
+    passing = np.concatenate(side_by_side(count_passing, np.split(np.arange(DRAWS), _PARTS), independent.size))
+    return float(count * np.mean(1 / np.maximum(passing, 1)))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from learnable.core.threads import side_by_side
 from learnable.portfolio.weights import long_short
 from learnable.stats.cross_sections import Sorted, in_chunks
 from learnable.tasks.ranking.settings import MIN_TICKERS
@@ -19,7 +20,8 @@ def date_by_date(
     """
     rank_ic = np.empty(len(scores))
     means = np.empty((len(scores), quantiles))
-    for dates in in_chunks(scores):
+
+    def fill(dates: slice) -> None:
         is_absent = np.isnan(scores[dates]) | np.isnan(returns[dates])
         by_score = Sorted.of(np.where(is_absent, np.nan, scores[dates]))
         by_return = Sorted.of(np.where(is_absent, np.nan, returns[dates]))
@@ -28,6 +30,8 @@ def date_by_date(
         means[dates] = _quantile_means(by_score, returns_by_score, quantiles)
         if weights is not None:
             weights[dates] = long_short(by_score, quantiles)
+
+    side_by_side(fill, in_chunks(scores), scores.size)
     columns = {f"quantile_{number}": mean for number, mean in enumerate(means.T, start=1)}
     return columns | {"rank_ic": rank_ic, "spread": means[:, -1] - means[:, 0]}
 

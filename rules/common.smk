@@ -105,6 +105,15 @@ def minutes_of(rule_name):
     return lambda wildcards, attempt: (attempt * plan.needs(rule_name, wildcards)[1])
 
 
+# A slow job that starts last leaves the other cores idle.
+BEFORE_ANY_FIT = 1_000_000
+
+
+def largest_grid_first(wildcards):
+    job = "{study}/fit/{features}/{selector}/{model}/{protocol}".format(**wildcards)
+    return plan.grid_points(job) - 1
+
+
 def features_and_folds(wildcards):
     """`a+b` joins two feature sets."""
     return {

@@ -9,6 +9,7 @@ rule select:
         "results/{study}/logs/select/{features}/{selector}/{protocol}.log",
     benchmark:
         "results/{study}/work/benchmarks/select/{features}/{selector}/{protocol}.tsv"
+    priority: BEFORE_ANY_FIT
     conda:
         "../envs/learnable.yaml"
     threads: 1
@@ -52,6 +53,7 @@ rule fit:
         "results/{study}/logs/fit/{features}/{selector}/{model}/{protocol}.log",
     benchmark:
         "results/{study}/work/benchmarks/fit/{features}/{selector}/{model}/{protocol}.tsv"
+    priority: largest_grid_first
     conda:
         "../envs/learnable.yaml"
     threads: 1

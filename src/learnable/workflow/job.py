@@ -131,6 +131,9 @@ class RunningJob:
         for path, draft in {str(self._record): record, **drafts}.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(draft, path)
+        # The next job need not read the same modules and inputs again.
+        with suppress(OSError):
+            self._fingerprints.memo.save()
 
     def _make_record(self, drafts: dict[str, Path]) -> Record:
         planned_job = self._planned_job

@@ -1,8 +1,8 @@
 """Remembers what was worked out from a file, until the file changes."""
 
 import json
-import os
 import time
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -42,10 +42,10 @@ class FileMemo:
         return value
 
     def save(self) -> None:
-        """Keeps the entries for later runs, and for this run's jobs."""
+        """Keeps the entries for later runs and jobs. Of two that save at once one wins, which costs only time."""
         if not self._changed:
             return
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._path.with_suffix(f".{os.getpid()}")
+        draft = self._path.with_suffix(f".{uuid.uuid4().hex}")
         draft.write_text(json.dumps(self._entries), encoding="utf-8")
         draft.replace(self._path)

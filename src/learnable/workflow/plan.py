@@ -2,6 +2,7 @@
 
 import glob
 import json
+import math
 import os
 import pickle
 import shutil
@@ -29,7 +30,7 @@ from learnable.workflow.ownership import PARTIAL, Ownership
 from learnable.workflow.portable import portable_pickle
 from learnable.workflow.records import PlannedJob, changes, plan_job, record_path
 from learnable.workflow.resources import estimate
-from learnable.workflow.specs import Planned
+from learnable.workflow.specs import FitSpec, Planned
 
 KEYS = STATE / "keys"
 _SETTINGS = STATE / "settings.pickle"
@@ -99,6 +100,13 @@ class Plan:
     def shards(self, wildcards: Mapping[str, str]) -> int:
         """Returns among how many jobs the folds of a fit are shared out."""
         return 1 if wildcards["model"] == NO_MODEL else self.studies[wildcards["study"]].task.shards
+
+    def grid_points(self, job: str) -> int:
+        """Returns how many sets of parameters a job tries, which is 1 if it has no grid."""
+        spec = self.jobs[job].spec if job in self.jobs else None
+        if not isinstance(spec, FitSpec):
+            return 1
+        return math.prod(len(values) for values in spec.fitting.grid.values())
 
     def uses_select(self, wildcards: Mapping[str, str]) -> bool:
         return self.studies[wildcards["study"]].task.shares_selection and wildcards["model"] != NO_MODEL

@@ -1,4 +1,4 @@
-# The default run. Your own --configfile holds only what differs: docs/configuration.md has every setting.
+# The default run. Your own --configfile holds only what differs: docs/settings.md has every setting.
 run: [market_cap, direction]
 
 studies:

@@ -6,12 +6,14 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from harness import ROOT, Project, only
 
 
 @pytest.mark.slow
-def test_the_recipe_for_a_new_protocol(tmp_path):
+def test_the_recipes_for_a_new_check_and_a_new_protocol(tmp_path):
     checkout = tmp_path / "checkout"
     for name in ("src", "rules", "scripts", "envs", "profiles"):
         shutil.copytree(ROOT / name, checkout / name)
@@ -26,6 +28,13 @@ def test_the_recipe_for_a_new_protocol(tmp_path):
     project.edit(only("direction", prices="sample", protocols=["recent"])).run()
     assert project.table("direction/tables/choices.csv")["n_train"].tolist() == [500]
     assert project.table("direction/scores.csv")["protocol"].tolist() == ["recent"]
+    # Each move goes on for three more days, so there is an edge for the new Check to look at.
+    shocks = np.random.default_rng(0).normal(0, 0.01, 2003)
+    closes = 100 * np.exp(np.convolve(shocks, [1, 0.3, 0.3, 0.3], "valid").cumsum())
+    prices = pd.DataFrame({"date": pd.bdate_range("2010", periods=2000), "close": closes})
+    prices.to_csv(project.folder / "trending.csv", index=False)
+    project.edit(only("direction", prices="trending.csv", protocols=["recent"])).run()
+    assert "[passed] Calls both ways" in (project.results / "direction/findings.txt").read_text()
 
 
 @pytest.mark.slow

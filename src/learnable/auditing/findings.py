@@ -55,7 +55,7 @@ def closing(case: Case, study: StudyTables) -> list[str]:
     may_be_misdated = case.dates_are_in_doubt and not case.dates_are_vouched_for
     return [
         *_of_columns(case.choice, may_be_misdated),
-        _survival(study.frame("scores")),
+        *([] if study.facts.verdict == SUSPECT else [_survival(study.frame("scores"))]),
         _matching(case.counts, case.unpriced),
         f"Assumed: {'; '.join(case.assumed)}.",
         CANNOT_KNOW,

@@ -16,6 +16,7 @@ from learnable.report.figures.style import VERMILION, house_style
 
 # Without a date in it, a figure is the same bytes on every run.
 _METADATA = {"png": None, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_MARK_INCHES = 0.14
 
 
 class Picture(NamedTuple):
@@ -68,6 +69,9 @@ def _save(figure: Figure, stem: Path, dpi: int, formats: Sequence[str], mark: st
     if mark:
         height = 0.016 / figure.get_figheight()
         figure.text(0.995, height, mark, ha="right", va="bottom", color=VERMILION, size=8, weight="bold")
+        # A strip of its own keeps the mark clear of the axis labels.
+        strip = _MARK_INCHES / figure.get_figheight()
+        figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))
     figure.set_dpi(dpi)
     # Laid out once, not once for each format.
     if layout := figure.get_layout_engine():

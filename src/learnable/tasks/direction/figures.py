@@ -156,6 +156,10 @@ def equity_curves(section: str, study: StudyTables) -> Iterator[Picture]:
         else:
             ax.plot(rows["date"], rows["equity"], color=GREY, linewidth=0.6, alpha=0.6, label="other variants")
     ax.set(xlabel="Date", ylabel="Value of 1 invested")
+    # Otherwise one curve that grows manyfold would flatten the rest.
+    if ax.dataLim.ymax > 10 * ax.dataLim.ymin > 0:
+        ax.set_yscale("log")
+        ax.yaxis.set_major_formatter("{x:,g}")
     as_dates(ax.xaxis)
     legend_above(figure, [ax], 3)
     caption = study.tables["equity"].note

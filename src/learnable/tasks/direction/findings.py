@@ -75,7 +75,8 @@ def direction_findings(
     scores = _named(tables["scores"].frame)
     best = scores.iloc[headline]
     traded = ""
-    if "backtest" in tables:
+    # What a leak would have earned is no finding.
+    if "backtest" in tables and best["verdict"] != SUSPECT:
         traded = _traded(rows_where(tables["backtest"].frame, **key_of(best)).iloc[0])
     overfitting = rows_where(tables["overfitting"].frame, ticker=best["ticker"], protocol=best["protocol"])
     return [

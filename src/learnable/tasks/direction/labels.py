@@ -107,5 +107,5 @@ KINDS = {
         ("calmer", "stormier"),
         may_drift=False,
     ),
-    "own": Kind(None, "your own label{described}, which is settled over {period}", ("0", "1")),
+    "own": Kind(None, "your own label over {period}{described}", ("0", "1")),
 }

@@ -88,7 +88,7 @@ def _limit_of_detection(best: pd.Series) -> str:
 
 
 def _traded(best: pd.Series, horizon: int) -> str:
-    if pd.isna(best["spread_net"]):
+    if pd.isna(best["spread_net"]) or best["verdict"] == SUSPECT:
         return ""
     verb = "made" if best["spread_net"] > 0 else "lost"
     period = "day" if horizon == 1 else f"{horizon} days"

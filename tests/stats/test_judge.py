@@ -61,3 +61,13 @@ def test_other_tries_count_against_an_edge_and_in_period_ones_do_not():
     in_period = [outcome(0, 0, in_period="random", seed=seed) for seed in range(1, 100)]
     assert judged(faint, *in_period)[0].verdict == "learnable"
     assert judged(faint, other_tries=99)[0].verdict == "not shown"
+
+
+@pytest.mark.parametrize(("tick", "verdict"), [(0.9 * CLEAR, "learnable"), (1.1 * CLEAR, "label only")])
+def test_a_return_must_be_more_than_a_tick(tick, verdict):
+    def with_tick(rows, units):
+        return SPREAD_OF_QUANTILES.estimate(rows, units)._replace(tick=tick)
+
+    returns = SPREAD_OF_QUANTILES._replace(estimate=with_tick)
+    (judgement,) = judge(Evidence([outcome(CLEAR, CLEAR)], RANK_IC, returns))
+    assert judgement.verdict == verdict

@@ -13,11 +13,21 @@ _FEWEST_VALUES = 200_000
 _MOST_THREADS = 4
 
 
+def cores() -> int:
+    """Returns how many cores this process should use."""
+    # Snakemake sets this for a job that was given one core.
+    if os.environ.get("OMP_NUM_THREADS") == "1":
+        return 1
+    from joblib import cpu_count
+
+    # Unlike that of `os`, it knows what a container or a cluster allows.
+    return cpu_count()
+
+
 def side_by_side(work: Callable[[Part], Done], parts: Iterable[Part], values: int) -> list[Done]:
     """Returns the work's result for each part, in order. `values` is about how many the parts hold in all."""
-    # Snakemake sets this for a job that was given one core.
-    has_one_core = os.environ.get("OMP_NUM_THREADS") == "1"
-    if has_one_core or values < _FEWEST_VALUES:
+    threads = 1 if values < _FEWEST_VALUES else min(cores(), _MOST_THREADS)
+    if threads == 1:
         return [work(part) for part in parts]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, parts))

@@ -54,7 +54,7 @@ def of_table(table: str, notes: list[Note]) -> list[Note]:
 
 
 def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:
-    """One note for each ticker among the rows, which have `ticker` and `date`."""
+    """Returns one note for each ticker among the rows, which have `ticker` and `date`."""
     if rows.empty:
         return []
     spans = rows.groupby("ticker", observed=True)["date"].agg(["size", "min", "max"])
@@ -62,7 +62,7 @@ def count_by_ticker(rows: pd.DataFrame, check: str, action: str) -> list[Note]:
 
 
 def in_order(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """By date within any categorical `ticker`; and the rows that repeat the one before in both."""
+    """Returns the table by `ticker`, if it has one, and by day; and the rows that repeat the one before in both."""
     codes = codes_of(table["ticker"]) if "ticker" in table else np.zeros(len(table), np.int8)
     if (codes[1:] < codes[:-1]).any():
         # Rows are mostly in order of date already, and small integers sort in one pass.
@@ -79,12 +79,13 @@ def in_order(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def series_rows(prices: pd.DataFrame) -> list[slice]:
-    """The rows of each ticker, in prices sorted by ticker."""
-    return [slice(*ends) for ends in pairwise([*run_starts(codes_of(prices["ticker"])).tolist(), len(prices)])]
+    """Returns the rows of each ticker, in prices sorted by ticker."""
+    starts = run_starts(codes_of(prices["ticker"])).tolist()
+    return [slice(start, stop) for start, stop in pairwise([*starts, len(prices)])]
 
 
 def blank(prices: pd.DataFrame, rows: pd.Series, fields: list[str], check: str) -> list[Note]:
-    """Sets those values to null, in place."""
+    """Sets those values to null, in place, and returns the notes that say so."""
     present = [field for field in fields if field in prices]
     if not rows.any():
         return []
@@ -93,13 +94,14 @@ def blank(prices: pd.DataFrame, rows: pd.Series, fields: list[str], check: str) 
 
 
 def all_columns(prices: pd.DataFrame) -> list[str]:
-    """The standard columns, held or not, and then the further ones."""
+    """Returns the standard columns, held or not, and then the further ones."""
     return [*COLUMNS, *(name for name in prices if name not in COLUMNS)]
 
 
 def write_prices(prices: pd.DataFrame, path: Path) -> None:
     """Writes every column, a piece at a time, since the absent ones would triple the memory."""
-    columns, keys = all_columns(prices), {"date": pa.timestamp("ms"), "ticker": pa.string()}
+    columns = all_columns(prices)
+    keys = {"date": pa.timestamp("ms"), "ticker": pa.string()}
     schema = pa.schema([(name, keys.get(name, pa.float64())) for name in columns])
     with pq.ParquetWriter(path, schema) as writer:
         for start in range(0, len(prices), _ROWS_A_GROUP):
@@ -108,7 +110,7 @@ def write_prices(prices: pd.DataFrame, path: Path) -> None:
 
 
 def read_prices(path: str) -> pd.DataFrame:
-    """Without the columns that are null throughout."""
+    """Returns what `write_prices` wrote, without the columns that are null throughout."""
     file = pq.ParquetFile(path, read_dictionary=["ticker"])
     groups = [file.metadata.row_group(n) for n in range(file.metadata.num_row_groups)]
     held = [
@@ -120,7 +122,7 @@ def read_prices(path: str) -> pd.DataFrame:
 
 
 def stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """Joins frames whose `ticker` is categorical, and keeps it so: as text it would double the memory."""
+    """Returns the frames end to end. Their `ticker` stays categorical: as text it would double the memory."""
     if len(frames) == 1:
         return frames[0].reset_index(drop=True)
     tickers = pd.api.types.union_categoricals([frame["ticker"] for frame in frames])

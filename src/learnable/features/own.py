@@ -105,20 +105,6 @@ class OwnFunction:
         return table.reset_index(drop=True)
 
 
-def first_missing(features: pd.DataFrame, samples: pd.DataFrame) -> str:
-    """Returns, in words, where these rows of features first lack a value; or "" if they lack none."""
-    missing = features.isna()
-    if not missing.any(axis=None):
-        return ""
-    rows = np.flatnonzero(missing.any(axis=1))
-    first = samples.iloc[rows[0]]
-    columns = listing(features.columns[missing.any()], 5)
-    text = f"{columns} is NaN or infinite for {first['ticker']} on {first['end']:%Y-%m-%d}"
-    if len(rows) > 1:
-        text += f", and on {len(rows) - 1:,} more of these rows"
-    return text
-
-
 def own_feature_of_days(spec: FeatureSet) -> OwnFunction:
     """Returns the feature set's function of dated rows. Refuses one that reads a dated table for itself.
 

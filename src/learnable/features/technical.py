@@ -5,9 +5,6 @@ import pandas as pd
 
 from learnable.features.volatility import daily_volatility, has_range
 
-# The columns that closes alone cannot give.
-NEED_A_RANGE = ("open_to_close", "high_to_low")
-
 
 def technical(bars: pd.DataFrame, lags: list[int], periods: list[int], window: int) -> pd.DataFrame:
     """Returns each day's bar, volatility, recent returns and trend flags.

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
+from learnable.core.wording import counted
 from learnable.splits.folds import Fold, purged_walk_forward
 from learnable.stats.ranks import has_both_classes
 
@@ -53,9 +54,8 @@ def last_dates(samples: pd.DataFrame) -> Fold:
     first_test = end.searchsorted(end[int((1 - TUNING_SHARE) * len(end))])
     (fold,) = purged_walk_forward(samples, [first_test, len(samples)])
     if not len(fold.train):
-        raise UserError(
-            "the first fit has too few dates to tune a grid on.", "Test fewer, or add dates.", setting="splits"
-        )
+        problem = f"a fit trains on {counted(len(pd.unique(end)), 'date')}, too few to tune a grid on."
+        raise UserError(problem, "Train on more: test fewer, or add dates.", setting="splits")
     return fold
 
 

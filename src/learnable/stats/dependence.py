@@ -136,9 +136,12 @@ class Days:
     ) -> "Days":
         """Returns the dependence of rows that may lie several trading days apart, as a weekly signal's do."""
         apart = days_apart(rows)
+        # From here on a "day" is a row, so the block and the horizon are counted in rows too.
         in_rows = bootstrap._replace(block_days=math.ceil(bootstrap.block_days / apart))
         labels = rows["label"].to_numpy() if "label" in rows else None
-        return cls(len(rows), in_rows, labels, math.ceil(horizon / apart), may_drift, at_least)
+        return cls(
+            len(rows), in_rows, labels, overlap=math.ceil(horizon / apart), may_drift=may_drift, at_least=at_least
+        )
 
     def resampled_sums(self, series: Sequence[np.ndarray]) -> np.ndarray:
         """Returns (series, resamples): the sum of each series over the days that each resample draws."""

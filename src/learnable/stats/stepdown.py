@@ -22,6 +22,10 @@ def step_down(
 
     From the best try down, each p-value is multiplied by the effective number of the tries that are left. Each of
     the `other_tries` counts as a whole one, as in Holm's method. So does a try whose p-value is NaN, and it stays NaN.
+
+    Say that three tries have p-values of 0.01, 0.03 and 0.04. If they are independent, they are multiplied by about
+    3, 2 and 1. No try may end up ahead of a better one, so that gives 0.03, 0.06 and 0.06. If they are copies of one
+    another, they count as one, and nothing changes.
     """
     best_first = [one for one in np.argsort(p_values, kind="stable") if not np.isnan(p_values[one])]
     whole_tries = other_tries + len(p_values) - len(best_first)
@@ -32,10 +36,12 @@ def step_down(
 
     @cache
     def effective_tries(group: Hashable, done: int, z: float) -> float:
+        """Returns how many tries a group counts for, once its `done` best are left out."""
         return effective_tests(correlations[group][done:, done:], z)
 
     done: Counter[Hashable] = Counter()
     adjusted = np.full(len(p_values), np.nan)
+    # Of the adjusted p-values so far.
     highest = 0.0
     for position, one in enumerate(best_first):
         p_value = p_values[one]
@@ -64,7 +70,9 @@ def _correlation(influences: list[np.ndarray]) -> np.ndarray:
 def effective_tests(correlation: np.ndarray, z: float) -> float:
     """Returns the chance that the largest of these normal errors passes z, over the chance that one does.
 
-    Each draw is made to pass z in one of its errors, so that a far tail takes no more draws than a near one.
+    That is 1 for copies, and nearly their number for independent tries. It is found by importance sampling: each draw
+    is made to pass z in one of its errors, so that a far tail takes no more draws than a near one. A draw in which
+    k errors pass could have come about in k ways, and so counts as 1 / k.
     """
     count = len(correlation)
     if count < 2:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 
 from learnable.core.progress import progress_bar
 from learnable.core.samples import Samples
 from learnable.core.tables import StudyTables
+from learnable.core.threads import cores
 from learnable.core.variants import NO_MODEL, Variant
 from learnable.models.building import thread_initializer
 from learnable.models.fits import Fit
@@ -84,7 +84,7 @@ def _fit_alike(
         return {first: stages.follow(recipes.following(first), parts[0], samples, folds)}
     prepare = partial(stages.prepare, recipes.preparing(first), parts, samples)
     if recipes.task.shards > 1:
-        threads = min(recipes.task.shards, cpu_count())
+        threads = min(recipes.task.shards, cores())
         return {one: _side_by_side(recipes.fitting(one), prepare, folds, threads, count_folds) for one in variants}
     # For one variant, each fold can go as soon as it is fitted.
     prepared = list(prepare(folds)) if len(variants) > 1 else prepare(folds)

@@ -111,11 +111,11 @@ class Recipes:
         return [self._trial(one) if self._protocols[one.protocol].out_of_time else None for one in self.variants]
 
     def _trial(self, variant: Variant) -> Trial:
-        """The record of tries holds digests of this definition, so it must stay the same from release to release."""
+        """Returns what defines a try. The record holds digests of it, so it must stay the same in every release."""
         built_in_names = {*self.task.feature_sets(), *SELECTOR_MEANINGS, *MODELS, NO_MODEL}
 
         def known_as(name: str) -> str:
-            """The user's code has no name here, since it counts by its predictions."""
+            """Returns a built-in name, or "" for the user's code, which counts by its predictions."""
             is_built_in = name in built_in_names or split_name(name)[0] in built_in_names
             return name if is_built_in and name not in self._own_names else ""
 

@@ -85,7 +85,8 @@ def plan_job(job: Job, fingerprints: Fingerprints) -> PlannedJob:
 
 def changes(planned_job: PlannedJob, fingerprints: Fingerprints) -> dict[str, list[str]]:
     """Returns what differs from the job's last run, under `settings`, `code` and `data`: nothing, if it stands."""
-    job, record = planned_job.job, read_record(planned_job.job.name)
+    job = planned_job.job
+    record = read_record(job.name)
     if record is None:
         return {"settings": ["the job has no record"], "code": [], "data": []}
     same = record.settings == planned_job.settings or record.settings in map(digest, job.accepts)

@@ -4,7 +4,8 @@ import pandas as pd
 
 from learnable.core.samples import Samples
 from learnable.features.guard import checked_windows
-from learnable.features.own import OwnFunction, first_missing
+from learnable.features.missing import first_missing
+from learnable.features.own import OwnFunction
 from learnable.features.specs import FeatureSet
 from learnable.features.windows import windows_of
 

@@ -11,11 +11,12 @@ WHAT_TO_CHECK = (
 )
 
 
-def other_verdicts(rows: pd.DataFrame) -> list[str]:
-    """Returns a finding for each verdict of interest among these rows of the scores, which have a `name`."""
+def other_verdicts(scores: pd.DataFrame, headline: int) -> list[str]:
+    """Returns a finding for each verdict of interest among the other rows of the scores, which have a `name`."""
+    rows = scores.drop(headline)
     found = rows[~rows["verdict"].isin([NOT_SHOWN, IN_PERIOD])]
     names = found["name"]
-    if rows["protocol"].nunique() > 1:
+    if scores["protocol"].nunique() > 1:
         names = names + " under " + found["protocol"]
     return [
         f"Of the other rows, these are {verdict}: {listing(own, 4)}."

@@ -84,7 +84,7 @@ def direction_findings(
         limit_of_detection(best),
         _why_no_return(best, outcome.rows, bars[best["ticker"]]),
         WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
-        *other_verdicts(scores.drop(headline)),
+        *other_verdicts(scores, headline),
         *(screening_findings(tables["screening"].frame) if "screening" in tables else []),
         overfitting_finding(overfitting),
         one_class_finding(rows_where(scores, protocol=best["protocol"])),

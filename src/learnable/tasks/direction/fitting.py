@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
-from learnable.features.own import first_missing
-from learnable.features.technical import NEED_A_RANGE
+from learnable.features.missing import NEED_A_RANGE, first_missing
 from learnable.models.prepare import Prepared, own_columns, prepare
 from learnable.models.screening import scree, screen
 from learnable.models.specs import Selection

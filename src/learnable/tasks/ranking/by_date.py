@@ -37,6 +37,7 @@ def date_by_date(
 
 
 def _rank_correlations(first: Sorted, second: Sorted) -> np.ndarray:
+    """Returns Spearman's correlation on each date, and NaN with too few tickers or where all are tied."""
     first_ranks = first.ranks()
     # Both in the order of the first.
     second_ranks = second.unsort(second.ranks()).take(first.order)
@@ -46,17 +47,22 @@ def _rank_correlations(first: Sorted, second: Sorted) -> np.ndarray:
 
 
 def _quantile_means(by_score: Sorted, returns_by_score: np.ndarray, quantiles: int) -> np.ndarray:
+    """Returns (dates, quantiles): the mean return in each. A stock on an edge is shared between its two sides."""
     count = np.maximum(by_score.present, 1)
     edges = count * np.linspace(0, 1, quantiles + 1)
     return np.diff(by_score.totals_below(returns_by_score, edges)) * quantiles / count
 
 
 def residuals(score_ranks: np.ndarray, other_ranks: list[np.ndarray]) -> np.ndarray:
-    """Returns what is left of each date's ranks after a regression on those of other signals."""
+    """Returns what is left of each date's ranks after a regression on those of other signals.
+
+    A date is NaN throughout if next to nothing is left of it.
+    """
     is_present = ~np.isnan(score_ranks)
     own = np.where(is_present, score_ranks, 0)
     # (dates, signals and a constant, tickers)
     design = np.stack([*(np.where(np.isnan(other), 0, other) for other in other_ranks), is_present], axis=1)
+    # Least squares, for all the dates at once.
     slopes = np.linalg.pinv(design @ design.mT) @ (design @ own[..., None])
     left = own - (slopes.mT @ design)[:, 0]
     # A known signal itself leaves nothing but rounding, and the odd price that was cleaned.

@@ -57,10 +57,12 @@ def holds_without_price_level(candidate: Candidate) -> Check:
     scored = ranking_of(candidate).scored
     left, correlations = scored.dates.without_price_level(scored.scores())
     closest = np.nan_to_num(np.fmax.reduce(list(correlations.values())))
-    figure = f"it correlates at most {closest:.2f} with a low adjusted price or a large adjustment"
+    figure = f"its liking for low or much adjusted prices is a correlation of {closest:.2f}"
     leans_on_price = closest > LEANS_ON_PRICE
     if leans_on_price:
-        figure += f", and its rank IC without those is {RANK_IC.show(left['rank_ic'])}"
+        figure += f", and its rank IC without that is {RANK_IC.show(left['rank_ic'])}"
+    else:
+        figure += f", against a limit of {LEANS_ON_PRICE}"
     holds = left["rank_ic_low"] > 0 and left["spread_low"] > 0
     return Check(PRICE_LEVEL, bool(holds or not leans_on_price), figure, f"There is {LATER_SPLITS}.", SUSPECT)
 

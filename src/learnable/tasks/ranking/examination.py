@@ -81,7 +81,7 @@ class RankingExamination(Examination):
         dates = self._outcomes[headline].scored.dates
         story = Story(
             question=findings.question(dates.label),
-            answer=findings.answer(scores, headline, self._leading),
+            answer=findings.answer(scores, headline, self._leading, judgements[headline].deciding),
             findings=findings.ranking_findings(
                 tables, headline, ranked.survivors, dates.label, self._statistics.confidence
             ),

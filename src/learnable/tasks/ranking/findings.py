@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from learnable.core.checks import BY_INTEREST, LABEL_ONLY, NOT_SHOWN, SUSPECT
+from learnable.core.checks import BY_INTEREST, LABEL_ONLY, NOT_SHOWN, SUSPECT, Check
 from learnable.core.metrics import Metric
 from learnable.core.tables import Table, rows_where
 from learnable.core.wording import counted
@@ -16,7 +16,6 @@ from learnable.tasks.ranking.checks import LATER_SPLITS
 from learnable.tasks.ranking.settings import Backtest, Label
 
 SPREAD_NOTE = "The spread is the top quantile's mean return less the bottom one's."
-_IN_WORDS = VERDICT_IN_WORDS | {LABEL_ONLY: "ranks the stocks, but the return is not shown to follow"}
 _LIKE_LOW_VOLATILITY = 0.3
 
 
@@ -47,13 +46,24 @@ def headline_row(scores: pd.DataFrame, leading: Sequence[str]) -> int:
     return ordered["verdict"].map(BY_INTEREST.index).idxmin()
 
 
-def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
-    """Returns the verdict as one sentence."""
+def _full_names(scores: pd.DataFrame) -> pd.Series:
+    """Returns each row's name, with its protocol if there are several."""
+    names = variant_names(scores)
+    if scores["protocol"].nunique() > 1:
+        return names + " under " + scores["protocol"]
+    return names
+
+
+def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], deciding: Check | None) -> str:
+    """Returns the verdict as one sentence. `deciding` is the first Check that the headline failed."""
     if leading:
         subject = "The strongest prediction" if len(leading) > 1 else "The prediction"
     else:
         subject = "The strongest variant" if len(scores) > 1 else "The only variant"
-    return f"{subject}, {variant_names(scores)[headline]}, {_IN_WORDS[scores['verdict'][headline]]}."
+    verdict = VERDICT_IN_WORDS[scores["verdict"][headline]]
+    if deciding and deciding.verdict == LABEL_ONLY:
+        verdict = f'ranks the stocks better than luck, but fails the Check "{deciding.name}"'
+    return f"{subject}, {_full_names(scores)[headline]}, {verdict}."
 
 
 def ranking_findings(
@@ -73,7 +83,7 @@ def ranking_findings(
         findings.append(_without_delay(rows_where(tables["decay"].frame, by="delay", **key_of(best))))
     return [
         *findings,
-        *other_verdicts(scores.drop(headline)),
+        *other_verdicts(scores, headline),
         overfitting_finding(tables["overfitting"].frame),
         _coverage(tables["members"].frame),
     ]
@@ -111,10 +121,18 @@ def _novelty(best: pd.Series, left: pd.Series, confidence: float) -> list[str]:
     correlations = left.filter(like="_correlation").astype(float).dropna()
     correlations.index = correlations.index.str.removesuffix("_correlation")
     findings = []
-    if best["verdict"] == LABEL_ONLY and correlations.get("low_volatility", 0) > _LIKE_LOW_VOLATILITY:
+    earns_nothing = best["verdict"] == LABEL_ONLY and not best["spread_low"] > 0
+    if earns_nothing and correlations.get("low_volatility", 0) > _LIKE_LOW_VOLATILITY:
         findings.append("The likely cause is volatility: a calm stock has a higher median return at the same mean.")
-    if pd.notna(left["rank_ic"]) and len(correlations):
-        closest = correlations.abs().idxmax()
+    if correlations.empty or pd.isna(left["rank_ic"]):
+        return findings
+    closest = correlations.abs().idxmax()
+    if pd.isna(left["rank_ic_low"]):
+        findings.append(
+            "Is it new? With momentum, reversal and low volatility taken out, too few dates are left to test. "
+            f"Of those, it is most like {closest} (correlation {correlations[closest]:.2f})."
+        )
+    else:
         findings.append(
             f"Is it new? With momentum, reversal and low volatility taken out, its rank IC is {in_words(RANK_IC)} and "
             f"its spread {in_words(SPREAD_OF_QUANTILES)}. Of those, it is most like {closest} (correlation "
@@ -144,7 +162,7 @@ def overview(scores: pd.DataFrame, headline: int) -> Table:
     """Returns the terminal's table of the best variants."""
     shown = scores[is_shown(scores, key_of(scores.iloc[headline]), RANK_IC.name)]
     cells = {
-        "variant": variant_names(shown, scores),
+        "variant": _full_names(scores)[shown.index],
         "rank IC": shown["rank_ic"].map(RANK_IC.show),
         "spread": shown["spread"].map(SPREAD_OF_QUANTILES.show),
         "after costs": shown["spread_net"].map(SPREAD_OF_QUANTILES.show),

@@ -70,8 +70,10 @@ def _ranked_and_traded(scores: np.ndarray, dates: TestedDates, cost_bps: float) 
     weights = np.empty(scores.shape, np.float32)
     by_date = date_by_date(scores, dates.returns, dates.quantiles, weights)
     ranked = np.flatnonzero(~np.isnan(by_date["rank_ic"]))
-    # A book stands until its label is settled, and longer if the date that would replace it cannot be ranked.
-    replaces = ranked.searchsorted(ranked - dates.overlap, "right") - 1
+    # A book stands until its label is settled, so each replaces the one from `overlap` dates before. If that date
+    # could not be ranked, it replaces the last one before it. The first books replace none, which is -1.
+    opened_by = ranked - dates.overlap
+    replaces = ranked.searchsorted(opened_by, "right") - 1
     if len(ranked) < len(weights):
         weights = weights[ranked]
     # What a book earns is the spread between its two sides.

@@ -47,7 +47,11 @@ NEXT_DAY = Span("next day", 0, 1)
 
 
 class TestedDates:
-    """Holds what all the variants under one protocol share. Scores are (dates, tickers), with NaN for none."""
+    """Holds what all the variants under one protocol share.
+
+    `rows` gives the panel's row of each tested date, and `dates` always means positions in `rows`. Scores are
+    (tested dates, tickers), with NaN for none.
+    """
 
     def __init__(
         self,
@@ -85,7 +89,9 @@ class TestedDates:
         rows = pd.DataFrame({**columns, "sample": panel_rows, "date": self.panel.times[panel_rows]}, copy=False)
         key = panel_rows.tobytes()
         if key not in self._dependence:
-            self._dependence[key] = Days.spaced(rows, self.label.horizon, self._bootstrap, False, FEWEST_DATES)
+            self._dependence[key] = Days.spaced(
+                rows, self.label.horizon, self._bootstrap, may_drift=False, at_least=FEWEST_DATES
+            )
         return rows, self._dependence[key]
 
     @cached_property
@@ -105,14 +111,17 @@ class TestedDates:
         return self._without(scores, {"cheapness": -adjusted, "adjustment": adjustment})
 
     def _without(self, scores: np.ndarray, others: Mapping[str, np.ndarray]) -> Without:
-        """`others` have a row for each of the sampled dates."""
+        """Returns how the scores do without the `others`, which have a row for each of the sampled dates."""
         has_scores = _has_scores(scores[self._sampled])
         dates = self._sampled[has_scores]
         own = ranks(scores[dates])
         is_absent = np.isnan(own)
+
+        def on_scored_dates(name: str) -> np.ndarray:
+            return others[name][has_scores]
+
         other_ranks = {
-            name: self._ranks_among(name, partial(np.compress, has_scores, values, 0), dates, is_absent)
-            for name, values in others.items()
+            name: self._ranks_among(name, partial(on_scored_dates, name), dates, is_absent) for name in others
         }
         left = date_by_date(residuals(own, list(other_ranks.values())), self.returns[dates], self.quantiles)
         outcome = Outcome({}, *self.ranked_rows(left, dates))

@@ -46,9 +46,10 @@ def test_each_opens_on_the_verdict_the_answer_and_the_checks(audited, page):
         assert text.count(audited.checks[-1].reason) == 1
 
 
-def test_the_main_figure_and_the_equity_curve_come_before_the_detail(page):
+def test_the_main_figure_and_the_equity_curve_come_before_the_detail(audited, page):
     places = [page.index(part) for part in ("Beats luck", "The scores.", "Trading the predictions.", "in detail")]
     assert places == sorted(places)
+    assert re.findall('<img [^>]*alt="(.*?)"', audited._repr_html_()) == ["The scores", "Trading the predictions"]
 
 
 def test_the_best_ten_are_shown_and_the_rest_are_in_a_table(audited, page):

@@ -47,9 +47,10 @@ def render_page(studies: dict[str, StudyTables], plots: Sequence[Path], record: 
     return _render("page.html.j2", studies=chapters, record=record)
 
 
-def render_card(study: StudyTables) -> str:
-    """Returns the HTML that a notebook shows."""
-    return _render("card.html.j2", facts=study.facts, table=grid_of(study.facts.best, "scores"))
+def render_card(study: StudyTables, plots: Path) -> str:
+    """Returns the HTML that a notebook shows. `plots` is the folder of its figures."""
+    figures = [image for images in _images(plots).values() for image in images]
+    return _render("card.html.j2", facts=study.facts, figures=figures, table=grid_of(study.facts.best, "scores"))
 
 
 def _render(template: str, **values: object) -> str:
@@ -57,7 +58,8 @@ def _render(template: str, **values: object) -> str:
     return environment.get_template(template).render(values)
 
 
-def _chapter(name: str, study: StudyTables, plots: Path) -> Chapter:
+def _images(plots: Path) -> dict[str, list[Image]]:
+    """Returns the figures in a folder, by section."""
     figures: dict[str, list[Image]] = {section: [] for section in SECTIONS}
     for entry in json.loads((plots / "figures.json").read_bytes()):
         content = (plots / f"{entry['name']}.png").read_bytes()
@@ -67,10 +69,14 @@ def _chapter(name: str, study: StudyTables, plots: Path) -> Chapter:
             entry["title"], entry["caption"], entry["ticker"], base64.b64encode(content).decode(), width, height
         )
         figures[entry["section"]].append(image)
+    return figures
+
+
+def _chapter(name: str, study: StudyTables, plots: Path) -> Chapter:
     tables: dict[str, list[Grid]] = {section: [] for section in SECTIONS}
     for table_name, table in study.tables.items():
         if table.section and len(table.frame):
             tables[table.section].append(grid_of(table, table_name))
     best = grid_of(study.facts.best, "scores")
     others = grid_of(study.facts.others, "scores", _MOST_VARIANTS)
-    return Chapter(name, study.facts, best, others, figures, tables)
+    return Chapter(name, study.facts, best, others, _images(plots), tables)

@@ -1,7 +1,8 @@
 """What `evaluate` and `audit` give back."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,11 +69,7 @@ class Result:
 
     def report(self, path: str | Path) -> Path:
         """Writes the page, figures included, as one file, and returns its path."""
-        from learnable.report.figures.gallery import draw_all
-
-        with tempfile.TemporaryDirectory() as folder:
-            plots = Path(folder, "plots")
-            draw_all(self._drawings(self._study), plots, self._dpi, formats=[])
+        with self._drawn(self._drawings(self._study)) as plots:
             page = render_page({self._name: self._study}, [plots], record=None)
         path = Path(path).expanduser()
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -83,4 +80,16 @@ class Result:
         return summary({self._name: self._study})
 
     def _repr_html_(self) -> str:
-        return render_card(self._study)
+        main = [drawing for drawing in self._drawings(self._study) if drawing.is_main]
+        with self._drawn(main) as plots:
+            return render_card(self._study, plots)
+
+    @contextmanager
+    def _drawn(self, drawings: "list[Drawing]") -> Iterator[Path]:
+        """Yields a temporary folder with these figures."""
+        from learnable.report.figures.gallery import draw_all
+
+        with tempfile.TemporaryDirectory() as folder:
+            plots = Path(folder, "plots")
+            draw_all(drawings, plots, self._dpi, formats=[])
+            yield plots

@@ -37,6 +37,8 @@ class Drawing(NamedTuple):
     # Of a figure that shows one series among several.
     ticker: str | None = None
     suffix: str = ""
+    # Whether it goes beside the verdict, and so in a notebook too.
+    is_main: bool = False
 
 
 def draw_all(drawings: list[Drawing], folder: Path, dpi: int, formats: Sequence[str], processes: int = 1) -> None:

@@ -28,7 +28,8 @@ from learnable.tasks.common.naming import only_shown, variant_names
 
 
 def drawings(study: StudyTables) -> list[Drawing]:
-    of_all = [Drawing(figure, study) for figure in (by_protocol, examples, reconstruction, protocol_map, sweep)]
+    of_all = [Drawing(by_protocol, study, is_main=True)]
+    of_all += [Drawing(figure, study) for figure in (examples, reconstruction, protocol_map, sweep)]
     best = only_shown(study)
     return of_all + [Drawing(figure, best) for figure in (against_time, by_period, importance)]
 

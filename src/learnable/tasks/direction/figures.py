@@ -36,7 +36,7 @@ def drawings(study: StudyTables) -> list[Drawing]:
     figures = [history, distribution, protocol_spans, scree, chosen_features, cv_heat_maps, roc_curves]
     figures += [confusion_matrices, by_period, importance]
     tickers = list(study.frame("scores")["ticker"].unique())
-    work = [Drawing(by_protocol, study)]
+    work = [Drawing(by_protocol, study, is_main=True)]
     for number, ticker in enumerate(tickers, start=1):
         is_headline = ticker == study.facts.headline["ticker"]
         if number > MAX_SERIES_DRAWN and not is_headline:
@@ -45,7 +45,8 @@ def drawings(study: StudyTables) -> list[Drawing]:
         series = only_shown(_one_series(study, ticker))
         work += [Drawing(figure, series, ticker, suffix) for figure in figures]
         # The page opens on the curve of the series that the verdict is about.
-        work.append(Drawing(partial(equity_curves, "equity" if is_headline else "trading"), series, ticker, suffix))
+        curves = partial(equity_curves, "equity" if is_headline else "trading")
+        work.append(Drawing(curves, series, ticker, suffix, is_main=is_headline))
     return work
 
 

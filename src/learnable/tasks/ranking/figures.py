@@ -27,8 +27,8 @@ SMOOTHED_OVER = "183D"
 
 def drawings(study: StudyTables) -> list[Drawing]:
     best = only_shown(study)
-    figures = (long_short, ic_over_time, ic_by_year, decay, quantiles)
-    return [Drawing(by_protocol, study), *(Drawing(figure, best) for figure in figures)]
+    main = [Drawing(by_protocol, study, is_main=True), Drawing(long_short, best, is_main=True)]
+    return main + [Drawing(figure, best) for figure in (ic_over_time, ic_by_year, decay, quantiles)]
 
 
 def _a_panel_each(

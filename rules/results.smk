@@ -85,9 +85,9 @@ rule table:
         "results/{study}/logs/table/{table}.log",
     benchmark:
         "results/{study}/work/benchmarks/table/{table}.tsv"
-    localrule: True
     wildcard_constraints:
         table=own_table_names(),
+    localrule: True
     conda:
         "../envs/learnable.yaml"
     threads: 1

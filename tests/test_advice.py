@@ -287,7 +287,7 @@ def test_every_function_that_offers_an_option_is_followed_here():
         if isinstance(function, ast.FunctionDef) and any(map(offers_an_option, ast.walk(function)))
     }
     plumbing = {"errors.advice", "errors.options_under", "vocabulary.option", "vocabulary.ignoring"}
-    followed = """advice.missing_columns columns._which_is_the_prediction dated._layout dates._order days._days_of
+    followed = """advice.missing_columns columns._which_is_the_prediction dated_layout.layout dates._order days._days_of
     extra._require_no_firsts labels._date_column layouts._which_day_of_prices layouts._long_layout member_dates._best
     member_dates.refuse_unread_dates
     member_dates._of_one_column member_dates._which_bounds member_flags._does_it_count member_flags.find_flags

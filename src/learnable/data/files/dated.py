@@ -11,44 +11,31 @@ import pyarrow as pa
 from learnable.core.errors import UserError, blaming
 from learnable.core.notes import Note
 from learnable.core.tickers import spelled_like, ticker_of_file
-from learnable.data.files.advice import missing_columns
 from learnable.data.files.date_columns import (
     UnclearDate,
-    choose_date,
-    first_texts,
-    holds_days,
     loose_days,
 )
+from learnable.data.files.dated_layout import LayoutFinder
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
 from learnable.data.files.further import crsp_returns
 from learnable.data.files.held_out import held_out_rows
-from learnable.data.files.layouts import Layout, is_row_number, two_level_layout, with_header
+from learnable.data.files.layouts import Layout, two_level_layout, with_header
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
 from learnable.data.files.periods import last_days
 from learnable.data.files.repeats import ABOUT, ConflictingRows, one_row_a_day
 from learnable.data.files.rows import CellFormat, data_rows, ticker_codes
 from learnable.data.files.sheets import UNNAMED, Frame, Sheet, Source, name_of, open_sheet, parts_of, require_size
 from learnable.data.files.spacing import gaps_in_days, live_quotes
-from learnable.data.files.ticker_columns import (
-    IDENTIFIER,
-    choose_ticker,
-    has_repeats,
-    holds_symbols,
-    separating,
-    ticker_advice,
-)
 from learnable.data.files.tidying import first_table
 from learnable.data.files.values import numbers_of_words, without_percent_signs
 from learnable.data.files.vocabulary import (
     CRSP_PRICES,
     ColumnMapping,
-    Vocabulary,
     key_vocabulary,
     plain,
     price_vocabulary,
     quoted,
-    same_name,
     ticker_of_cell,
     unread_notes,
 )
@@ -114,6 +101,7 @@ class DatedReader:
     def read(self, source: Source, encoding: str | None) -> pd.DataFrame:
         """Returns the rows as they stand, with `ABOUT` if a second date says which day each is about."""
         vocabulary = price_vocabulary(self._keys.mapping)
+        finder = LayoutFinder(self._keys, self._cell_format, self._tickers, self._of_forecasts, self._notes)
         frames: list[pd.DataFrame] = []
         stems: list[str] = []
         headers: dict[str, None] = {}
@@ -126,7 +114,9 @@ class DatedReader:
                 sheet = first_table(with_header(sheet), self._notes)
                 if self._of_forecasts:
                     sheet = held_out_rows(sheet, self._notes)
-                layout = two_level_layout(sheet, vocabulary) or self._layout(sheet)
+                layout = two_level_layout(sheet, vocabulary) or finder.layout(sheet)
+                if layout.about is not None:
+                    self.about_header = layout.header[layout.about]
                 for frame in self._frames(layout, sheet):
                     stems.append(ticker_of_file(part.stem))
                     rows += len(frame)
@@ -163,55 +153,6 @@ class DatedReader:
         table = stack(frames)
         tickers = table["ticker"].cat
         return table.assign(ticker=tickers.rename_categories(spelled_like(tickers.categories, self._tickers)))
-
-    def _layout(self, sheet: Sheet) -> Layout:
-        """Returns which columns hold the dates, the tickers, the times and the values."""
-        header, body, keys = sheet.header, sheet.body, self._keys
-        dating = choose_date(
-            header, body, keys, self._cell_format, self._of_forecasts, lambda name: keys.option(date=name)
-        )
-        if dating is None:
-            raise missing_columns(header, body, keys, ["date"])
-        if dating.reading:
-            self._notes.append(settled(dating.reading))
-        elif header[dating.known] and not keys.field(header[dating.known]):
-            self._notes.append(settled(f"'{header[dating.known]}' holds the dates"))
-        dates = {dating.known, *dating.columns}
-        spare = [n for n in range(len(header)) if n not in dates and not is_row_number(header, body, n)]
-        clock = next((n for n in spare if _is_clock(header[n], body[n], keys)), None)
-        ticker = self._ticker(sheet, dating.known, [n for n in spare if n != clock])
-        values: dict[str, int] = {}
-        for n in spare:
-            is_identifier = ticker is not None and _is_identifier(header[n], body[n], keys)
-            if n in (ticker, clock) or is_identifier or not header[n]:
-                continue
-            name = header[n].strip().lower()
-            if name in values or name in ("date", "ticker"):
-                raise same_name(name)
-            values[name] = n
-        if dating.about is not None:
-            self.about_header = header[dating.about]
-        return Layout(header, body, dating.known, {None: values}, ticker, clock, dating.about)
-
-    def _ticker(self, sheet: Sheet, date: int, spare: list[int]) -> int | None:
-        """Returns the one of the spare columns that holds the tickers, if any does."""
-        header, body, keys = sheet.header, sheet.body, self._keys
-        named = sorted(
-            (n for n in spare if _is_named_ticker(header[n], body[n], keys)), key=lambda n: keys.rank(header[n])
-        )
-        is_long = has_repeats(body[date])
-        # With one row a date, columns of numbers are values, and a wide table has thousands.
-        others = [n for n in spare if n not in named and (is_long or not looks_numeric(body[n]))]
-        ticker = choose_ticker(header, body, named, others, self._tickers, keys)
-        if ticker is None and is_long and (found := separating(body, date, others)):
-            raise ConflictingRows(
-                "several rows share a date, and no column is known to be their ticker.",
-                *ticker_advice([header[n] for n in found], keys),
-                " If they are models or series of one ticker, put them side by side, a column for each.",
-            )
-        if ticker is not None and ticker not in named[:1]:
-            self._notes.append(settled(f"'{header[ticker]}' holds the tickers"))
-        return ticker
 
     def _frames(self, layout: Layout, sheet: Sheet) -> Iterator[pd.DataFrame]:
         """Yields the sheet's rows: in one frame, or in one for each ticker that the header names."""
@@ -307,21 +248,3 @@ def _as_column(stem: str, series: pd.Series, name: Hashable) -> Frame:
 
 def _one_ticker(ticker: str, rows: int) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(rows, np.int8), [ticker])
-
-
-def _is_named_ticker(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:
-    """Returns whether header and cells both say ticker. In a wide table, RIC and CODE head columns of values."""
-    if keys.field(name) != "ticker":
-        return False
-    if keys.is_mapped(name, "ticker") or name.lower() == "ticker":
-        return True
-    holds_values = all(re.fullmatch(r"-?\d|-?\d*[.,]\d+(?<!\d{4}\.0)(e.*)?", text) for text in first_texts(cells))
-    return not holds_values and not holds_days(cells, False)
-
-
-def _is_clock(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:
-    return keys.field(name) == "time" and any(re.fullmatch(r"\d\d?:\d\d.*|\d{6}", text) for text in first_texts(cells))
-
-
-def _is_identifier(name: str, cells: pa.ChunkedArray, keys: Vocabulary) -> bool:
-    return bool(keys.field(name) == "ticker" or IDENTIFIER.fullmatch(name)) and holds_symbols(cells)

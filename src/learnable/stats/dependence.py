@@ -186,7 +186,7 @@ def days_apart(rows: pd.DataFrame) -> int:
 @lru_cache(maxsize=8)
 def _draws(days: int, bootstrap: Bootstrap) -> np.ndarray:
     """Returns (resamples, days): how often each resample draws each day."""
-    # Politis and Romano's method. The draws are those of `arch`, whose import takes longer than a whole audit.
+    # Politis and Romano's method. The draws are those of `arch`, which takes over a second to import.
     rng = np.random.default_rng(bootstrap.seed)
     positions = np.arange(days)
     counts = np.empty((bootstrap.resamples, days))

@@ -4,6 +4,7 @@ import pandas as pd
 
 from learnable.core.checks import IN_PERIOD, NOT_SHOWN
 from learnable.core.errors import listing
+from learnable.tasks.common.naming import with_protocols
 
 WHAT_TO_CHECK = (
     "Check that each row's date is the day on which it was known, that no day was filled in or smoothed, and that no "
@@ -15,9 +16,7 @@ def other_verdicts(scores: pd.DataFrame, headline: int) -> list[str]:
     """Returns a finding for each verdict of interest among the other rows of the scores, which have a `name`."""
     rows = scores.drop(headline)
     found = rows[~rows["verdict"].isin([NOT_SHOWN, IN_PERIOD])]
-    names = found["name"]
-    if scores["protocol"].nunique() > 1:
-        names = names + " under " + found["protocol"]
+    names = with_protocols(scores["name"], scores)[found.index]
     return [
         f"Of the other rows, these are {verdict}: {listing(own, 4)}."
         for verdict, own in names.groupby(found["verdict"])

@@ -29,6 +29,13 @@ def variant_names(table: pd.DataFrame, among: pd.DataFrame | None = None) -> pd.
     return names.where(table["model"] != NO_MODEL, table["features"]).astype("str")
 
 
+def with_protocols(names: pd.Series, scores: pd.DataFrame) -> pd.Series:
+    """Returns the names of the scores' rows, each with its protocol if there are several."""
+    if scores["protocol"].nunique() > 1:
+        return names + " under " + scores["protocol"]
+    return names
+
+
 def key_of(row: pd.Series) -> dict[str, str]:
     """Returns what tells a row of the scores from the others."""
     return row.filter(["ticker", *VARIANT, "protocol"]).to_dict()

@@ -62,7 +62,7 @@ def _describe(returns: pd.Series) -> dict[str, float]:
 
 
 def jarque_bera(values: np.ndarray) -> tuple[float, float]:
-    """Returns the statistic and its p-value. Importing SciPy's or statsmodels' takes longer than a whole audit."""
+    """Returns the statistic and its p-value. SciPy and statsmodels have it too, but in slow imports."""
     standardised = (values - values.mean()) / values.std()
     skewness = (standardised**3).mean()
     excess_kurtosis = (standardised**4).mean() - 3

@@ -10,7 +10,7 @@ from learnable.core.tables import Table, rows_where
 from learnable.core.wording import counted
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
 from learnable.tasks.common.findings import WHAT_TO_CHECK, other_verdicts, overfitting_finding
-from learnable.tasks.common.naming import is_shown, key_of, variant_names
+from learnable.tasks.common.naming import is_shown, key_of, variant_names, with_protocols
 from learnable.tasks.common.summary import VERDICT_IN_WORDS, overview_table
 from learnable.tasks.ranking.checks import LATER_SPLITS
 from learnable.tasks.ranking.settings import Backtest, Label
@@ -46,14 +46,6 @@ def headline_row(scores: pd.DataFrame, leading: Sequence[str]) -> int:
     return ordered["verdict"].map(BY_INTEREST.index).idxmin()
 
 
-def _full_names(scores: pd.DataFrame) -> pd.Series:
-    """Returns each row's name, with its protocol if there are several."""
-    names = variant_names(scores)
-    if scores["protocol"].nunique() > 1:
-        return names + " under " + scores["protocol"]
-    return names
-
-
 def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], deciding: Check | None) -> str:
     """Returns the verdict as one sentence. `deciding` is the first Check that the headline failed."""
     if leading:
@@ -63,7 +55,8 @@ def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], deciding
     verdict = VERDICT_IN_WORDS[scores["verdict"][headline]]
     if deciding and deciding.verdict == LABEL_ONLY:
         verdict = f'ranks the stocks better than luck, but fails the Check "{deciding.name}"'
-    return f"{subject}, {_full_names(scores)[headline]}, {verdict}."
+    names = with_protocols(variant_names(scores), scores)
+    return f"{subject}, {names[headline]}, {verdict}."
 
 
 def ranking_findings(
@@ -128,16 +121,13 @@ def _novelty(best: pd.Series, left: pd.Series, confidence: float) -> list[str]:
         return findings
     closest = correlations.abs().idxmax()
     if pd.isna(left["rank_ic_low"]):
-        findings.append(
-            "Is it new? With momentum, reversal and low volatility taken out, too few dates are left to test. "
-            f"Of those, it is most like {closest} (correlation {correlations[closest]:.2f})."
-        )
+        what_is_left = "too few dates are left to test"
     else:
-        findings.append(
-            f"Is it new? With momentum, reversal and low volatility taken out, its rank IC is {in_words(RANK_IC)} and "
-            f"its spread {in_words(SPREAD_OF_QUANTILES)}. Of those, it is most like {closest} (correlation "
-            f"{correlations[closest]:.2f})."
-        )
+        what_is_left = f"its rank IC is {in_words(RANK_IC)} and its spread {in_words(SPREAD_OF_QUANTILES)}"
+    findings.append(
+        f"Is it new? With momentum, reversal and low volatility taken out, {what_is_left}. "
+        f"Of those, it is most like {closest} (correlation {correlations[closest]:.2f})."
+    )
     return findings
 
 
@@ -162,7 +152,7 @@ def overview(scores: pd.DataFrame, headline: int) -> Table:
     """Returns the terminal's table of the best variants."""
     shown = scores[is_shown(scores, key_of(scores.iloc[headline]), RANK_IC.name)]
     cells = {
-        "variant": _full_names(scores)[shown.index],
+        "variant": with_protocols(variant_names(scores), scores)[shown.index],
         "rank IC": shown["rank_ic"].map(RANK_IC.show),
         "spread": shown["spread"].map(SPREAD_OF_QUANTILES.show),
         "after costs": shown["spread_net"].map(SPREAD_OF_QUANTILES.show),

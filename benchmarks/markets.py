@@ -50,6 +50,15 @@ def chart_market(kind: str, seed: int, tickers: int) -> tuple[pd.DataFrame, pd.S
     return to_bars(rng, returns, traits), pd.Series(label, ticker_names(tickers))
 
 
+def walks_with_their_last_caps(seed: int, tickers: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Closes of random walks that are all alike, and the market caps that they leave on the last day."""
+    rng = np.random.default_rng(seed)
+    growth = np.exp((0.02 * fat_tailed(rng, CHART_DAYS, tickers)).cumsum(axis=0))
+    closes = pd.DataFrame(1000 * growth, pd.bdate_range(end=LAST_DAY, periods=CHART_DAYS), ticker_names(tickers))
+    caps = 1e9 * np.exp(rng.normal(0, 0.5, tickers)) * growth[-1]
+    return closes, pd.DataFrame({"ticker": closes.columns, "market_cap": caps})
+
+
 def ranking_market(kind: str, seed: int, tickers: int) -> pd.DataFrame:
     """Closes, as dates by tickers. Every stock has the same expected return, unless momentum is planted."""
     rng, shape = np.random.default_rng(seed), (RANKING_DAYS, tickers)

@@ -147,6 +147,12 @@ def each_variant(path):
     return lambda wildcards: expand(path, zip, **plan.variants(wildcards.study))
 
 
+def each_placebo(path):
+    return lambda wildcards: expand(
+        path, zip, **plan.variants(wildcards.study, with_placebos=True)
+    )
+
+
 def own_table_names():
     """A pattern for them, which matches nothing if the run has none."""
     return "|".join(table for _, table in plan.own_files()) or "(?!)"

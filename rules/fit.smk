@@ -62,3 +62,28 @@ rule fit:
         runtime=minutes_of("fit"),
     script:
         "../scripts/fit.py"
+
+
+rule placebo:
+    """Run one variant again on shuffled bars, with the parameters that it chose, to measure chance."""
+    input:
+        predictions="results/{study}/predictions/{features}/{selector}/{model}/{protocol}.parquet",
+        details="results/{study}/work/fits/{features}/{selector}/{model}/{protocol}.pickle",
+        samples="results/{study}/samples.parquet",
+        panel="results/{study}/work/panel.pickle",
+        files=users_files("{study}/placebo/{features}/{selector}/{model}/{protocol}"),
+        key=key_files("{study}/placebo/{features}/{selector}/{model}/{protocol}"),
+    output:
+        placebo="results/{study}/work/placebos/{features}/{selector}/{model}/{protocol}.parquet",
+    log:
+        "results/{study}/logs/placebo/{features}/{selector}/{model}/{protocol}.log",
+    benchmark:
+        "results/{study}/work/benchmarks/placebo/{features}/{selector}/{model}/{protocol}.tsv"
+    conda:
+        "../envs/learnable.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_of("placebo"),
+        runtime=minutes_of("placebo"),
+    script:
+        "../scripts/placebo.py"

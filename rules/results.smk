@@ -1,10 +1,16 @@
 rule tries:
-    """Tell the run's other studies of the same task what this one has tried."""
+    """Tell the run's other studies of the same task what this one has tried, with the sketches of its errors."""
     input:
         predictions=each_variant(
             "results/{study}/predictions/{features}/{selector}/{model}/{protocol}.parquet"
         ),
+        details=each_variant(
+            "results/{study}/work/fits/{features}/{selector}/{model}/{protocol}.pickle"
+        ),
+        folds=each_protocol("results/{study}/folds/{protocol}.parquet"),
         samples="results/{study}/samples.parquet",
+        panel="results/{study}/work/panel.pickle",
+        quality="results/{study}/work/quality.parquet",
         moves="results/{study}/work/moves.pickle",
         key=key_files("{study}/tries"),
     output:
@@ -13,7 +19,6 @@ rule tries:
         "results/{study}/logs/tries.log",
     benchmark:
         "results/{study}/work/benchmarks/tries.tsv"
-    localrule: True
     conda:
         "../envs/learnable.yaml"
     threads: 1
@@ -38,6 +43,9 @@ rule score:
         panel="results/{study}/work/panel.pickle",
         quality="results/{study}/work/quality.parquet",
         moves="results/{study}/work/moves.pickle",
+        placebos=each_placebo(
+            "results/{study}/work/placebos/{features}/{selector}/{model}/{protocol}.parquet"
+        ),
         rivals=each_rival("results/{study}/work/tries.pickle"),
         key=key_files("{study}/score"),
     output:

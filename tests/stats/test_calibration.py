@@ -19,12 +19,12 @@ def outcomes(kind, markets):
 def test_false_verdicts_are_rare(kind):
     judged = outcomes(kind, 15)
     # At a true rate of 5%, three or more of 15 come up less than 4% of the time.
-    assert judged["ours"].sum() <= 2
+    assert judged["found"].sum() <= 2
     if kind == "class_factors":
         # These markets are a real trap: the binomial test breaks the same bound.
-        assert judged["naive"].sum() > 2
+        assert judged["binomial"].sum() > 2
 
 
 @pytest.mark.parametrize("kind", ["planted_shape", "autocorrelated"])
 def test_planted_signals_are_found(kind):
-    assert outcomes(kind, 6)["ours"].sum() >= 5
+    assert outcomes(kind, 6)["found"].sum() >= 5

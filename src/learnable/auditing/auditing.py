@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
@@ -20,8 +22,10 @@ from learnable.core.tables import StudyTables, Table
 from learnable.data.frames import quality_table
 from learnable.stats.judge import Judgement, judge
 from learnable.study.data_findings import with_data_findings
+from learnable.study.ledger import FILE, record_and_count
 from learnable.study.result import Result
 from learnable.study.source_names import source_marks, source_name
+from learnable.study.tries import among_all_tries, audit_tries
 from learnable.tasks.auditor import Auditor
 from learnable.tasks.common.summary import with_table
 
@@ -37,7 +41,8 @@ def audit(
     use: str | Sequence[str] = (),
     delay: int = 1,
     members: object = None,
-    tries: int | None = 0,
+    tries: int | str | Path | None = FILE,
+    trained_until: str | date | None = None,
     task: Literal["ranking", "direction"] | None = None,
     dated: Literal["known", "predicted"] | None = None,
     values: Literal["prices", "scores"] | None = None,
@@ -60,7 +65,9 @@ def audit(
     use: the columns to judge. By default, all but outcomes, errors, prices and returns.
     delay: the trading days from a score's date to the trade.
     members: for a ranking, a table of who is in the universe when.
-    tries: how many other tries were made elsewhere.
+    tries: the file that records each try, so that the verdict allows for the earlier ones. None keeps no record. A
+        number counts so many tries that were made elsewhere, on top of those in tries.csv.
+    trained_until: the last day that the model saw in training. Only later dates are judged.
     task: "ranking" or "direction". By default, tickers are ranked if a usual date has ten or more.
     dated: "predicted" if each date names the day predicted, and "known" if the day on which the score was known.
     values: "prices" or "scores", to settle whether they forecast the price itself.
@@ -80,6 +87,7 @@ def audit(
         "delay": delay,
         "members": members,
         "tries": tries,
+        "trained_until": trained_until,
         "task": task,
         "dated": dated,
         "values": values,
@@ -104,13 +112,23 @@ def audit_with(options: Mapping[str, object]) -> Result:
 
 
 def _audit(asked: Options) -> Result:
+    record, other_tries = record_and_count(asked.tries)
     case = make_case(asked)
     audited = case.auditor.examine(case.scores, case.terms)
-    evidence = audited.examination.evidence(other_tries=asked.tries or 0)
+    evidence = audited.examination.evidence()
+    terms = f"audit: horizon {case.terms.horizon}, delay {case.terms.delay}"
+    evidence = among_all_tries(
+        evidence, audit_tries(case.auditor.task, terms, case.moves, evidence), record, other_tries
+    )
+    edge_checks = list(evidence.edge_checks)
+    if case.may_hold_their_month:
+        edge_checks.append(checks.not_dated_on_firsts)
+    if asked.trained_until is None:
+        edge_checks.append(checks.holds_on_the_last_dates)
     evidence = replace(
         evidence,
         leak_checks=[*evidence.leak_checks, partial(checks.blind_to_later_returns, case.lags.later_returns())],
-        edge_checks=[*evidence.edge_checks, *([checks.not_dated_on_firsts] if case.may_hold_their_month else [])],
+        edge_checks=edge_checks,
     )
     judgements = judge(evidence)
     study = audited.examination.report(judgements)

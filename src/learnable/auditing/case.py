@@ -17,6 +17,7 @@ from learnable.core.errors import blaming, listing
 from learnable.core.notes import Note
 from learnable.core.wording import counted
 from learnable.data.panels import ticker_columns
+from learnable.study.moves import weekly_moves
 from learnable.tasks.auditor import Auditor, OutsideScores, Terms
 
 
@@ -52,6 +53,9 @@ class Case(NamedTuple):
     # Whether each date is taken as the day on which its score was known, with no second date to bear that out.
     dates_are_in_doubt: bool
     dates_are_vouched_for: bool
+    is_training_declared: bool
+    # What tells these prices from others, in the record of tries.
+    moves: dict[str, pd.Series]
 
 
 def make_case(asked: Options) -> Case:
@@ -70,6 +74,9 @@ def make_case(asked: Options) -> Case:
         horizon, horizon_source = _horizon(asked, scores, choice, matched.spacing)
         if not is_known:
             matched = match(scores, prices, one_calendar, horizon)
+    with_a_price = len(matched.rows)
+    if asked.trained_until:
+        matched = matched.after(asked.trained_until)
     forecasts = _turn_prices_into_returns(matched, prices, horizon, asked.values)
 
     assumed = [
@@ -78,6 +85,9 @@ def make_case(asked: Options) -> Case:
         f"a score is known at the close {'of its date' if is_known else 'a horizon before its date'}",
         auditor.reading,
     ]
+    if asked.trained_until:
+        in_training = counted(with_a_price - len(matched.rows), "score")
+        assumed.append(f"training ended on {asked.trained_until}, which leaves out {in_training}")
     if members:
         assumed.append("only members count")
     if forecasts:
@@ -86,7 +96,7 @@ def make_case(asked: Options) -> Case:
     prices_in_span = prices["date"].between(dates[0], dates[-1]).sum() + unscored_prices.loc[dates[0] : dates[-1]].sum()
     counts = Counts(
         scored=len(scores.table),
-        no_price=len(scores.table) - len(matched.rows),
+        no_price=len(scores.table) - with_a_price,
         no_score=prices_in_span - len(matched.rows),
         on_another_scale=sum(forecast.on_another_scale for forecast in forecasts.values()),
     )
@@ -110,6 +120,8 @@ def make_case(asked: Options) -> Case:
         may_hold_their_month=on_firsts and not asked.dated,
         dates_are_in_doubt=is_known and not has_two_dates,
         dates_are_vouched_for=asked.dated is not None,
+        is_training_declared=asked.trained_until is not None,
+        moves=weekly_moves(prices, each_series=not one_calendar),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.auditing.case import Case, Counts
-from learnable.auditing.checks import BLIND, ON_FIRSTS
+from learnable.auditing.checks import BLIND, LAST_DATES, ON_FIRSTS
 from learnable.auditing.columns import NOT_ASKED_FOR, Choice
 from learnable.auditing.levels import Forecast
 from learnable.core.checks import LEARNABLE, SUSPECT, Check
@@ -14,12 +14,15 @@ from learnable.core.errors import listing
 from learnable.core.metrics import Metric
 from learnable.core.tables import StudyTables, rows_where
 from learnable.core.wording import counted
-from learnable.stats.checks import over_a_tick
+from learnable.stats.alpha import BEFORE_COSTS
 from learnable.stats.judge import Judgement
 
 CANNOT_KNOW = (
     "An audit cannot know whether the model saw these dates in training, or was chosen by them. If it did or was, the "
-    "verdict means nothing."
+    "verdict means nothing. Give the last day of training with `--trained-until`."
+)
+CANNOT_KNOW_OF_CHOICE = (
+    "An audit cannot know whether the model was chosen by these dates. If so, count its rivals as tries."
 )
 _MOST_TRIES = 1_000_000
 # Of each kind of fault.
@@ -30,13 +33,10 @@ _IF_MISDATED = "If each date names the day predicted, use `--dated predicted`"
 def tries_survived(judgement: Judgement) -> int:
     """Returns among how many independent tries, itself included, a column would be learnable."""
     candidate = judgement.candidate
-    tick_check = over_a_tick(candidate)
+    p_value = candidate.deciding.inference.p_value
     # More tries or fewer would change nothing about these.
-    if judgement.verdict == SUSPECT or (tick_check and judgement.deciding == tick_check):
-        return 0
-    tests = [measured.inference for measured in (candidate.score, candidate.returns) if measured]
-    p_value = np.max([test.p_value for test in tests])
-    if np.isnan(p_value):
+    loses_to_costs = candidate.returns and not candidate.returns.after_costs.value > 0
+    if judgement.verdict == SUSPECT or loses_to_costs or np.isnan(p_value):
         return 0
     return min(math.ceil(candidate.alpha / max(p_value, 1e-300)) - 1, _MOST_TRIES)
 
@@ -58,7 +58,7 @@ def closing(case: Case, study: StudyTables) -> list[str]:
         *([] if study.facts.verdict == SUSPECT else [_survival(study.frame("scores"))]),
         _matching(case.counts, case.unpriced),
         f"Assumed: {'; '.join(case.assumed)}.",
-        CANNOT_KNOW,
+        CANNOT_KNOW_OF_CHOICE if case.is_training_declared else CANNOT_KNOW,
     ]
 
 
@@ -68,7 +68,11 @@ def _of_other_columns(judgements: list[Judgement], study: StudyTables) -> list[s
     for judgement in judgements:
         name = judgement.candidate.outcome.key["features"]
         for check in judgement.checks:
-            if not check.passed and check.name in (BLIND, ON_FIRSTS.name) and check not in study.facts.checks:
+            if (
+                not check.passed
+                and check.name in (BLIND, LAST_DATES, ON_FIRSTS.name)
+                and check not in study.facts.checks
+            ):
                 failed.setdefault(check, f"`{name}` is suspect: {check.details()}")
     return list(failed.values())[:_MOST_NAMED]
 
@@ -122,8 +126,9 @@ def _of_forecast(name: str, forecast: Forecast, scores: pd.DataFrame, case: Case
 
 
 def _upside_down(scores: pd.DataFrame, metric: Metric) -> list[str]:
-    """Returns a finding if every column is clearly worse than chance."""
-    below = scores.loc[scores[f"{metric.name}_high"] < metric.chance, "features"].unique()
+    """Returns a finding if every column is clearly worse than chance, and loses."""
+    is_below = (scores[f"{metric.name}_high"] < metric.chance) & (scores[BEFORE_COSTS] < 0)
+    below = scores.loc[is_below, "features"].unique()
     if len(below) < scores["features"].nunique():
         return []
     names = listing(below, _MOST_NAMED)

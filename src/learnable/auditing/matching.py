@@ -1,5 +1,6 @@
 """Finds the row of prices that each score belongs to."""
 
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,19 @@ class Matched(NamedTuple):
     def dates(self) -> pd.DatetimeIndex:
         """Returns the dates that have a score."""
         return pd.DatetimeIndex(self.calendar[self.scored_days()])
+
+    def after(self, day: date) -> "Matched":
+        """Returns the scores that were known after this day, and refuses if there are none."""
+        is_later = self.calendar[self.days] > np.datetime64(day)
+        if not is_later.any():
+            raise UserError(
+                f"no score is later than {day}. The last is of {self.dates()[-1]:%Y-%m-%d}.",
+                "Give predictions for the dates after training.",
+                setting="trained_until",
+            )
+        return self._replace(
+            rows=self.rows[is_later], days=self.days[is_later], values=pick_rows(self.values, is_later)
+        )
 
 
 def unpriced_tickers(scores: Scores, prices: pd.DataFrame) -> list[str]:

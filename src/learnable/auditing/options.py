@@ -1,10 +1,10 @@
 """An audit's options, checked. `audit` has their defaults and says what they mean."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from learnable.config.fields import Many, Section, Source, Text
+from learnable.config.fields import Day, Many, Section, Source, Text
 from learnable.config.study import FileSettings, MemberFileSettings
 
 
@@ -15,7 +15,9 @@ class Options(Section):
     delay: Annotated[int, Field(ge=0, le=1000)]
     members: Source | None
     use: Many[Text]
-    tries: Annotated[int, Field(ge=0, le=10**9)] | None
+    # `record_and_count` checks it.
+    tries: Any
+    trained_until: Day | None
     task: Literal["ranking", "direction"] | None
     dated: Literal["known", "predicted"] | None
     values: Literal["prices", "scores"] | None

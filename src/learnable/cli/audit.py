@@ -45,6 +45,8 @@ def _options(given: Namespace) -> dict[str, object]:
     options = {name: parameter.default for name, parameter in signature(auditing.audit).parameters.items()}
     options = {name: options[name] for name in Options.model_fields}
     options |= {name: value for name, value in vars(given).items() if name in options and value is not None}
+    if str(given.tries).lower() == "none" and given.tries:
+        options["tries"] = None
     for key, table in _TABLES.items():
         prefix = _PREFIXES[table]
         settings = {name: getattr(given, prefix.replace("-", "_") + name) for name in FileSettings.model_fields}

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 LEARNABLE = "learnable"
 SUSPECT = "suspect"
+BELOW_COSTS = "below costs"
 LABEL_ONLY = "label only"
 NOT_SHOWN = "not shown"
 IN_PERIOD = "in-period"
 # Among several rows, a headline goes to the first of these that any has.
-BY_INTEREST = [LEARNABLE, SUSPECT, LABEL_ONLY, NOT_SHOWN, IN_PERIOD]
+BY_INTEREST = [LEARNABLE, SUSPECT, BELOW_COSTS, LABEL_ONLY, NOT_SHOWN, IN_PERIOD]
 
 
 class Check(NamedTuple):
@@ -19,6 +20,7 @@ class Check(NamedTuple):
     figure: the numbers that decided, in words.
     reason: what failing means, as a sentence.
     verdict: the verdict that failing gives.
+    remedy: where the cause is known, what would clear it. It follows "To clear this,".
     """
 
     name: str
@@ -26,10 +28,15 @@ class Check(NamedTuple):
     figure: str
     reason: str
     verdict: str
+    remedy: str = ""
 
     def details(self) -> str:
         """Returns the figure as a sentence, and the reason if it failed."""
-        return f"{self.figure}." if self.passed else f"{self.figure}. {self.reason}"
+        if self.passed:
+            return f"{self.figure}."
+        if self.remedy:
+            return f"{self.figure}. {self.reason} To clear this, {self.remedy}."
+        return f"{self.figure}. {self.reason}"
 
     def __str__(self) -> str:
         return f"[{'passed' if self.passed else 'FAILED'}] {self.name}: {self.details()}"

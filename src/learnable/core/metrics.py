@@ -15,8 +15,8 @@ class Estimate(NamedTuple):
     least_error: float = 0.0
     # The standard error of guesses made by coin, which is the least that the rows can resolve.
     coin_error: float = 0.0
-    # For a return: one tick, which rounding alone can give.
-    tick: float | None = None
+    # For a return: the edge in the try's score that goes with a return of 1.
+    score_a_unit: float = 1.0
 
     def minus(self, other: "Estimate") -> "Estimate":
         """Returns the paired difference. Both must be of the same rows in the same order."""

@@ -35,6 +35,10 @@ class Samples:
     survivors: str = ""
     # (times, tickers): the closes of the market that features compare with, where that is not the panel itself.
     market: np.ndarray | None = None
+    # For the user's own label of a series: 1 if class 1 goes with a rise, -1 if with a fall, and 0 if with neither.
+    label_side: int = 0
+    # Whether they are of shuffled bars. The user's code has then been checked already, on the real ones.
+    is_placebo: bool = False
 
     @property
     def rows(self) -> np.ndarray:

@@ -71,7 +71,7 @@ class Facts(NamedTuple):
 
     def title(self) -> str:
         """Returns the verdict, its warnings and the question."""
-        marks = "".join(f" ({mark} data)" for mark in self.marks)
+        marks = f" ({', '.join(self.marks)} data)" if self.marks else ""
         return f"{self.verdict.upper()}{marks}. {self.question}"
 
 

@@ -22,6 +22,8 @@ SET_ASIDE = "series set aside"
 NOT_READ = "column left out"
 FURTHER = "seen by your own features only"
 SETTLED = "settled by the values"
+# The action of the note that nothing shows the closes to hold their dividends.
+PRICE_ONLY = "taken as they are"
 
 
 class Loaded(NamedTuple):

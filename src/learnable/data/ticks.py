@@ -27,6 +27,12 @@ def tick_sizes(closes: np.ndarray, codes: np.ndarray | None = None) -> np.ndarra
     return np.maximum(_TICKS.take(decimals), 4 * _PRECISION * closes)
 
 
+def last_decimal_place(closes: np.ndarray) -> np.ndarray:
+    """Returns the last decimal place in use in each column, and 0 if its prices are not rounded."""
+    decimals = _decimals(np.fmax(closes, 0).ravel()).reshape(closes.shape)
+    return _TICKS.take(decimals.max(axis=0))
+
+
 def _decimals(closes: np.ndarray) -> np.ndarray:
     """Returns how many decimals each close needs, up to one more than the most."""
     decimals = np.zeros(len(closes), np.uint8)

@@ -29,7 +29,8 @@ class FoldFit(NamedTuple):
 
     best: GridPoint = GridPoint({})
     grid: Sequence[GridPoint] = ()
-    # The columns that the model was given.
+    # The columns that screening kept, and those that the model was given.
+    screened: Sequence[str] = ()
     chosen: Sequence[str] = ()
     n_train: int = 0
     # On its own training rows, by name.
@@ -42,6 +43,6 @@ class FoldFit(NamedTuple):
 
 
 class Fit(NamedTuple):
-    # sample, fold, label, score and, for classes, predicted: of the test rows
+    # sample, fold, label, score and, for classes, predicted, with a model's percentile: of the test rows
     predictions: pd.DataFrame
     folds: list[FoldFit]

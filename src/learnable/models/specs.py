@@ -31,6 +31,8 @@ class Selection(NamedTuple):
     # Whether a grid will be searched, so that the tuning splits are needed too.
     tuned: bool
     seed: int
+    # For a placebo: the columns that the real fit's screening kept. Nothing is then screened or tuned.
+    screened: tuple[str, ...] = ()
 
     @property
     def own_selector(self) -> bool:

@@ -63,6 +63,7 @@ class TwoClasses(Target):
         columns = {
             "score": scores.test if has_scores(model) else np.full(len(scores.test), np.nan),
             "predicted": (scores.test > cut).astype(int),
+            "percentile": _percentiles(scores),
         }
         recalled = (scores.train > cut).astype(int)
         train_scores = {
@@ -77,6 +78,12 @@ class TwoClasses(Target):
 
     def importance(self, model: BaseEstimator, prepared: Prepared, form: Form, seed: int) -> dict[str, float]:
         return permutation_importance(model, prepared, form, seed) if has_scores(model) else {}
+
+
+def _percentiles(scores: Scores) -> np.ndarray:
+    """Returns the share of the training rows that score below each test row. That scale is the same for every fit."""
+    distinct, counts = np.unique(scores.train, return_counts=True)
+    return np.interp(scores.test, distinct, (counts.cumsum() - counts / 2) / counts.sum())
 
 
 class Values(Target):

@@ -30,25 +30,41 @@ def tune_and_fit(prepared: Prepared, spec: Fitting) -> tuple[pd.DataFrame, FoldF
     return in_a_form_that_works(work, spec.own, f"models.{spec.name}", prepared.final.names)
 
 
+def fit_at(prepared: Prepared, spec: Fitting, point: GridPoint) -> pd.DataFrame:
+    """Returns the predictions for the fold's test rows, from a fit at this point of the grid and no search."""
+
+    def work(form: Form) -> pd.DataFrame:
+        return _predictions(prepared, spec, _fit_the_best(spec, [point], prepared.final, form))[0]
+
+    return in_a_form_that_works(work, spec.own, f"models.{spec.name}", prepared.final.names)
+
+
+def _predictions(prepared: Prepared, spec: Fitting, fit: _FinalFit) -> tuple[pd.DataFrame, dict[str, float]]:
+    """Returns the predictions for the test rows, and how well the model did on its training rows."""
+    final = prepared.final
+    columns, train_scores = TARGETS[spec.kind].predictions(fit.model, fit.scores, final, fit.point)
+    return pd.DataFrame({"sample": prepared.test_samples, "label": final.test_labels, **columns}), train_scores
+
+
 def _tune_and_fit(prepared: Prepared, spec: Fitting, grid: list[Point], form: Form) -> tuple[pd.DataFrame, FoldFit]:
     target = TARGETS[spec.kind]
     final = prepared.final
     # Of this thread, since folds may be fitted side by side.
     started = time.thread_time()
     searched = _search(spec, grid, prepared.tuning, form)
-    best, model, scores = _fit_the_best(spec, searched, final, form)
+    fit = _fit_the_best(spec, searched, final, form)
     seconds = time.thread_time() - started
-    columns, train_scores = target.predictions(model, scores, final, best)
-    predictions = pd.DataFrame({"sample": prepared.test_samples, "label": final.test_labels, **columns})
+    predictions, train_scores = _predictions(prepared, spec, fit)
     return predictions, FoldFit(
-        best=best,
+        best=fit.point,
         grid=searched,
+        screened=list(prepared.untransformed_test.columns),
         chosen=final.names,
         n_train=len(final.train),
         train_scores=train_scores,
         fit_seconds=seconds,
         select_seconds=prepared.seconds,
-        importance=target.importance(model, prepared, form, spec.seed) if spec.importance else {},
+        importance=target.importance(fit.model, prepared, form, spec.seed) if spec.importance else {},
         tables=prepared.tables,
     )
 

@@ -56,29 +56,43 @@ class Portfolio:
         return float((np.log1p(self.gross) if self.compounds else self.gross).sum())
 
 
-def trade(
-    weights: np.ndarray,
-    gross: np.ndarray,
-    cost: float | np.ndarray,
-    compounds: bool,
-    replaces: np.ndarray | None = None,
-) -> Portfolio:
-    """Returns the portfolio that holds these weights. It starts in cash, which earns nothing.
+def trade(weights: np.ndarray, gross: np.ndarray, cost: np.ndarray) -> Portfolio:
+    """Returns the portfolio that holds these weights in turn, and invests what it earns. It starts in cash.
 
     weights: (periods, assets).
     gross: what they earn in each period, before costs.
-    cost: of buying or selling 1, for all periods or for each.
-    replaces: for each period, the earlier one whose weights it takes over, or -1. By default, the one just before.
+    cost: of buying or selling 1 of each asset, in the shape of the weights.
     """
-    if replaces is None:
-        replaces = np.arange(len(weights)) - 1
+    traded, costs = _trades(weights, cost, np.arange(len(weights)) - 1, np.zeros(len(weights), bool))
+    # What is paid at the start of a period earns nothing in it.
+    return Portfolio(weights, gross, traded, costs * (1 + gross), compounds=True)
+
+
+def trade_books(
+    weights: np.ndarray, gross: np.ndarray, cost: np.ndarray, days: np.ndarray, replaces: np.ndarray, horizon: int
+) -> Portfolio:
+    """Returns the portfolio of books that may overlap. Each has the same capital, and stands for `horizon` days.
+
+    days: the trading day on which each is opened.
+    replaces: for each book, the earlier one whose positions it takes over, or -1.
+    """
+    days_in_cash = days - days[replaces] - horizon
+    traded, costs = _trades(weights, cost, replaces, is_sold_first=days_in_cash >= horizon)
+    return Portfolio(weights, gross, traded, costs, compounds=False)
+
+
+def _trades(
+    weights: np.ndarray, cost: np.ndarray, replaces: np.ndarray, is_sold_first: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns all that is bought and sold in each period, and what that costs."""
     traded = np.empty(len(weights))
+    costs = np.empty(len(weights))
     for periods in in_chunks(weights):
         held_before = weights[replaces[periods]]
         held_before[replaces[periods] < 0] = 0
-        traded[periods] = np.abs(weights[periods] - held_before).sum(axis=1)
-    costs = cost * traded
-    if compounds:
-        # What is paid at the start of a period earns nothing in it.
-        costs *= 1 + gross
-    return Portfolio(weights, gross, traded, costs, compounds)
+        changes = np.abs(weights[periods] - held_before)
+        sold = is_sold_first[periods]
+        changes[sold] = np.abs(weights[periods][sold]) + np.abs(held_before[sold])
+        traded[periods] = changes.sum(axis=1)
+        costs[periods] = np.vecdot(changes, cost[periods])
+    return traded, costs

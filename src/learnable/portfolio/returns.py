@@ -1,6 +1,5 @@
 """What a holder earns from one time to a later one."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +34,12 @@ class Holdings(NamedTuple):
     @classmethod
     def of(cls, panel: Panel) -> "Holdings":
         values = panel.closes.copy()
-        for earlier, row in pairwise(values):
-            np.copyto(row, earlier, where=np.isnan(row))
+        is_missing = np.isnan(values)
+        for row in np.flatnonzero(is_missing[1:].any(axis=1)) + 1:
+            np.copyto(values[row], values[row - 1], where=is_missing[row])
         if DELISTING_RETURN in panel.fields:
             share_left = (1 + np.nan_to_num(panel.fields[DELISTING_RETURN][:-1])).cumprod(axis=0)
-            values[1:] *= np.where(np.isnan(panel.closes[1:]), share_left, 1)
+            values[1:] *= np.where(is_missing[1:], share_left, 1)
         return cls(panel, values)
 
     def returns(self, rows: np.ndarray, delay: int, horizon: int) -> np.ndarray:

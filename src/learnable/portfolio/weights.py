@@ -1,8 +1,21 @@
 """From scores and calls to shares of the capital."""
 
 import numpy as np
+import pandas as pd
 
 from learnable.stats.cross_sections import Sorted
+from learnable.stats.rows import quotient
+
+
+def by_rank(ranks: np.ndarray) -> np.ndarray:
+    """Returns weights in step with each date's ranks, which lie about zero. They add up to 1 long and 1 short."""
+    return quotient(ranks, np.abs(ranks).sum(axis=1, keepdims=True) / 2)
+
+
+def rank_so_far(scores: np.ndarray) -> np.ndarray:
+    """Returns positions in one series, from -1 for a score that is the lowest so far to 1 for the highest."""
+    ranks = pd.Series(scores).expanding().rank().to_numpy()
+    return (2 * ranks - 1) / np.arange(1, len(scores) + 1) - 1
 
 
 def long_short(by_score: Sorted, quantiles: int) -> np.ndarray:

@@ -5,11 +5,15 @@ A trap that only one task has goes in that task's `checks.py`, and in the `Evide
 
 import numpy as np
 
-from learnable.core.checks import IN_PERIOD, LABEL_ONLY, NOT_SHOWN, SUSPECT, Check
+from learnable.core.checks import BELOW_COSTS, IN_PERIOD, LABEL_ONLY, NOT_SHOWN, SUSPECT, Check
+from learnable.core.metrics import Estimate
 from learnable.core.wording import counted
+from learnable.stats.dependence import Dependence
 from learnable.stats.evidence import Candidate, Checker
+from learnable.stats.inference import infer
 
 TOO_GOOD = "No honest forecast of returns scores this well."
+_HOLDS_WITH_CONFIDENCE = 0.9
 
 
 def later_dates(candidate: Candidate) -> Check | None:
@@ -52,46 +56,76 @@ def enough_data(candidate: Candidate) -> Check:
     )
 
 
-def beats_luck(candidate: Candidate) -> Check:
-    """Returns whether the score is above chance by more than the best of all the tries would be by luck."""
-    figure = candidate.in_words(candidate.score)
-    if not np.isnan(candidate.score.p_adjusted):
-        figure += f", which allows for {counted(candidate.tries, 'try', 'tries')}"
+def beats_luck(candidate: Candidate) -> Check | None:
+    """Returns whether the score of a label that is no return is higher than the best of all the tries' by luck."""
+    if candidate.returns:
+        return None
     return Check(
-        name="Beats luck",
-        passed=bool(candidate.score.p_adjusted < candidate.alpha),
-        figure=figure,
+        name="Beats its placebo" if candidate.outcome.placebo else "Beats luck",
+        passed=candidate.passes(candidate.score),
+        figure=_score_in_words(candidate) + _tries_in_words(candidate),
         reason=f"To pass, p must be under {candidate.alpha:g}.",
         verdict=NOT_SHOWN,
     )
 
 
-def return_follows(candidate: Candidate) -> Check | None:
-    """Returns whether its favourites go on to return more than the others, by the same test."""
-    if candidate.returns is None:
+def return_beats_luck(candidate: Candidate) -> Check | None:
+    """Returns whether trading it earns more than luck would. Its score only says which verdict failing gives."""
+    if not candidate.returns:
         return None
+    earned = candidate.returns.before_costs
+    reason = f"To pass, the alpha's p must be under {candidate.alpha:g}."
+    score_passes = candidate.passes(candidate.score)
+    if score_passes:
+        reason += " Only the score's is."
     return Check(
-        name="The return follows",
-        passed=bool(candidate.returns.p_adjusted < candidate.alpha),
-        figure=candidate.in_words(candidate.returns),
-        reason="Its favourites are not shown to earn more.",
-        verdict=LABEL_ONLY,
+        name="The return beats luck",
+        passed=candidate.passes(earned),
+        figure=f"{candidate.in_words(earned)}{_tries_in_words(candidate)}. The score is {_score_in_words(candidate)}",
+        reason=reason,
+        verdict=LABEL_ONLY if score_passes else NOT_SHOWN,
     )
 
 
-def over_a_tick(candidate: Candidate) -> Check | None:
-    """Returns whether a return that is no luck is also more than the rounding of prices can give."""
-    returns = candidate.returns
-    if returns is None or returns.estimate.tick is None or not returns.p_adjusted < candidate.alpha:
+def left_after_costs(candidate: Candidate) -> Check | None:
+    """Returns whether a return that is no luck outweighs the costs of trading for it."""
+    if not candidate.returns:
         return None
+    metric, estimate, inference, _ = candidate.returns.after_costs
+    value = metric.show_interval(estimate.value, inference.low, inference.high, candidate.confidence)
     return Check(
-        name="More than a tick",
-        passed=bool(returns.value > returns.estimate.tick),
-        figure=f"one step of the price is {returns.estimate.tick:.3%} of it",
-        reason="Rounding alone can give a spread that small.",
-        verdict=LABEL_ONLY,
+        name="Left after costs",
+        passed=bool(estimate.value > 0),
+        figure=f"{metric.title} {value}",
+        reason="Costs use the edge up. Each trade costs `cost_bps`, or half a tick if that is more.",
+        verdict=BELOW_COSTS,
     )
+
+
+def _score_in_words(candidate: Candidate) -> str:
+    words = candidate.in_words(candidate.score)
+    placebo = candidate.outcome.placebo
+    if placebo is None:
+        return words
+    if not placebo.shuffles:
+        return f"{words}, as its placebo could not be scored on the shuffled bars"
+    return f"{words}, against a placebo of {candidate.score.metric.show(placebo.score)}"
+
+
+def _tries_in_words(candidate: Candidate) -> str:
+    if np.isnan(candidate.deciding.p_adjusted):
+        return ""
+    return f", allowing for {counted(candidate.tries, 'try', 'tries')}"
+
+
+def edge_holds(whole: float, left: Estimate, dependence: Dependence) -> bool:
+    """Returns whether an edge outlasts the removal of another cause: half of the `whole` is `left`, and is no luck.
+
+    The edge has already beaten all the tries, so this test is one-sided and allows for none.
+    """
+    (inference,) = infer([left], 0.0, dependence, _HOLDS_WITH_CONFIDENCE)
+    return bool(left.value >= whole / 2 and inference.low > 0)
 
 
 # In the order in which they decide.
-SCORE_CHECKS: list[Checker] = [enough_data, beats_luck, return_follows, over_a_tick]
+SCORE_CHECKS: list[Checker] = [enough_data, beats_luck, return_beats_luck]

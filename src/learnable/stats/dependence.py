@@ -10,6 +10,7 @@ import pandas as pd
 
 from learnable.core.threads import side_by_side
 from learnable.core.wording import counted
+from learnable.stats.swings import with_slow_swings
 
 MIN_TICKERS_A_CLASS = 10
 MIN_DATE_BLOCKS = 3
@@ -18,6 +19,7 @@ MIN_DAYS_A_CLASS = 10
 MIN_BOOTSTRAP_BLOCKS = 5
 OVERLAPS_A_BLOCK = 2
 _PARTS = 4
+_FEWEST_DEGREES = 2.0
 
 
 class StandardError(NamedTuple):
@@ -108,8 +110,45 @@ class Bootstrap(NamedTuple):
     seed: int
 
 
+class Calendar(NamedTuple):
+    """Where rows lie in time. It is cut into slots of equal length, of which each may hold any number of rows."""
+
+    # Of each row, from 0 and in order.
+    slots: np.ndarray
+    days_a_slot: int = 1
+
+    @property
+    def length(self) -> int:
+        """The number of slots."""
+        return int(self.slots.max(initial=-1)) + 1
+
+    def by_slot(self, values: np.ndarray) -> np.ndarray:
+        """Returns (series, slots): the sums of values that are (series, rows)."""
+        first_rows = np.flatnonzero(np.diff(self.slots, prepend=-1))
+        if len(first_rows) == len(self.slots) == self.length:
+            return values
+        sums = np.zeros((len(values), self.length))
+        sums[:, self.slots[first_rows]] = np.add.reduceat(values, first_rows, axis=1)
+        return sums
+
+    def evenness(self, overlap: int, block: int) -> float:
+        """Returns the share of the blocks that count: 1 for evenly spaced rows, and less if some blocks are crowded."""
+        if not self.length:
+            return 1.0
+        open_labels = _moving_sums(np.bincount(self.slots), overlap)
+        # Labels that are open at once share their luck, so a block's variance grows with the square of their number.
+        variances = _moving_sums(open_labels**2, block)
+        return float(variances.mean() ** 2 / (variances**2).mean())
+
+
+def _moving_sums(values: np.ndarray, window: int) -> np.ndarray:
+    """Returns the sum of each value and those after it. As in the bootstrap, the first one follows the last."""
+    totals = np.append(0.0, np.resize(values, len(values) + window - 1)).cumsum()
+    return totals[window:] - totals[:-window]
+
+
 class Days:
-    """A stationary bootstrap of consecutive days. Tests of as many days share their draws."""
+    """A stationary bootstrap of blocks of the calendar. Tests of as many days share their draws."""
 
     def __init__(
         self,
@@ -119,34 +158,48 @@ class Days:
         overlap: int = 1,
         may_drift: bool = True,
         at_least: int = MIN_DAYS,
+        calendar: Calendar | None = None,
+        is_one_bet: bool = False,
     ) -> None:
-        """Each row's outcome spans `overlap` rows. A test needs `at_least` rows."""
-        block_days = max(bootstrap.block_days, OVERLAPS_A_BLOCK * overlap)
-        self._bootstrap = bootstrap._replace(block_days=block_days)
-        self._degrees = days / block_days - 1
+        """There are `days` rows, and a test needs `at_least` so many. By default they are consecutive days.
+
+        overlap: the slots of the calendar that each row's outcome spans. The bootstrap's blocks count slots too.
+        is_one_bet: whether all the rows stake the same bet, whose luck may last for years.
+        """
+        block = max(bootstrap.block_days, OVERLAPS_A_BLOCK * overlap)
+        self._calendar = calendar or Calendar(np.arange(days))
+        self._bootstrap = bootstrap._replace(block_days=block)
+        self._is_one_bet = is_one_bet
+        whole_blocks = self._calendar.length / block * self._calendar.evenness(overlap, block)
+        self._degrees = max(whole_blocks - 1, _FEWEST_DEGREES)
         self.amount = counted(days, "test date")
-        self.shortage = _shortage(days, max(at_least, MIN_BOOTSTRAP_BLOCKS * block_days), overlap, labels)
+        self.shortage = _shortage(days, max(at_least, MIN_BOOTSTRAP_BLOCKS * block), overlap, labels)
         self.units = np.arange(days)
-        self.blocks = self.units // block_days
+        self.blocks = self.units // block
         self.may_drift = may_drift
 
     @classmethod
     def spaced(
-        cls, rows: pd.DataFrame, horizon: int, bootstrap: Bootstrap, may_drift: bool, at_least: int = MIN_DAYS
+        cls,
+        rows: pd.DataFrame,
+        horizon: int,
+        bootstrap: Bootstrap,
+        may_drift: bool,
+        at_least: int = MIN_DAYS,
+        is_one_bet: bool = False,
     ) -> "Days":
-        """Returns the dependence of rows that may lie several trading days apart, as a weekly signal's do."""
+        """Returns the dependence of rows that may lie several trading days apart, or come in bursts."""
         apart = days_apart(rows)
-        # From here on a "day" is a row, so the block and the horizon are counted in rows too.
-        in_rows = bootstrap._replace(block_days=math.ceil(bootstrap.block_days / apart))
+        days = rows["sample"].to_numpy()
+        calendar = Calendar((days - days[:1]) // apart, apart)
+        in_slots = bootstrap._replace(block_days=math.ceil(bootstrap.block_days / apart))
         labels = rows["label"].to_numpy() if "label" in rows else None
-        return cls(
-            len(rows), in_rows, labels, overlap=math.ceil(horizon / apart), may_drift=may_drift, at_least=at_least
-        )
+        return cls(len(rows), in_slots, labels, math.ceil(horizon / apart), may_drift, at_least, calendar, is_one_bet)
 
     def resampled_sums(self, series: Sequence[np.ndarray]) -> np.ndarray:
         """Returns (series, resamples): the sum of each series over the days that each resample draws."""
-        values = np.asarray(series)
-        draws = _draws(len(self.units), self._bootstrap)
+        values = self._calendar.by_slot(np.asarray(series))
+        draws = _draws(self._calendar.length, self._bootstrap)
         # The parts are the same with any number of cores, and so are the sums, to the last bit.
         parts = np.array_split(draws.T, _PARTS, axis=1)
         return np.hstack(side_by_side(partial(np.matmul, values), parts, values.size))
@@ -155,7 +208,10 @@ class Days:
         errors = self.resampled_sums(influences).std(axis=1, ddof=1)
         # Blocks drawn from a centred sample understate the variance by about two blocks' share of it.
         errors *= np.sqrt((self._degrees + 1) / (self._degrees - 1))
-        return [StandardError(error or 1 / len(self.units), self._degrees) for error in errors.tolist()]
+        errors[errors == 0] = 1 / len(self.units)
+        trading_days = self._calendar.length * self._calendar.days_a_slot
+        widened = with_slow_swings(errors, self._degrees, np.asarray(influences), trading_days, self._is_one_bet)
+        return list(map(StandardError, *(values.tolist() for values in widened)))
 
 
 def _shortage(days: int, needed: int, overlap: int, labels: np.ndarray | None) -> str:

@@ -1,6 +1,6 @@
 """What the judge is given, and what each Check looks at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from learnable.core.checks import Check
 from learnable.core.metrics import Estimate, Metric
 from learnable.stats.inference import Inference
 from learnable.stats.outcomes import Outcome
+from learnable.stats.sketches import Sketches
 
 
 class Measured(NamedTuple):
@@ -26,17 +27,42 @@ class Measured(NamedTuple):
         return self.estimate.value
 
 
+class Returns(NamedTuple):
+    """The metrics of what trading a try earns, with the market taken out."""
+
+    before_costs: Metric
+    after_costs: Metric
+
+
+class Earned(NamedTuple):
+    """Those metrics of one try."""
+
+    before_costs: Measured
+    after_costs: Measured
+
+
 class Candidate(NamedTuple):
     """One try, measured and ready for the Checks."""
 
     outcome: Outcome
     score: Measured
     # What trading it earns, if it forecasts returns.
-    returns: Measured | None
+    returns: Earned | None
+    # The evidence's further metrics, by name.
+    further: Mapping[str, Measured]
     # How many tries its p-values allow for.
     tries: int
     alpha: float
     confidence: float
+
+    @property
+    def deciding(self) -> Measured:
+        """What must beat luck: the return if there is one, and else the score."""
+        return self.returns.before_costs if self.returns else self.score
+
+    def passes(self, measured: Measured) -> bool:
+        """Returns whether a metric beats luck and all the tries."""
+        return bool(measured.p_adjusted < self.alpha)
 
     def in_words(self, measured: Measured) -> str:
         """Returns a metric's name, value, interval and adjusted p-value."""
@@ -58,13 +84,24 @@ class Evidence:
     # One for each try.
     outcomes: Sequence[Outcome]
     score: Metric
-    # For a forecast of returns: what must pass beside the score.
-    returns: Metric | None = None
+    # For a forecast of returns. Then these decide, and the score does not.
+    returns: Returns | None = None
+    # Tested alike, for a table or for one of the task's own Checks.
+    further: Sequence[Metric] = ()
     # Made of every try, before its score counts. A leak is worth knowing of even where the score fails.
     leak_checks: Sequence[Checker] = ()
-    # Made only of a try that has passed all the others, so these may be slow. They look for another cause of its edge.
+    # Made only of a try that beats luck, so these may be slow. They look for another cause of its edge.
     edge_checks: Sequence[Checker] = ()
-    # Tries on the same data and days that are not among the outcomes.
+    # The recorded tries on the same data and days that are not among the outcomes.
+    earlier: Sequence[Sketches] = ()
+    # Tries that were made elsewhere, of which only the number is known.
     other_tries: int = 0
     alpha: float = 0.05
     confidence: float = 0.95
+
+    def sketches(self, outcome: Outcome) -> Sketches:
+        """Returns what the record keeps of a try's errors."""
+        metrics = [self.score, *self.further]
+        if self.returns:
+            metrics.append(self.returns.before_costs)
+        return {metric.name: outcome.sketch(metric) for metric in metrics}

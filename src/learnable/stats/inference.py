@@ -49,6 +49,18 @@ def _t_test(estimate: Estimate, null: float, standard_error: StandardError, conf
     return Inference(low, high, p_value, error, degrees)
 
 
+def against_placebo(inference: Inference, lead: float, shuffles: int) -> Inference:
+    """Returns the test of a score that must also `lead` its placebo, which is the mean of some shuffles."""
+    if np.isnan(inference.p_value):
+        return inference
+    if not lead > 0:
+        return inference._replace(p_value=1.0)
+    # Each shuffle's score is about as uncertain as the real one.
+    error = inference.error * np.sqrt(1 + 1 / shuffles)
+    p_value = 2 * stdtr(inference.degrees_of_freedom, -lead / error) if error else 1.0
+    return inference._replace(p_value=max(inference.p_value, p_value), error=error)
+
+
 def holm(p_values: pd.Series) -> pd.Series:
     """Returns the p-values with Holm's correction. One that is NaN stays so, and still counts as tried."""
     # Not statsmodels', which spends a tenth of a second a call on collecting garbage.

@@ -1,15 +1,17 @@
 """The one place that gives verdicts. A try gets that of its first failed Check, or `learnable` if none fails."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from learnable.core.checks import LEARNABLE, NOT_SHOWN, Check
+from learnable.core.checks import LABEL_ONLY, LEARNABLE, NOT_SHOWN, Check
 from learnable.core.metrics import Metric
-from learnable.stats.checks import SCORE_CHECKS, later_dates
-from learnable.stats.evidence import Candidate, Checker, Evidence, Measured
+from learnable.stats.checks import SCORE_CHECKS, later_dates, left_after_costs
+from learnable.stats.evidence import Candidate, Checker, Earned, Evidence, Measured
+from learnable.stats.inference import against_placebo
 from learnable.stats.outcomes import Outcome, against_chance
 from learnable.stats.stepdown import step_down
 
@@ -28,16 +30,22 @@ class Judgement(NamedTuple):
         return _first_failed(self.checks)
 
     @property
-    def detectable_edge(self) -> float:
-        """For a score that is not shown: the edge over chance that this much data would usually reveal. Else NaN."""
-        if self.verdict != NOT_SHOWN:
+    def detectable(self) -> float:
+        """If the deciding test fails: the edge that it would usually find in this much data, in its unit. Else NaN."""
+        candidate = self.candidate
+        if self.verdict not in (NOT_SHOWN, LABEL_ONLY) or candidate.passes(candidate.deciding):
             return np.nan
-        score = self.candidate.score
-        degrees = score.inference.degrees_of_freedom
+        _, estimate, inference, _ = candidate.deciding
+        degrees = inference.degrees_of_freedom
         # At worst, the best try is held to alpha / tries.
-        level = self.candidate.alpha / self.candidate.tries
+        level = candidate.alpha / candidate.tries
         errors_needed = stdtrit(degrees, 1 - level / 2) + stdtrit(degrees, POWER)
-        return float(errors_needed * np.maximum(score.inference.error, score.estimate.coin_error))
+        return float(errors_needed * np.maximum(inference.error, estimate.coin_error))
+
+    @property
+    def detectable_edge(self) -> float:
+        """The same edge, as the gain over chance in the score that goes with it."""
+        return self.detectable * self.candidate.deciding.estimate.score_a_unit
 
 
 def judge(evidence: Evidence) -> list[Judgement]:
@@ -54,7 +62,7 @@ def judge(evidence: Evidence) -> list[Judgement]:
 def _judge_one(candidate: Candidate, evidence: Evidence) -> Judgement:
     checks = _made([later_dates, *evidence.leak_checks, *SCORE_CHECKS], candidate)
     if _first_failed(checks) is None:
-        checks += _made(evidence.edge_checks, candidate)
+        checks += _made([*evidence.edge_checks, left_after_costs], candidate)
     failed = _first_failed(checks)
     return Judgement(candidate, checks, LEARNABLE if failed is None else failed.verdict)
 
@@ -71,29 +79,49 @@ def _first_failed(checks: list[Check]) -> Check | None:
 
 def _candidates(family: list[Outcome], evidence: Evidence) -> list[Candidate]:
     """Returns a family of tries, measured. Each one's p-values allow for all the family."""
-    # The other tries were tested on later dates.
-    other_tries = 0 if family[0].in_period else evidence.other_tries
-    scores = _measured(family, evidence.score, evidence.confidence, other_tries)
-    returns: Sequence[Measured | None] = [None] * len(family)
+    if family[0].in_period:
+        # The other tries were tested on later dates.
+        evidence = replace(evidence, earlier=(), other_tries=0)
+    scores = _measured(family, evidence.score, evidence)
+    further = {metric.name: _measured(family, metric, evidence) for metric in evidence.further}
+    returns: Sequence[Earned | None] = [None] * len(family)
     if evidence.returns:
-        returns = _measured(family, evidence.returns, evidence.confidence, other_tries)
-    tries = len(family) + other_tries
+        before_costs = _measured(family, evidence.returns.before_costs, evidence)
+        after_costs = _unadjusted(family, evidence.returns.after_costs, evidence)
+        returns = list(map(Earned, before_costs, after_costs))
     return [
-        Candidate(outcome, score, earned, tries, evidence.alpha, evidence.confidence)
-        for outcome, score, earned in zip(family, scores, returns, strict=True)
+        Candidate(
+            outcome=outcome,
+            score=scores[number],
+            returns=returns[number],
+            further={name: measured[number] for name, measured in further.items()},
+            tries=len(family) + len(evidence.earlier) + evidence.other_tries,
+            alpha=evidence.alpha,
+            confidence=evidence.confidence,
+        )
+        for number, outcome in enumerate(family)
     ]
 
 
-def _measured(family: list[Outcome], metric: Metric, confidence: float, other_tries: int) -> list[Measured]:
-    estimates = [outcome.estimate(metric) for outcome in family]
-    inferences = against_chance(family, metric, confidence)
+def _unadjusted(family: list[Outcome], metric: Metric, evidence: Evidence) -> list[Measured]:
+    """Returns one metric of each try, with a test that allows for no other try."""
+    measured = []
+    for outcome, inference in zip(family, against_chance(family, metric, evidence.confidence), strict=True):
+        estimate = outcome.estimate(metric)
+        if outcome.placebo and metric == evidence.score:
+            inference = against_placebo(inference, estimate.value - outcome.placebo.score, outcome.placebo.shuffles)
+        measured.append(Measured(metric, estimate, inference, p_adjusted=np.nan))
+    return measured
+
+
+def _measured(family: list[Outcome], metric: Metric, evidence: Evidence) -> list[Measured]:
+    """Returns one metric of each try, with a p-value that allows for all the tries."""
+    measured = _unadjusted(family, metric, evidence)
+    earlier = [sketches[metric.name] for sketches in evidence.earlier if metric.name in sketches]
     adjusted = step_down(
-        np.array([inference.p_value for inference in inferences]),
-        [estimate.influence for estimate in estimates],
-        [outcome.rows_key for outcome in family],
-        other_tries,
+        p_values=np.array([one.inference.p_value for one in measured]),
+        sketches=[outcome.sketch(metric) for outcome in family],
+        earlier=earlier,
+        whole_tries=evidence.other_tries + len(evidence.earlier) - len(earlier),
     )
-    return [
-        Measured(metric, estimate, inference, p_adjusted)
-        for estimate, inference, p_adjusted in zip(estimates, inferences, adjusted.tolist(), strict=True)
-    ]
+    return [one._replace(p_adjusted=p_adjusted) for one, p_adjusted in zip(measured, adjusted.tolist(), strict=True)]

@@ -67,6 +67,25 @@ def _auc(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
     return Estimate(total / rows_used, influence / rows_used)
 
 
+def _lead_over_no_change(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
+    """Returns the balanced accuracy less that of expecting the `previous_label` again."""
+    no_change = rows[["label"]].assign(predicted=rows["previous_label"])
+    return _balanced_accuracy(rows, units).minus(_balanced_accuracy(no_change, units))
+
+
+def edge_within_groups(labels: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> Estimate:
+    """Returns the balanced accuracy's edge over 50%, where each row is compared only with those of its own group."""
+    sizes = np.maximum(np.bincount(groups), 1)
+    labels_left = labels - (np.bincount(groups, labels) / sizes)[groups]
+    predicted_left = predicted - (np.bincount(groups, predicted) / sizes)[groups]
+    variation = labels_left @ labels_left
+    if not variation:
+        return Estimate(0.0, np.zeros(len(labels)))
+    # How much more often a row of class 1 is called 1 than a row of class 0 is. That is twice the edge.
+    slope = labels_left @ predicted_left / variation
+    return Estimate(float(slope / 2), labels_left * (predicted_left - slope * labels_left) / variation / 2)
+
+
 def _spread_of_calls(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
     """Returns the mean return after a 1 less that after a 0."""
     calls = rows["predicted"].to_numpy()
@@ -76,7 +95,7 @@ def _spread_of_calls(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
     weights = (calls - calls.mean()) / calls.var() / len(calls)
     # About the overall mean, so that a rare call has an error too.
     influence = weights * (earned - earned.mean())
-    return Estimate(float(weights @ earned), influence, tick=rows["tick"].mean())
+    return Estimate(float(weights @ earned), influence)
 
 
 def _mean_of(column: str, rows: pd.DataFrame, units: np.ndarray) -> Estimate:
@@ -111,6 +130,7 @@ BALANCED_ACCURACY = Metric(
 )
 AUC = Metric("auc", "AUC", 0.5, _auc, "{:.3f}", ("score", "label"))
 SPREAD_OF_CALLS = Metric("spread", "spread", 0.0, _spread_of_calls, "{:.2%}", ("predicted", "earned"))
+LEAD_OVER_NO_CHANGE = Metric("lead", "lead in balanced accuracy", 0.0, _lead_over_no_change)
 
 # Of rankings. Each row is a date.
 RANK_IC = Metric(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,15 @@ from learnable.core.metrics import Estimate, Metric
 from learnable.stats.dependence import Dependence
 from learnable.stats.inference import Inference, infer
 from learnable.stats.metrics import without_drift
+from learnable.stats.sketches import sketch
+
+
+class Placebo(NamedTuple):
+    """What the same idea scores on the same bars in shuffled order."""
+
+    # The mean over the shuffles. NaN if none could be scored.
+    score: float
+    shuffles: int
 
 
 @dataclass(eq=False)
@@ -23,6 +32,10 @@ class Outcome:
     dependence: Dependence
     # If training saw the test's period: the name of that kind of test. Such tries are only adjusted among their kind.
     in_period: str = ""
+    # A number for each row that is the same in any study of this data, such as its day's. By default, its `sample`.
+    row_ids: np.ndarray | None = field(default=None, kw_only=True)
+    # For a label that may be partly known in advance.
+    placebo: Placebo | None = field(default=None, kw_only=True)
     estimates: dict[Metric, Estimate] = field(default_factory=dict, init=False)
     inferences: dict[tuple[Metric, float], Inference] = field(default_factory=dict, init=False)
 
@@ -36,6 +49,11 @@ class Outcome:
         if metric not in self.estimates:
             self.estimates[metric] = metric.estimate(self.rows, self.dependence.units)
         return self.estimates[metric]
+
+    def sketch(self, metric: Metric) -> np.ndarray:
+        """Returns the sketch of its errors, which tells how like other tries it is."""
+        row_ids = self.rows["sample"].to_numpy() if self.row_ids is None else self.row_ids
+        return sketch(self.estimate(metric).influence, row_ids)
 
 
 SomeOutcome = TypeVar("SomeOutcome", bound=Outcome)

@@ -1,4 +1,4 @@
-"""Metrics of two-class predictions. Grid searches call them thousands of times, so they skip input checks."""
+"""Ranks, and the metrics of two-class predictions. Searches call them so often that they skip input checks."""
 
 import numpy as np
 
@@ -17,6 +17,14 @@ def mean_ranks(values: np.ndarray) -> np.ndarray:
     ranks = np.empty(len(values))
     ranks[order] = (starts + (sizes + 1) / 2).repeat(sizes)
     return ranks
+
+
+def rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Returns Spearman's correlation over the rows that have both values, and NaN if either does not vary."""
+    both = ~(np.isnan(first) | np.isnan(second))
+    if not (both.any() and np.ptp(first[both]) and np.ptp(second[both])):
+        return np.nan
+    return float(np.corrcoef(mean_ranks(first[both]), mean_ranks(second[both]))[0, 1])
 
 
 def placements(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:

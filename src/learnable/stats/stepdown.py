@@ -1,95 +1,101 @@
 """Romano and Wolf's step-down: p-values that allow for all the tries, of which correlated ones cost less."""
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from learnable.core.threads import side_by_side
-
-DRAWS = 4000
-_PARTS = 8
+MOST_DRAWS = 4000
+FEWEST_DRAWS = 1000
+# The draws are as many as keep them to about this many errors in all.
+_ERRORS = 1_000_000
+# The tries that are left are counted again once they are down to this share. Until then the last count stands.
+_RECOUNTED_AT = 0.9
 _SMALLEST_P = 1e-30
+# Past this z, a p-value is so small that a rough count will do.
+_FAR_TAIL = 5
 
 
 def step_down(
-    p_values: np.ndarray, influences: Sequence[np.ndarray], groups: Sequence[Hashable], other_tries: int
+    p_values: np.ndarray, sketches: Sequence[np.ndarray], earlier: Sequence[np.ndarray] = (), whole_tries: int = 0
 ) -> np.ndarray:
-    """Returns the adjusted p-values. Tries in one group are of the same rows.
+    """Returns the adjusted p-values. `sketches` are of these tries' errors, and `earlier` of those in the record.
 
-    From the best try down, each p-value is multiplied by the effective number of the tries that are left. Each of
-    the `other_tries` counts as a whole one, as in Holm's method. So does a try whose p-value is NaN, and it stays NaN.
+    From the best try down, each p-value is multiplied by the effective number of the tries that are left, among
+    which the earlier ones always are. Each of the `whole_tries` adds one, as in Holm's method. So does a try whose
+    p-value is NaN, and it stays NaN.
 
     Say that three tries have p-values of 0.01, 0.03 and 0.04. If they are independent, they are multiplied by about
     3, 2 and 1. No try may end up ahead of a better one, so that gives 0.03, 0.06 and 0.06. If they are copies of one
     another, they count as one, and nothing changes.
     """
     best_first = [one for one in np.argsort(p_values, kind="stable") if not np.isnan(p_values[one])]
-    whole_tries = other_tries + len(p_values) - len(best_first)
-    members: dict[Hashable, list[int]] = {}
-    for one in best_first:
-        members.setdefault(groups[one], []).append(one)
-    correlations = {group: _correlation([influences[one] for one in own]) for group, own in members.items()}
-
-    @cache
-    def effective_tries(group: Hashable, done: int, z: float) -> float:
-        """Returns how many tries a group counts for, once its `done` best are left out."""
-        return effective_tests(correlations[group][done:, done:], z)
-
-    done: Counter[Hashable] = Counter()
     adjusted = np.full(len(p_values), np.nan)
+    if not best_first:
+        return adjusted
+    whole_tries += len(p_values) - len(best_first)
+    errors = TriesErrors(np.array([*(sketches[one] for one in best_first), *earlier]))
+    effective_tries = cache(errors.effective_tries)
     # Of the adjusted p-values so far.
     highest = 0.0
+    counted_from = 0
     for position, one in enumerate(best_first):
         p_value = p_values[one]
+        left = errors.count - position
+        if left <= _RECOUNTED_AT * (errors.count - counted_from):
+            counted_from = position
         # No try counts for more than a whole one, so the costly count is needed only if that could raise `highest`.
-        tries_left = whole_tries + len(best_first) - position
-        if highest < min(p_value * tries_left, 1):
-            # Rounded up, which can only raise the count.
-            z = math.ceil(-10 * ndtri(max(p_value, _SMALLEST_P) / 2)) / 10
-            tries = whole_tries + sum(effective_tries(group, done[group], z) for group in members)
+        if highest < min(p_value * (whole_tries + left), 1):
+            tries = whole_tries + min(effective_tries(counted_from, _z_of(p_value)), left)
             highest = min(max(highest, p_value * tries), 1)
         adjusted[one] = highest
-        done[groups[one]] += 1
     return adjusted
 
 
-def _correlation(influences: list[np.ndarray]) -> np.ndarray:
-    """Returns the correlations of the tries' errors."""
-    centred = np.array(influences)
-    centred -= centred.mean(axis=1, keepdims=True)
-    centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
-    correlation = centred @ centred.T
-    np.fill_diagonal(correlation, 1)
-    return correlation
+def _z_of(p_value: float) -> float:
+    """Returns the z of a two-sided p-value. It is rounded up, which can only raise the count."""
+    z = -ndtri(max(p_value, _SMALLEST_P) / 2)
+    return math.ceil(z) if z > _FAR_TAIL else math.ceil(10 * z) / 10
 
 
-def effective_tests(correlation: np.ndarray, z: float) -> float:
-    """Returns the chance that the largest of these normal errors passes z, over the chance that one does.
+class TriesErrors:
+    """Random draws of the tries' errors, which are as correlated as their sketches."""
 
-    That is 1 for copies, and nearly their number for independent tries. It is found by importance sampling: each draw
-    is made to pass z in one of its errors, so that a far tail takes no more draws than a near one. A draw in which
-    k errors pass could have come about in k ways, and so counts as 1 / k.
-    """
-    count = len(correlation)
-    if count < 2:
-        return count
-    rng = np.random.default_rng(0)
-    variances, axes = np.linalg.eigh(correlation)
-    square_root = (axes * np.sqrt(variances.clip(0))) @ axes.T
-    independent = rng.normal(size=(DRAWS, count))
-    beyond_z = -ndtri(rng.uniform(size=DRAWS) * ndtr(-z))
+    def __init__(self, sketches: np.ndarray) -> None:
+        """`sketches` has a row for each try."""
+        self.count = len(sketches)
+        lengths = np.linalg.norm(sketches.astype(np.float32), axis=1, keepdims=True)
+        self._directions = sketches / np.maximum(lengths, np.float32(1e-30))
+        self._draws = min(max(_ERRORS // self.count, FEWEST_DRAWS), MOST_DRAWS)
+        self._errors = _standard_normals(sketches.shape[1])[: self._draws] @ self._directions.T
 
-    def count_passing(draws: np.ndarray) -> np.ndarray:
-        errors = independent[draws] @ square_root
-        chosen = draws % count
-        shift = beyond_z[draws] - errors[np.arange(len(draws)), chosen]
+    def effective_tries(self, first: int, z: float) -> float:
+        """Returns the chance that the largest error of the tries from `first` on passes z, over that for one try.
+
+        That is 1 for copies, and nearly their number for independent tries. It is found by importance sampling: each
+        draw is made to pass z in one of its errors, so that a far tail takes no more draws than a near one. A draw in
+        which k errors pass could have come about in k ways, and so counts as 1 / k.
+        """
+        directions = self._directions[first:]
+        errors = self._errors[:, first:]
+        count = len(directions)
+        if count < 2:
+            return count
+        draws = np.arange(self._draws)
+        chosen = draws * count // self._draws
+        beyond_z = -ndtri(np.random.default_rng(0).uniform(size=self._draws) * ndtr(-z))
+        shift = (beyond_z - errors[draws, chosen]).astype(np.float32)
+        distinct, position = np.unique(chosen, return_inverse=True)
         # Moving the chosen error there moves the others as far as they go with it.
-        errors += correlation[chosen] * shift[:, None]
-        return np.count_nonzero(errors >= z, axis=1)
+        moved = (directions[distinct] @ directions.T)[position]
+        moved *= shift[:, None]
+        moved += errors
+        passing = np.count_nonzero(moved >= z, axis=1)
+        return float(count * np.mean(1 / np.maximum(passing, 1)))
 
-    passing = np.concatenate(side_by_side(count_passing, np.split(np.arange(DRAWS), _PARTS), independent.size))
-    return float(count * np.mean(1 / np.maximum(passing, 1)))
+
+@cache
+def _standard_normals(buckets: int) -> np.ndarray:
+    return np.random.default_rng(0).standard_normal((MOST_DRAWS, buckets), np.float32)

@@ -6,21 +6,33 @@ import pandas as pd
 
 from learnable.core.errors import listing
 from learnable.core.tables import StudyTables, Table
-from learnable.data.frames import FURTHER, NOT_READ, SET_ASIDE, SETTLED
+from learnable.data.frames import FURTHER, NOT_READ, PRICE_ONLY, SET_ASIDE, SETTLED
+from learnable.stats.alpha import AFTER_COSTS
 from learnable.tasks.common.summary import with_table
 
 _MOST_NAMED = 30
+_PRICE_ONLY = (
+    "These scores are PRICE ONLY: the prices have no adjusted close and no column of dividends. If the closes lack "
+    "their dividends, each one looks like a loss, and avoiding it looks like skill. If they hold them, or none are "
+    "paid, call the column `adj_close`."
+)
 # The findings say these in full.
 _OF_READING = [NOT_READ, FURTHER, SETTLED]
 
 
 def with_data_findings(study: StudyTables, quality: pd.DataFrame, source: str, marks: Sequence[str]) -> StudyTables:
     """Returns the study with what is known of its data. `quality` has a row for each note."""
-    summary = _quality_summary(quality)
+    may_lack_dividends = quality["action"] == PRICE_ONLY
+    findings = [*set_aside_findings(quality), *_reading_findings(quality)]
+    # Dividends matter only to a return.
+    if may_lack_dividends.any() and AFTER_COSTS in study.frame("scores"):
+        marks = [*marks, "PRICE ONLY"]
+        findings.insert(0, _PRICE_ONLY)
+    summary = _quality_summary(quality[~may_lack_dividends])
     table = Table(
         summary, "data", "What was dropped or flagged", "A run's data_quality.csv has their tickers and dates."
     )
-    study = with_table(study, "quality", table, [*set_aside_findings(quality), *_reading_findings(quality)])
+    study = with_table(study, "quality", table, findings)
     facts = study.facts._replace(source=source, marks=[*marks, *study.facts.marks], data_notes=_data_notes(summary))
     return study._replace(facts=facts)
 

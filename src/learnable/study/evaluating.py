@@ -15,7 +15,7 @@ from learnable.core.unset import UNSET, Unset
 from learnable.core.variants import split_name
 from learnable.models.built_in import MODELS, SELECTOR_MEANINGS
 from learnable.study.in_process import run_study
-from learnable.study.ledger import FILE, record_tries
+from learnable.study.ledger import FILE, record_and_count
 from learnable.study.load import load_settings
 from learnable.study.recipes import Recipes
 from learnable.study.result import Result
@@ -54,7 +54,7 @@ def evaluate(
     backtest: Mapping[str, object] | Unset = UNSET,
     statistics: Mapping[str, object] | Unset = UNSET,
     seed: int = 0,
-    tries: str | Path | None = FILE,
+    tries: int | str | Path | None = FILE,
     **other_settings: object,
 ) -> Result:
     """Returns the verdict of one study, which it runs in this process through the workflow's own stages.
@@ -80,7 +80,8 @@ def evaluate(
     backtest: how it is traded, such as {"cost_bps": 10}. Not for charts.
     statistics: the settings of the tests, such as {"alpha": 0.01}.
     seed: of all that is random.
-    tries: the file that records each try, so that the verdict allows for the earlier ones. None keeps no record.
+    tries: the file that records each try, so that the verdict allows for the earlier ones. None keeps no record. A
+        number counts so many tries that were made elsewhere, on top of those in tries.csv.
     other_settings: any other setting of the task, such as `windows` or `every`, and `plots` and `yahoo`.
 
     Raises UserError for bad data or settings.
@@ -106,10 +107,10 @@ def evaluate(
     config = _as_config({"task": task, "prices": prices, **given, **other_settings}, seed)
     with worded_by(_Wording()):
         recipes = Recipes(_NAME, load_settings(config))
-        record = partial(record_tries, Path(tries).expanduser()) if tries else list
+        record, other_tries = record_and_count(tries)
         # One thread, as in a job, so that the last digits are the same too.
         with threadpool_limits(1), code_as_on_disk():
-            run = run_study(recipes, record)
+            run = run_study(recipes, record, other_tries)
     samples = partial(pd.DataFrame, run.samples.table)
     return Result(_NAME, run.study, samples, partial(dict, run.fits), recipes.task.drawings, recipes.settings.plots.dpi)
 

@@ -21,8 +21,10 @@ from learnable.models.prepare import Prepared
 from learnable.models.specs import Fitting
 from learnable.splits.folds import Fold
 from learnable.study import stages
+from learnable.study.ledger import RecordTries
+from learnable.study.placebo import placebo, shuffles
 from learnable.study.recipes import Recipes
-from learnable.study.scoring import RecordTries, score
+from learnable.study.scoring import Fitted, score
 
 
 class Run(NamedTuple):
@@ -31,13 +33,27 @@ class Run(NamedTuple):
     study: StudyTables
 
 
-def run_study(recipes: Recipes, record: RecordTries) -> Run:
-    """Returns what all the stages make of a study."""
+def run_study(recipes: Recipes, record: RecordTries, other_tries: int = 0) -> Run:
+    """Returns what all the stages make of a study. `other_tries` were made elsewhere."""
     downloaded = stages.download(recipes.download(), recipes.settings.yahoo) if recipes.snapshot else None
     data = stages.samples(recipes.samples(), stages.prices(recipes.prices(), downloaded), downloaded)
     folds = split(recipes, recipes.protocols, data.samples)
     fits = fit_variants(recipes, recipes.variants, data.samples, folds)
-    return Run(data.samples, fits, score(recipes.scoring(), data, folds.values(), list(fits.values()), record))
+    fitted = Fitted(data, list(folds.values()), list(fits.values()))
+    placebos = _placebos(recipes, data.samples, fits)
+    return Run(data.samples, fits, score(recipes.scoring(), fitted, placebos, record, other_tries))
+
+
+def _placebos(recipes: Recipes, samples: Samples, fits: dict[Variant, Fit]) -> list[pd.DataFrame]:
+    if not recipes.with_placebos:
+        return []
+    shuffled = list(shuffles(recipes.shuffling(), samples))
+    placebos = []
+    with progress_bar(len(recipes.with_placebos), "Fitting the placebos", "variant") as bar:
+        for variant in recipes.with_placebos:
+            placebos.append(placebo(recipes.placebo(variant), samples, fits[variant], shuffled))
+            bar.update()
+    return placebos
 
 
 def split(recipes: Recipes, protocols: Iterable[str], samples: Samples) -> dict[str, list[Fold]]:

@@ -6,9 +6,11 @@ import os
 import re
 import shutil
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +19,12 @@ from filelock import FileLock
 from learnable.core.errors import UserError
 
 FILE = "tries.csv"
-FORMAT = 1
+FORMAT = 2
 # The share of weeks that must move alike for two series to be one: under one name, and under two.
 SAME_NAME = 0.75
 OTHER_NAME = 0.95
 MIN_WEEKS = 20
+MOST_TRIES = 10**9
 
 
 class Try(NamedTuple):
@@ -36,6 +39,8 @@ class Try(NamedTuple):
     # From this week since 1970, a letter for each week of the test: up, down, or neither.
     first_week: int
     weeks: str
+    # Of its errors, as text. Format 1 has none.
+    sketches: str = ""
 
     def shares_its_test_with(self, other: "Try") -> bool:
         """Returns whether both asked the same task of the same series, on days that overlap."""
@@ -50,6 +55,25 @@ class Try(NamedTuple):
 
 
 HEADER = ["format", "scored", *Try._fields]
+_ADDED_IN_FORMAT_2 = "sketches"
+_OF_FORMAT_1 = [name for name in Try._fields if name != _ADDED_IN_FORMAT_2]
+
+# Takes a study's tries, and returns all that the project has made.
+RecordTries = Callable[[list[Try]], list[Try]]
+
+
+def record_and_count(tries: int | str | Path | None) -> tuple[RecordTries, int]:
+    """Returns what the option `tries` of `evaluate` and `audit` asks for: the record, and the tries made elsewhere."""
+    if tries is None:
+        return list, 0
+    if isinstance(tries, str) and re.fullmatch(r"\s*[+-]?[0-9]+\s*", tries):
+        tries = int(tries)
+    if isinstance(tries, str | os.PathLike) and str(tries):
+        return partial(record_tries, Path(tries).expanduser()), 0
+    if isinstance(tries, bool) or not isinstance(tries, Real) or not (0 <= tries <= MOST_TRIES and tries % 1 == 0):
+        advice = "Give the number of tries that were made elsewhere, the path of the record, or none to keep no record."
+        raise UserError(f"it cannot be {tries!r:.40}.", advice, setting="tries")
+    return partial(record_tries, Path(FILE)), int(tries)
 
 
 def read_tries(path: Path) -> list[Try]:
@@ -73,12 +97,14 @@ def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
     rows = csv.DictReader(io.StringIO(text or ",".join(HEADER)), delimiter=mark)
     tries = []
     try:
-        if not set(HEADER) <= set(rows.fieldnames or []):
+        if not {"format", "scored", *_OF_FORMAT_1} <= set(rows.fieldnames or []):
             raise KeyError
         for row in rows:
             if any(row.values()):
                 if int(row["format"]) > FORMAT:
                     raise UserError(f"{path} has format {row['format']}, from a later release.", "Upgrade learnable.")
+                if int(row["format"]) == 1:
+                    row[_ADDED_IN_FORMAT_2] = ""
                 fields = {name: row[name].removeprefix("'") for name in Try._fields}
                 tries.append(Try._make((fields | {"first_week": int(row["first_week"])}).values()))
     except (KeyError, ValueError, TypeError, AttributeError, csv.Error):
@@ -109,7 +135,13 @@ def _each_once(tries: Iterable[Try]) -> list[Try]:
 def _with_rows(content: bytes, tries: list[Try], like: "csv.DictReader[str]") -> bytes:
     """Returns the file's content with a row for each try, in the file's own columns and separator."""
     added = io.StringIO()
-    writer = csv.DictWriter(added, like.fieldnames or HEADER, dialect=like.reader.dialect, lineterminator="\n")
+    header = list(like.fieldnames or HEADER)
+    if _ADDED_IN_FORMAT_2 not in header:
+        header.append(_ADDED_IN_FORMAT_2)
+        # Only the header grows. The rows of format 1 stay as they are, a cell short.
+        new_cell = f"{like.reader.dialect.delimiter}{_ADDED_IN_FORMAT_2}".encode()
+        content = re.sub(rb"^[^\r\n]*", lambda line: line[0] + new_cell, content, count=1)
+    writer = csv.DictWriter(added, header, dialect=like.reader.dialect, lineterminator="\n")
     if not content.removeprefix(BOM_UTF8):
         content = b""
         writer.writeheader()
@@ -133,8 +165,8 @@ def _replace(path: Path, content: bytes) -> None:
     os.replace(draft.name, path)
 
 
-def count_others(recorded: Iterable[Try], own: list[Try]) -> int:
-    """Returns how many recorded tries, besides these, asked about the same series and days."""
+def others_like(own: list[Try], recorded: Iterable[Try]) -> list[Try]:
+    """Returns the recorded tries, besides these, that asked about the same series and days."""
     own_ids = {one.id for one in own}
     # Many tries have the very same test, and one of them can stand for all.
     own_tests = {_test_of(one): one for one in own}.values()
@@ -142,7 +174,9 @@ def count_others(recorded: Iterable[Try], own: list[Try]) -> int:
     for one in _each_once(recorded):
         if one.id not in own_ids:
             others.setdefault(_test_of(one), []).append(one)
-    return sum(len(alike) for alike in others.values() if any(map(alike[0].shares_its_test_with, own_tests)))
+    sharing = [alike for alike in others.values() if any(map(alike[0].shares_its_test_with, own_tests))]
+    # In an order that does not depend on which was scored first.
+    return sorted(one for alike in sharing for one in alike)
 
 
 def _test_of(one: Try) -> tuple[str, str, int, str]:

@@ -15,7 +15,17 @@ from learnable.splits.protocols import protocols_of
 from learnable.study.parameters import built_in_params, own_estimator, spelled_grid
 from learnable.study.settings import Settings
 from learnable.study.source_names import source_marks, source_name
-from learnable.study.specs import Downloading, Featuring, Following, Preparing, Scoring, Splitting, Trial
+from learnable.study.specs import (
+    Downloading,
+    Featuring,
+    Following,
+    PlaceboTest,
+    Preparing,
+    Scoring,
+    Shuffling,
+    Splitting,
+    Trial,
+)
 from learnable.tasks.built_in import TASKS
 from learnable.tasks.task import AnyTask
 from learnable.usercode.docstrings import first_line
@@ -40,6 +50,9 @@ class Recipes:
         # Each fit once, in the order of the tables.
         self.variants = [
             Variant(*fit, protocol, role) for protocol in self.protocols for fit, role in self.study.roles().items()
+        ]
+        self.with_placebos = [
+            one for one in self.variants if self.task.has_placebo() and self._protocols[one.protocol].out_of_time
         ]
         self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
         # A name of the user's hides a built-in one, so that a new built-in breaks no config.
@@ -106,6 +119,18 @@ class Recipes:
             seed=self.study.seed,
         )
 
+    def shuffling(self) -> Shuffling:
+        return Shuffling(self.samples(), self.study.seed)
+
+    def placebo(self, variant: Variant) -> PlaceboTest:
+        is_a_signal = variant.model == NO_MODEL
+        return PlaceboTest(
+            shuffling=self.shuffling(),
+            features=[self.features(name) for name in variant.parts],
+            splitting=self.folds(variant.protocol),
+            predicting=self.following(variant) if is_a_signal else (self.preparing(variant), self.fitting(variant)),
+        )
+
     def trials(self) -> list[Trial | None]:
         """Returns one for each variant, or None where its protocol gives no verdict."""
         return [self._trial(one) if self._protocols[one.protocol].out_of_time else None for one in self.variants]
@@ -148,6 +173,7 @@ class Recipes:
             statistics=self.settings.statistics,
             protocols=self.protocols,
             variants=self.variants,
+            with_placebos=self.with_placebos,
             trials=self.trials(),
             source=source_name(self.study.prices, self.snapshot),
             marks=source_marks(self.study.prices),

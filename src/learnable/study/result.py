@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Result:
     """The verdict of a study or an audit, and all that it rests on. Printed or shown, it gives a summary.
 
-    verdict: "learnable", "label only", "suspect", "not shown" or "in-period", for the variant in the headline.
+    verdict: "learnable", "below costs", "label only", "suspect", "not shown" or "in-period", for the headline.
     checks: the Checks of that variant, in order. The first that failed gave the verdict.
     findings: the verdict, the Checks and the findings, as text.
     scores: a row for each variant, as in scores.csv.

@@ -8,7 +8,7 @@ import pandas as pd
 from learnable.config.sections import Statistics
 from learnable.core.variants import Variant
 from learnable.features.specs import ComputeFeatures
-from learnable.models.specs import Selection
+from learnable.models.specs import Fitting, Selection
 from learnable.splits.folds import Fold
 from learnable.tasks.task import AnyTask
 
@@ -40,6 +40,22 @@ class Following(NamedTuple):
     has_classes: bool
 
 
+class Shuffling(NamedTuple):
+    """Makes a study's samples anew, from shuffled bars."""
+
+    task: AnyTask
+    seed: int
+
+
+class PlaceboTest(NamedTuple):
+    """All the stages of one variant, to be run on shuffled bars."""
+
+    shuffling: Shuffling
+    features: list[Featuring]
+    splitting: Splitting
+    predicting: Following | tuple[Preparing, Fitting]
+
+
 class Trial(NamedTuple):
     """What makes a variant a try of its own."""
 
@@ -57,6 +73,8 @@ class Scoring(NamedTuple):
     statistics: Statistics
     protocols: list[str]
     variants: list[Variant]
+    # Those of them that have a placebo.
+    with_placebos: list[Variant]
     # None for a variant whose protocol gives no verdict.
     trials: list[Trial | None]
     # The prices, in words, and any warning that they carry.

@@ -2,11 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from learnable.study.ledger import Try
+from learnable.core.variants import Variant
+from learnable.stats.evidence import Evidence
+from learnable.stats.outcomes import Outcome
+from learnable.stats.sketches import from_text, to_text
+from learnable.study.ledger import RecordTries, Try, others_like
 from learnable.study.moves import MANY, week_of
 from learnable.study.specs import Trial
 
@@ -15,31 +20,67 @@ _ROWS_DIGESTED = 5000
 _LETTERS = np.array(["n", "u", "d"])
 
 
-def tries(
-    trials: list[Trial | None], samples: pd.DataFrame, moves: dict[str, pd.Series], predictions: Iterable[pd.DataFrame]
+def among_all_tries(evidence: Evidence, own: list[Try], record: RecordTries, other_tries: int) -> Evidence:
+    """Records these tries, and returns their evidence with the others that were made on the same data."""
+    earlier = [from_text(one.sketches) for one in others_like(own, record(own))]
+    return replace(evidence, earlier=earlier, other_tries=other_tries)
+
+
+def study_tries(
+    trials: list[Trial | None],
+    samples: pd.DataFrame,
+    moves: dict[str, pd.Series],
+    predictions: Iterable[pd.DataFrame],
+    evidence: Evidence,
 ) -> list[Try]:
     """Returns a try for each series of each variant that has a trial. The predictions are in the trials' order."""
+    outcomes = {_series_and_variant(outcome): outcome for outcome in evidence.outcomes}
     found = []
     for trial, made in zip(trials, predictions, strict=True):
         if trial is None or made.empty:
             continue
         by_series = [(MANY, made)] if MANY in moves else made.groupby(samples["ticker"].to_numpy()[made["sample"]])
         for series, rows in by_series:
-            found.append(_one_try(trial, series, rows, samples["end"].to_numpy()[rows["sample"]], moves[series]))
+            days = samples["end"].to_numpy()[rows["sample"]]
+            sketches = to_text(evidence.sketches(outcomes[series, trial.variant]))
+            found.append(_one_try(trial, series, days, moves[series], _orders(rows, trial.is_own), sketches))
     return found
 
 
-def _one_try(trial: Trial, series: str, predictions: pd.DataFrame, days: np.ndarray, moves: pd.Series) -> Try:
+def audit_tries(task: str, terms: str, moves: dict[str, pd.Series], evidence: Evidence) -> list[Try]:
+    """Returns a try for each series of each column of an audit. A column is known by its errors, not by its name."""
+    found = []
+    for outcome in evidence.outcomes:
+        if outcome.row_ids is None or not len(outcome.row_ids):
+            continue
+        series, variant = _series_and_variant(outcome)
+        trial = Trial("audit", task, variant, terms, is_own=True)
+        days = outcome.row_ids.astype("datetime64[D]")
+        errors = outcome.sketch(evidence.score).tobytes()
+        found.append(_one_try(trial, series, days, moves[series], errors, to_text(evidence.sketches(outcome))))
+    return found
+
+
+def _series_and_variant(outcome: Outcome) -> tuple[str, Variant]:
+    return outcome.key.get("ticker", MANY), Variant(*(outcome.key[field] for field in Variant._fields))
+
+
+def _orders(predictions: pd.DataFrame, is_own: bool) -> bytes:
+    some = predictions.iloc[:: len(predictions) // _ROWS_DIGESTED + 1]
+    orders = [some["label"].rank()]
+    if is_own:
+        # The user's code counts by the order that it gives the test rows, whatever it is called.
+        orders.append(some["score"].fillna(some.get("predicted", 0)).rank())
+    return np.array(orders, float).tobytes()
+
+
+def _one_try(trial: Trial, series: str, days: np.ndarray, moves: pd.Series, results: bytes, sketches: str) -> Try:
+    """Returns the try on these test days. `results` tells it from others of the same definition."""
     span = np.array([days.min(), days.max()], "datetime64[D]")
     first_week, last_week = week_of(span)
     signs = moves.reindex(range(first_week, last_week + 1), fill_value=0).to_numpy(int)
-    weeks = "".join(_LETTERS[signs])
-    some = predictions.iloc[:: len(predictions) // _ROWS_DIGESTED + 1]
-    orders = [some["label"].rank()]
-    if trial.is_own:
-        # The user's code counts by the order that it gives the test rows, whatever it is called.
-        orders.append(some["score"].fillna(some.get("predicted", 0)).rank())
-    content = f"{trial.definition}{span}{weeks}".encode() + np.array(orders, float).tobytes()
+    weeks = "".join(_LETTERS[signs].tolist())
+    content = f"{trial.definition}{span}{weeks}".encode() + results
     variant = trial.variant
     return Try(
         id=f"t{hashlib.sha256(content).hexdigest()[:20]}",
@@ -52,4 +93,5 @@ def _one_try(trial: Trial, series: str, predictions: pd.DataFrame, days: np.ndar
         test_end=str(span[1]),
         first_week=int(first_week),
         weeks=weeks,
+        sketches=sketches,
     )

@@ -50,6 +50,8 @@ class Audited(NamedTuple):
 
 
 class Auditor(ABC):
+    # The task among whose tries an audit counts.
+    task: ClassVar[str]
     # Whether a score is set against those of other tickers on its date, or against its own series' others.
     across_tickers: ClassVar[bool]
     # For the list of what the audit assumed: how the scores are judged, and what a high one means.

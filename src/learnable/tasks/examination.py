@@ -1,11 +1,12 @@
 """The step between predictions and verdicts. A task sets out the evidence, and words what the judge makes of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from learnable.core.samples import Samples
 from learnable.core.tables import StudyTables
@@ -25,12 +26,14 @@ class Predictions(NamedTuple):
     # By protocol.
     folds: dict[str, list[Fold]]
     fits: dict[Variant, Fit]
+    # If the task has placebos: each variant's test samples in those, with `predicted` and the number of the `shuffle`.
+    placebos: Mapping[Variant, pd.DataFrame] = {}
 
 
 class Examination(ABC):
     @abstractmethod
-    def evidence(self, other_tries: int) -> Evidence:
-        """Returns what the judge needs. `other_tries` were made on the same data, and are not among these."""
+    def evidence(self) -> Evidence:
+        """Returns what the judge needs, bar the other tries that were made on the same data."""
 
     @abstractmethod
     def report(self, judgements: list[Judgement]) -> StudyTables:
@@ -55,6 +58,11 @@ class VariantOutcome(Outcome):
         """Returns a baseline that makes these guesses for the same rows."""
         key = {**self.key, "features": name, "selector": "", "model": "", "role": "baseline"}
         return VariantOutcome(key, self.rows.assign(predicted=guesses, score=guesses), self.dependence, self.in_period)
+
+
+def day_ids(days: pd.Series) -> np.ndarray:
+    """Returns the days as numbers, for an outcome's `row_ids`."""
+    return days.to_numpy().astype("datetime64[D]").astype(np.int64)
 
 
 def in_period(protocol: str) -> str:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 from learnable.config.study import Study
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from learnable.config.sections import Statistics
@@ -110,6 +111,14 @@ class Task(ABC, Generic[SomeStudy]):
     @abstractmethod
     def prepare(self, features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:
         """Returns one fold and its tuning splits, ready for a model."""
+
+    def has_placebo(self) -> bool:
+        """Returns whether the label may be partly known in advance, so that chance must be measured."""
+        return False
+
+    def placebo_samples(self, real: Samples, rng: np.random.Generator) -> Samples:
+        """Returns the samples, made anew from the same bars in shuffled order. It needs the settings of `samples`."""
+        raise NotImplementedError
 
     @abstractmethod
     def examine(self, predictions: Predictions, statistics: Statistics) -> Examination:

@@ -8,7 +8,7 @@ from learnable.study.recipes import Recipes
 from learnable.study.settings import Settings
 from learnable.tasks.task import AnyTask
 from learnable.workflow.fingerprint import users_code_in
-from learnable.workflow.specs import FitSpec, Job, PlotSpec, ReportSpec, RunFiles, TableSpec, TriesSpec
+from learnable.workflow.specs import FitSpec, Job, PlotSpec, ReportSpec, RunFiles, TableSpec
 
 
 def rivals(name: str, settings: Settings) -> list[str]:
@@ -36,8 +36,12 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
         yield Job("folds", study | {"protocol": protocol}, recipes.folds(protocol))
     for variant in recipes.variants:
         yield from _fit_jobs(recipes, variant)
+    for variant in recipes.with_placebos:
+        own_features = filter(None, map(recipes.settings.features.get, variant.parts))
+        reads = [path for own in own_features for path in own.reads]
+        yield Job("placebo", _wildcards(recipes, variant), recipes.placebo(variant), reads=reads, loads=label_code)
     if rivals(recipes.name, recipes.settings):
-        yield Job("tries", study, TriesSpec(recipes.trials()))
+        yield Job("tries", study, recipes.scoring())
     yield Job("score", study, recipes.scoring())
     for table in recipes.task.own_files:
         yield Job("table", study | {"table": table}, TableSpec(table))
@@ -50,8 +54,12 @@ def _files(recipes: Recipes, stage: AnyTask) -> list[str]:
     return [source for key, source in recipes.study.sources() if key in given and source not in BUILT_IN_SOURCES]
 
 
+def _wildcards(recipes: Recipes, variant: Variant) -> dict[str, str]:
+    return {"study": recipes.name} | {part: getattr(variant, part) for part in [*VARIANT, "protocol"]}
+
+
 def _fit_jobs(recipes: Recipes, variant: Variant) -> Iterator[Job]:
-    wildcards = {"study": recipes.name} | {part: getattr(variant, part) for part in [*VARIANT, "protocol"]}
+    wildcards = _wildcards(recipes, variant)
     if variant.model == NO_MODEL:
         yield Job("fit", wildcards, recipes.following(variant))
         return

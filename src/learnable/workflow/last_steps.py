@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,29 +13,37 @@ from learnable.splits.folds import from_table
 from learnable.study.ledger import FILE, Try, record_tries
 from learnable.study.specs import Scoring
 from learnable.study.stages import Sampled
-from learnable.study.tries import tries as tries_of
 from learnable.workflow.job import RunningJob
-from learnable.workflow.specs import Planned, PlotSpec, ReportSpec, RunFiles, TableSpec, TriesSpec
+from learnable.workflow.specs import Planned, PlotSpec, ReportSpec, RunFiles, TableSpec
 from learnable.workflow.steps import read_samples
+
+if TYPE_CHECKING:
+    from learnable.study.scoring import Fitted
 
 # Every task has these, so the rule `score` names their files.
 _COMMON_TABLES = ("scores", "comparisons", "baselines", "timings")
 
 
 def tries(job: RunningJob) -> None:
-    samples = job.read("samples", pd.DataFrame)
-    predictions = job.read_each("predictions", pd.DataFrame)
-    job.write(tries=tries_of(job.spec_as(TriesSpec).trials, samples, job.read("moves", dict), predictions))
+    from learnable.study import scoring
+
+    job.write(tries=scoring.own_tries(job.spec_as(Scoring), _fitted(job)))
+
+
+def _fitted(job: RunningJob) -> "Fitted":
+    from learnable.study.scoring import Fitted
+
+    data = Sampled(read_samples(job), job.read("quality", pd.DataFrame), job.read("moves", dict))
+    fits = list(map(Fit, job.read_each("predictions", pd.DataFrame), job.read_each("details", list)))
+    return Fitted(data, list(map(from_table, job.read_each("folds", pd.DataFrame))), fits)
 
 
 def score(job: RunningJob) -> None:
     from learnable.report.files import write_detail_tables
     from learnable.study import scoring
 
-    data = Sampled(read_samples(job), job.read("quality", pd.DataFrame), job.read("moves", dict))
-    fits = list(map(Fit, job.read_each("predictions", pd.DataFrame), job.read_each("details", list)))
-    folds = map(from_table, job.read_each("folds", pd.DataFrame))
-    study = scoring.score(job.spec_as(Scoring), data, folds, fits, partial(_record_tries, job))
+    placebos = list(job.read_each("placebos", pd.DataFrame))
+    study = scoring.score(job.spec_as(Scoring), _fitted(job), placebos, partial(_record_tries, job))
     job.write(study=study, findings=study.findings(), tables=partial(write_detail_tables, study))
     job.write(**{name: study.published(name) for name in _COMMON_TABLES})
     job.remove_all_but(job.options_as(Planned))

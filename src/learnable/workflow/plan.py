@@ -87,9 +87,9 @@ class Plan:
                 with blaming(key):
                     raise error if isinstance(error, UserError) else UserError(str(error)) from None
 
-    def variants(self, study: str) -> dict[str, list[str]]:
-        """Returns the wildcards of a study's fits, for `expand` with `zip`."""
-        variants = self.studies[study].variants
+    def variants(self, study: str, with_placebos: bool = False) -> dict[str, list[str]]:
+        """Returns the wildcards of a study's fits, or of those `with_placebos`, for `expand` with `zip`."""
+        variants = self.studies[study].with_placebos if with_placebos else self.studies[study].variants
         names = {key: [getattr(v, key) for v in variants] for key in ("features", "selector", "model", "protocol")}
         return names | {"study": [study] * len(variants)}
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from learnable.config.sections import Plots
     from learnable.models.specs import Fitting
-    from learnable.study.specs import Preparing, Trial
+    from learnable.study.specs import Preparing
     from learnable.tasks.task import AnyTask
 
 
@@ -40,10 +40,6 @@ class FitSpec(NamedTuple):
     # It fits every `shards`th fold, from this one.
     shard: int = 0
     shards: int = 1
-
-
-class TriesSpec(NamedTuple):
-    trials: "list[Trial | None]"
 
 
 class TableSpec(NamedTuple):

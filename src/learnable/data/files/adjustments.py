@@ -11,6 +11,8 @@ from learnable.data.frames import count_by_ticker
 
 # In order of preference: a return holds dividends too.
 ADJUSTMENTS = ["total_return", "factor", "divisor", "split", "past_split"]
+# Those that allow for dividends as a rule.
+WITH_DIVIDENDS = {"total_return", "factor"}
 # Returns come with six decimals.
 _ROUNDING = 1e-5
 # Beside closes that are adjusted as a rule, a smaller split cannot be told from a day's move.

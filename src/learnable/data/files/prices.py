@@ -13,10 +13,11 @@ from learnable.core.notes import Note
 from learnable.core.panel import PRICE_FIELDS, VALUE_FIELDS
 from learnable.core.tickers import ticker_of_file
 from learnable.data.arrays import look_up
-from learnable.data.files.adjustments import ADJUSTMENTS, read_adjustment, with_adjustments
+from learnable.data.files.adjustments import ADJUSTMENTS, WITH_DIVIDENDS, read_adjustment, with_adjustments
 from learnable.data.files.cells import Cells, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
+from learnable.data.files.dividends import with_dividends
 from learnable.data.files.further import DELISTING, PREFIX, further_columns, take_delisting_rows, with_further
 from learnable.data.files.layouts import Layout, find_layout
 from learnable.data.files.numbers import decimal_mark, to_numbers
@@ -98,6 +99,8 @@ class _Reader:
         self._unread: Counter[str] = Counter()
         # Of each ticker: whether it has an adjusted close, and the part in which it came first.
         self._first_seen: dict[str, tuple[bool, str]] = {}
+        # Whether every close is called adjusted, with no other beside it.
+        self._is_only_adjusted = True
         # Delisting returns on rows that have no price.
         self._unpriced: list[pd.DataFrame] = []
 
@@ -115,6 +118,7 @@ class _Reader:
                 self._rows += len(bars.codes)
                 require_size(self._rows)
                 self._require_one_kind(bars, name)
+                self._is_only_adjusted &= "close" not in bars.columns
                 self._pieces.append(_with_both_closes(bars))
         self._headers |= dict.fromkeys(layout.header)
         self._unread.update(unread)
@@ -125,8 +129,12 @@ class _Reader:
         self._vocabulary.require_mapped(list(self._headers))
         if not self._rows:
             raise UserError("no row has a price.", file=source_name)
-        prices, adjusted = with_adjustments(_joined(self._pieces))
-        return Loaded(with_further(prices, self._unpriced), self._notes + adjusted + unread_notes(self._unread))
+        prices = _joined(self._pieces)
+        is_called_adjusted = self._is_only_adjusted or bool(WITH_DIVIDENDS.intersection(prices))
+        has_two_closes = "close" in prices and not prices["close"].equals(prices["adj_close"])
+        prices, adjusted = with_adjustments(prices)
+        prices, paid = with_dividends(with_further(prices, self._unpriced), is_called_adjusted or has_two_closes)
+        return Loaded(prices, self._notes + adjusted + paid + unread_notes(self._unread))
 
     def _bars(self, layout: Layout, delimiter: str | None, file_ticker: str, unread: list[str]) -> Iterator[Bars]:
         """Yields the priced rows of each series in a sheet. It takes the further columns off `unread`."""

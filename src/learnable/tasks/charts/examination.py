@@ -1,7 +1,9 @@
 """Sets a charts study's predictions against the classes."""
 
 import math
+from zlib import crc32
 
+import numpy as np
 import pandas as pd
 
 from learnable.config.sections import Statistics
@@ -11,6 +13,7 @@ from learnable.stats.evidence import Evidence
 from learnable.stats.judge import Judgement
 from learnable.stats.metrics import BALANCED_ACCURACY
 from learnable.tasks.charts import findings
+from learnable.tasks.charts.checks import edge_checks
 from learnable.tasks.charts.exploration import class_table, example_table, protocol_map
 from learnable.tasks.charts.settings import Charts
 from learnable.tasks.common.class_findings import POSITIVE_SHARE_NOTE
@@ -27,7 +30,7 @@ from learnable.tasks.common.comparisons import compare, comparisons_table, highe
 from learnable.tasks.common.naming import extent
 from learnable.tasks.common.summary import Story, summarise
 from learnable.tasks.common.tables import overfitting_table, scores_table, timing_table
-from learnable.tasks.examination import Examination, Predictions, VariantOutcome, in_period
+from learnable.tasks.examination import Examination, Predictions, VariantOutcome, day_ids, in_period
 
 SWEEP_COLUMNS = ["encoding", "terms", "model", "protocol", *METRICS, *INTERVALS, "distinct_terms"]
 
@@ -41,11 +44,11 @@ class ChartsExamination(Examination):
         # A block of dates spans at least one window's length.
         self._outcomes = _outcomes(predictions, math.ceil(study.windows.length / study.windows.shift))
 
-    def evidence(self, other_tries: int) -> Evidence:
+    def evidence(self) -> Evidence:
         return Evidence(
             self._outcomes,
             score=BALANCED_ACCURACY,
-            other_tries=other_tries,
+            edge_checks=edge_checks(self._samples, self._study.windows.length),
             alpha=self._statistics.alpha,
             confidence=self._statistics.confidence,
         )
@@ -83,7 +86,7 @@ class ChartsExamination(Examination):
             tickers=tickers,
             about=findings.about(self._study, self._samples),
             overview=findings.overview(scores, headline),
-            compared=["auc", "accuracy", "positive_share"],
+            compared=["p_adjusted", "auc", "accuracy", "positive_share"],
             compared_note=POSITIVE_SHARE_NOTE,
         )
         return summarise(story, tables, judgements, headline)
@@ -109,6 +112,8 @@ def _outcomes(predictions: Predictions, windows_a_block: int) -> list[VariantOut
     """Returns one for each fit. All the fits under one protocol have the same test rows."""
     columns = predictions.samples.table[["ticker", "period", "start", "end"]].astype({"ticker": "category"})
     dependence: dict[str, Dependence] = {}
+    ticker_ids = np.array([crc32(ticker.encode()) for ticker in columns["ticker"].cat.categories])
+    sample_ids = ticker_ids[columns["ticker"].cat.codes] + day_ids(columns["end"])
     outcomes = []
     for variant, fit in predictions.fits.items():
         rows = fit.predictions.sort_values("sample", kind="stable", ignore_index=True)
@@ -118,9 +123,13 @@ def _outcomes(predictions: Predictions, windows_a_block: int) -> list[VariantOut
             rows = rows.join(columns, on="sample")
         if is_first:
             dependence[variant.protocol] = TickersAndDates(rows, windows_a_block)
-        outcomes.append(
-            VariantOutcome(
-                variant._asdict(), rows, dependence[variant.protocol], in_period(variant.protocol), fit.folds
-            )
+        outcome = VariantOutcome(
+            key=variant._asdict(),
+            rows=rows,
+            dependence=dependence[variant.protocol],
+            in_period=in_period(variant.protocol),
+            folds=fit.folds,
+            row_ids=sample_ids[rows["sample"]],
         )
+        outcomes.append(outcome)
     return outcomes

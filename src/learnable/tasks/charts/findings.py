@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from learnable.core.checks import LEARNABLE
+from learnable.core.checks import BY_INTEREST, LEARNABLE, SUSPECT
 from learnable.core.samples import Samples
 from learnable.core.tables import Table, rows_where
 from learnable.core.variants import VARIANT
@@ -59,7 +59,7 @@ def chart_findings(tables: dict[str, Table], headline: int, confidence: float) -
 def overview(scores: pd.DataFrame, headline: int) -> Table:
     """Returns the terminal's table: a row for each variant, and a column for each protocol."""
     cells = scores["balanced_accuracy"].map(percent)
-    cells = cells.mask(scores["verdict"] == LEARNABLE, cells + " learnable")
+    cells = cells.mask(scores["verdict"].isin([LEARNABLE, SUSPECT]), cells + " " + scores["verdict"])
     table = scores.assign(variant=variant_names(scores), cell=cells)
     shown = table[is_shown(scores, key_of(scores.iloc[headline]), BALANCED_ACCURACY.name)]
     wide = shown.pivot_table("cell", "variant", "protocol", aggfunc="first", sort=False).reset_index()
@@ -75,7 +75,8 @@ def about(study: Charts, samples: Samples) -> dict[str, str]:
     if samples.ticker_classes:
         labels = (
             "A ticker has one label for all its windows. No test here can tell whether the list left out "
-            "companies that failed, or whether its labels were already true when each window ended."
+            "companies that failed. A label may owe something to the window's own return, so an edge must also hold "
+            "among windows of like return."
         )
     return {
         "data": f"Each sample is {study.windows.length} days of one ticker's adjusted close, and a new one starts "
@@ -99,10 +100,9 @@ def _candidates(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _leader(rows: pd.DataFrame) -> pd.Series:
-    """Returns the highest-scoring variant, among the learnable ones if there are any."""
+    """Returns the highest-scoring variant, among those with the most interesting verdict."""
     candidates = _candidates(rows)
-    learnable = rows_where(candidates, verdict=LEARNABLE)
-    return _top(learnable if len(learnable) else candidates)
+    return _top(rows_where(candidates, verdict=min(candidates["verdict"], key=BY_INTEREST.index)))
 
 
 def _verdicts(rows: pd.DataFrame, best: pd.Series) -> str:

@@ -45,6 +45,7 @@ class ChartsTask(Task[Charts]):
         "features": Cost(300, 40, 5),
         "fit": Cost(300, 50, 15),
         "minirocket": Cost(400, 200, 30),
+        "tries": Cost(400, 60, 3),
         "score": Cost(400, 60, 3),
     }
     own_files = ("sweep",)

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from learnable.core.checks import NOT_SHOWN
 from learnable.core.errors import listing
 from learnable.core.wording import counted, percent, points
 
@@ -13,10 +12,10 @@ POSITIVE_SHARE_NOTE = "Positive share is how often it predicts class 1."
 
 def limit_of_detection(row: pd.Series) -> str:
     """Returns what a `not shown` leaves open."""
-    if row["verdict"] != NOT_SHOWN or row["reason"]:
+    if pd.isna(row["detectable_edge"]):
         return ""
     sentences = []
-    if row["balanced_accuracy_low"] > 0.5:
+    if row["balanced_accuracy_low"] > max(0.5, row.get("placebo", 0)):
         sentences.append("Its interval leaves out chance, but not once slow drifts and all the tries are allowed for.")
     if row["detectable_edge"] >= 0.5:
         sentences.append("This much data could not have reliably detected an edge of any size.")

@@ -11,6 +11,7 @@ from learnable.core.wording import percent
 _HEADERS = {"n_test": "test_n", "n_train": "training_n", "n_dates": "dates", "p_adjusted": "adjusted_p"}
 _WORDS = {"auc": "AUC", "cv": "CV", "vif": "VIF", "ic": "IC", "f1": "F1", "n": "rows", "std": "std. dev."}
 _SHARES = {"accuracy", "precision", "recall", "f1", "share", "turnover", "probability", "return", "drawdown"}
+_SHARES |= {"alpha", "placebo", "lead"}
 _RETURNS = {"spread", "quantile"}
 
 

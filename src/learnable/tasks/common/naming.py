@@ -9,6 +9,7 @@ from learnable.core.checks import BY_INTEREST
 from learnable.core.tables import StudyTables, rows_where
 from learnable.core.variants import NO_MODEL, VARIANT
 from learnable.core.wording import counted
+from learnable.stats.alpha import BEFORE_COSTS
 
 # Figures and the first table show this many variants. The rest are in the tables.
 MOST_SHOWN = 10
@@ -41,6 +42,11 @@ def key_of(row: pd.Series) -> dict[str, str]:
     return row.filter(["ticker", *VARIANT, "protocol"]).to_dict()
 
 
+def deciding_p_values(scores: pd.DataFrame) -> pd.Series:
+    """Returns each row's p-value in the test that decides: that of its return if it has one, and else its score's."""
+    return scores.get(f"{BEFORE_COSTS}_p_value", scores["p_value"])
+
+
 def is_shown(scores: pd.DataFrame, headline: Mapping[str, str], score: str) -> pd.Series:
     """Returns which rows of the scores are of the ten best variants, under any protocol.
 
@@ -50,7 +56,7 @@ def is_shown(scores: pd.DataFrame, headline: Mapping[str, str], score: str) -> p
     rows = rows_where(scores, protocol=headline["protocol"])
     is_other = (rows[names] != [headline[name] for name in names]).any(axis=1)
     interest = rows["verdict"].map(BY_INTEREST.index)
-    best = rows.iloc[np.lexsort([-rows[score], rows["p_value"], interest, is_other])[:MOST_SHOWN]]
+    best = rows.iloc[np.lexsort([-rows[score], deciding_p_values(rows), interest, is_other])[:MOST_SHOWN]]
     return _is_among(scores, best[names])
 
 

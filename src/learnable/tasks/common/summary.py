@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from learnable.core.checks import IN_PERIOD, LABEL_ONLY, LEARNABLE, NOT_SHOWN, SUSPECT
+from learnable.core.checks import BELOW_COSTS, IN_PERIOD, LABEL_ONLY, LEARNABLE, NOT_SHOWN, SUSPECT
 from learnable.core.metrics import Metric
 from learnable.core.tables import Facts, StudyTables, Table
 from learnable.core.variants import NO_MODEL
@@ -19,6 +19,7 @@ from learnable.tasks.common.tables import checks_table
 VERDICT_IN_WORDS = {
     LEARNABLE: "is learnable",
     SUSPECT: "is suspect",
+    BELOW_COSTS: "has a real edge, which costs use up",
     LABEL_ONLY: "predicts the label only, and not the return",
     NOT_SHOWN: "is not shown to be learnable",
     IN_PERIOD: "was not tested on later dates, and so has no verdict",
@@ -105,13 +106,13 @@ def _comparison(story: Story, scores: pd.DataFrame, headline: Judgement) -> Tabl
     frame = frame.sort_values("protocol", key=lambda names: names != protocol, kind="stable")
     hidden = unvarying_columns(scores)
     formats = {}
-    for column in [*_COMPARED, metric.name, "p_adjusted", *story.compared, "detectable_edge", "n_test"]:
+    for column in [*_COMPARED, metric.name, *story.compared, "detectable_edge", "n_test"]:
         if column in frame and column not in hidden and frame[column].notna().any():
             interval = (f"{column}_low", f"{column}_high") if f"{column}_low" in frame else None
             formats[column] = format_of(column, metric)._replace(interval=interval)
     note = (
         f"The score is {metric.title}, {metric.meaning}; chance gives {metric.show(metric.chance)}. Brackets hold "
         f"{headline.candidate.confidence:.0%} intervals. {story.compared_note} Detectable edge is the least gain over "
-        "chance that this data would usually reveal."
+        "chance that the deciding test would usually find."
     )
     return Table(frame, "results", "The variants", note, formats, is_main=True)

@@ -59,12 +59,20 @@ def _verdict_row(judgement: Judgement) -> dict[str, object]:
         "reason": f"too little data: {shortage}" if shortage else "",
         "tries": candidate.tries,
     }
+    if candidate.outcome.placebo:
+        row["placebo"] = candidate.outcome.placebo.score
+    for measured in candidate.further.values():
+        row |= _with_p_values(measured)
     if candidate.returns:
-        name = candidate.returns.metric.name
-        row |= with_interval(candidate.returns)
-        row[f"{name}_p_value"] = candidate.returns.inference.p_value
-        row[f"{name}_p_adjusted"] = candidate.returns.p_adjusted
+        row |= _with_p_values(candidate.returns.before_costs) | with_interval(candidate.returns.after_costs)
+        row["detectable_alpha"] = judgement.detectable
     return row
+
+
+def _with_p_values(measured: Measured) -> dict[str, float]:
+    name = measured.metric.name
+    p_values = {f"{name}_p_value": measured.inference.p_value, f"{name}_p_adjusted": measured.p_adjusted}
+    return with_interval(measured) | p_values
 
 
 def with_interval(measured: Measured) -> dict[str, float]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 
 class DirectionAuditor(Auditor):
+    task = "direction"
     across_tickers = False
     judged = "each series is judged alone"
     reading = "higher means up, and above its own mean so far calls a rise"

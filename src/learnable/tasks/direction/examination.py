@@ -1,19 +1,22 @@
-"""Sets the predictions for each series against what its price did."""
+"""The evidence of a direction study, and its tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
 from learnable.config.sections import Statistics
-from learnable.core.errors import UserError
 from learnable.core.progress import progress_bar
 from learnable.core.tables import StudyTables, Table
-from learnable.stats.dependence import Bootstrap, Days
-from learnable.stats.evidence import Evidence
+from learnable.portfolio.fills import series_fills
+from learnable.stats.alpha import OF_A_SERIES, timing
+from learnable.stats.dependence import Bootstrap
+from learnable.stats.evidence import Checker, Evidence
 from learnable.stats.judge import Judgement
-from learnable.stats.metrics import BALANCED_ACCURACY, SPREAD_OF_CALLS
+from learnable.stats.metrics import BALANCED_ACCURACY, LEAD_OVER_NO_CHANGE, SPREAD_OF_CALLS
 from learnable.stats.outcomes import against_chance
 from learnable.tasks.common.class_findings import POSITIVE_SHARE_NOTE
 from learnable.tasks.common.classes import (
@@ -25,6 +28,7 @@ from learnable.tasks.common.classes import (
     period_table,
 )
 from learnable.tasks.common.comparisons import compare, comparisons_table
+from learnable.tasks.common.findings import ALPHA_NOTE
 from learnable.tasks.common.naming import extent
 from learnable.tasks.common.summary import Story, summarise
 from learnable.tasks.common.tables import overfitting_table, scores_table, timing_table
@@ -32,12 +36,12 @@ from learnable.tasks.direction import checks, findings, wording
 from learnable.tasks.direction.diagnostics import error_tables, fit_tables, pesaran_timmermann_p
 from learnable.tasks.direction.exploration import class_balance, daily_tables, protocol_map
 from learnable.tasks.direction.labels import KINDS, Question
+from learnable.tasks.direction.outcomes import Trading, outcomes_of
 from learnable.tasks.direction.series import each_series
 from learnable.tasks.direction.settings import Backtest
 from learnable.tasks.direction.trading import trading_tables
 from learnable.tasks.examination import Examination, Predictions, VariantOutcome, in_period
 
-_SAMPLE_COLUMNS = ["sample", "label", "end", "label_end", "next_return", "earned", "tick", "sigma", "previous_label"]
 _BASELINE_COLUMNS = [
     *("ticker", "features", "protocol", *METRICS),
     *("balanced_accuracy_low", "balanced_accuracy_high", "p_value"),
@@ -63,73 +67,59 @@ class DirectionExamination(Examination):
         self._statistics = statistics
         self._bootstrap = Bootstrap(statistics.block_days, statistics.resamples, seed)
         self._leading = leading
-        self._outcomes = self._outcomes_of(predictions)
+        self._bars = {series.ticker: series.bars for series in each_series(self._samples)}
+        self._trading = None
+        if side := 1 if self._kind.is_return else self._samples.label_side:
+            panel = self._samples.panel
+            fills = {ticker: series_fills(panel.series(panel.tickers.get_loc(ticker))) for ticker in self._bars}
+            self._trading = Trading(backtest, side, fills, self._bars)
+        self._outcomes = outcomes_of(predictions, question.label, self._trading, self._bootstrap)
 
-    def evidence(self, other_tries: int) -> Evidence:
-        is_return = self._kind.is_return
-        return Evidence(
+    def evidence(self) -> Evidence:
+        evidence = Evidence(
             self._outcomes,
             score=BALANCED_ACCURACY,
-            returns=SPREAD_OF_CALLS if is_return else None,
-            leak_checks=checks.LEAK_CHECKS if is_return else [],
-            edge_checks=checks.EDGE_CHECKS if is_return else [],
-            other_tries=other_tries,
+            leak_checks=self._leak_checks(),
             alpha=self._statistics.alpha,
             confidence=self._statistics.confidence,
         )
+        if self._trading is None:
+            return replace(evidence, further=[LEAD_OVER_NO_CHANGE], edge_checks=[checks.beats_no_change])
+        return replace(
+            evidence,
+            returns=OF_A_SERIES,
+            further=[SPREAD_OF_CALLS] if self._kind.is_return else [],
+            edge_checks=[checks.holds_at_the_next_open] if self._backtest.fill == "close" else [],
+        )
+
+    def _leak_checks(self) -> list[Checker]:
+        horizon = self._question.label.horizon
+        if not self._kind.is_return:
+            return [partial(checks.return_unknown, {"next_move": 1, "next_return": horizon})]
+        if horizon == 1:
+            return [checks.is_believable]
+        return [checks.is_believable, partial(checks.return_unknown, {"next_move": 1})]
 
     def report(self, judgements: list[Judgement]) -> StudyTables:
-        bars = {series.ticker: series.bars for series in each_series(self._samples)}
+        bars = self._bars
         # The verdict is under the last protocol that tests later dates, if any does.
         protocol = max(reversed(self._folds), key=lambda name: not in_period(name))
         tables = self._tables(judgements, bars, protocol)
         scores = tables["scores"].frame
         headline = findings.headline_row(scores, protocol, self._leading)
-        outcome = self._outcomes[headline]
-        caveat = "" if self._kind.is_return else findings.against_no_change(outcome, self._statistics)
         samples = self._samples.table
         story = Story(
             question=wording.question(self._question.label, bars),
-            answer=findings.answer(scores, headline, self._leading, caveat),
-            findings=findings.direction_findings(tables, headline, outcome, bars),
+            answer=findings.answer(scores, headline, self._leading),
+            findings=findings.direction_findings(tables, headline, judgements[headline], bars, self._trading),
             extent=extent(samples["end"].min(), samples["end"].max(), len(bars), len(samples), "day"),
             tickers=len(bars),
             about=wording.about(self._question.label, self._backtest),
             overview=wording.overview(scores, headline),
-            compared=["spread", "auc", "cv_auc", "accuracy", "positive_share"],
-            compared_note=wording.compared_note(self._kind) + POSITIVE_SHARE_NOTE,
+            compared=[*wording.compared(self._trading is not None), "auc", "cv_auc", "accuracy", "positive_share"],
+            compared_note=(ALPHA_NOTE if self._trading else "") + POSITIVE_SHARE_NOTE,
         )
         return summarise(story, tables, judgements, headline)
-
-    def _outcomes_of(self, predictions: Predictions) -> list[VariantOutcome]:
-        """Returns one for each series of each fit, in order of series and then as the fits are."""
-        table = predictions.samples.table
-        columns = predictions.samples.columns
-        known = table[_SAMPLE_COLUMNS].assign(start=table["end"], period=table["end"].dt.to_period("Q"))
-        # Variants with the same test days share what is known of them, and their dependence.
-        shared: dict[bytes, tuple[pd.DataFrame, Days]] = {}
-        outcomes = []
-        for variant, fit in predictions.fits.items():
-            if fit.predictions.empty:
-                raise UserError(f"{variant.features} has no value on any test day.", setting="signals")
-            made = {name: fit.predictions[name].to_numpy() for name in ("sample", "fold", "score", "predicted")}
-            # The samples are in order of series, and then of date.
-            order = made["sample"].argsort(kind="stable")
-            series_starts = np.flatnonzero(np.diff(columns[made["sample"][order]])) + 1
-            for own in np.split(order, series_starts):
-                samples = made["sample"][own]
-                if samples.tobytes() not in shared:
-                    shared[samples.tobytes()] = self._test_days(known, samples)
-                rows, dependence = shared[samples.tobytes()]
-                rows = rows.assign(**{name: made[name][own] for name in ("fold", "score", "predicted")})
-                key = {"ticker": self._samples.panel.tickers[columns[samples[0]]], **variant._asdict()}
-                folds = [fit.folds[number] for number in pd.unique(made["fold"][own])]
-                outcomes.append(VariantOutcome(key, rows, dependence, in_period(variant.protocol), folds))
-        return sorted(outcomes, key=lambda outcome: outcome.key["ticker"])
-
-    def _test_days(self, known: pd.DataFrame, samples: np.ndarray) -> tuple[pd.DataFrame, Days]:
-        rows = known.take(samples).reset_index(drop=True)
-        return rows, Days.spaced(rows, self._question.label.horizon, self._bootstrap, self._kind.may_drift)
 
     def _tables(self, judgements: list[Judgement], bars: dict[str, pd.DataFrame], protocol: str) -> dict[str, Table]:
         outcomes = self._outcomes
@@ -144,11 +134,11 @@ class DirectionExamination(Examination):
             bar.update()
             tables |= self._against_baselines(groups, chosen)
             bar.update()
-            if self._kind.is_return:
+            if self._trading and self._kind.is_return:
                 tries = max(judgement.candidate.tries for judgement in judgements)
                 horizon = self._question.label.horizon
                 confidence = self._statistics.confidence
-                tables |= trading_tables(groups, bars, horizon, self._backtest, self._bootstrap, confidence, tries)
+                tables |= trading_tables(groups, self._trading, horizon, self._bootstrap, confidence, tries)
             bar.update()
             tables |= daily_tables(bars, self._question) | fit_tables(outcomes) | error_tables(outcomes)
         return tables | {
@@ -168,14 +158,20 @@ class DirectionExamination(Examination):
         peers = [peer for peer in peers if peer.key["features"] in self._leading] or peers
         fitted = [peer for peer in peers if peer.folds[0].grid]
         if not fitted:
-            tests = against_chance(peers, BALANCED_ACCURACY, self._statistics.confidence)
+            tests = against_chance(
+                peers, OF_A_SERIES.before_costs if self._trading else BALANCED_ACCURACY, self._statistics.confidence
+            )
             return peers[np.nan_to_num([test.p_value for test in tests], nan=2).argmin()]
         with_an_auc = [peer for peer in fitted if not np.isnan(peer.folds[0].best.score("cv_auc"))]
         return max(with_an_auc or fitted, key=lambda peer: peer.folds[0].best.merit)
 
     def _scores(self, judgements: list[Judgement], chosen: list[VariantOutcome]) -> pd.DataFrame:
         outcomes = self._outcomes
-        return class_score_table(outcomes, judgements).assign(
+        table = class_score_table(outcomes, judgements)
+        if self._trading:
+            betas = [timing(outcome.rows).beta for outcome in outcomes]
+            table.insert(table.columns.get_loc("detectable_alpha"), "beta", betas)
+        return table.assign(
             cv_auc=[outcome.folds[0].best.score("cv_auc") for outcome in outcomes],
             cv_accuracy=[outcome.folds[0].best.score("cv_accuracy") for outcome in outcomes],
             best=[outcome in chosen for outcome in outcomes],

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from learnable.config.sections import Statistics
 from learnable.core.checks import BY_INTEREST, LABEL_ONLY, LEARNABLE, SUSPECT
 from learnable.core.errors import listing
 from learnable.core.tables import Table, rows_where
 from learnable.core.variants import NO_MODEL
-from learnable.core.wording import percent
+from learnable.core.wording import percent, points
 from learnable.features.volatility import has_range
-from learnable.stats.metrics import BALANCED_ACCURACY
+from learnable.stats.alpha import BEFORE_COSTS
+from learnable.stats.judge import Judgement
 from learnable.tasks.common.class_findings import gap_finding, limit_of_detection, one_class_finding
-from learnable.tasks.common.comparisons import compare
-from learnable.tasks.common.findings import WHAT_TO_CHECK, other_verdicts, overfitting_finding
+from learnable.tasks.common.fill_findings import blocked_finding, copied_finding
+from learnable.tasks.common.findings import detectable_alpha_finding, leak_finding, other_verdicts, overfitting_finding
 from learnable.tasks.common.naming import key_of, variant_names
 from learnable.tasks.common.summary import VERDICT_IN_WORDS
 from learnable.tasks.direction.causes import likely_cause
+from learnable.tasks.direction.outcomes import Trading
 from learnable.tasks.direction.screened import screening_findings
-from learnable.tasks.examination import VariantOutcome
 
 
 def _named(scores: pd.DataFrame) -> pd.DataFrame:
@@ -44,8 +44,8 @@ def headline_row(scores: pd.DataFrame, protocol: str, leading: Sequence[str]) ->
     return _contenders(scores, protocol, leading)["verdict"].map(BY_INTEREST.index).idxmin()
 
 
-def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], caveat: str) -> str:
-    """Returns the verdict as one sentence, which ends on the caveat."""
+def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
+    """Returns the verdict as one sentence."""
     scores = _named(scores)
     best = scores.iloc[headline]
     rows = rows_where(scores, protocol=best["protocol"])
@@ -56,7 +56,10 @@ def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], caveat: 
         subject = "the signal" if is_alone else "the best signal"
     else:
         subject = "the only variant" if is_alone else "the variant that cross-validation chose"
-    verdict = f"{subject}, {best['name']}, {VERDICT_IN_WORDS[best['verdict']]}{caveat}."
+    in_words = VERDICT_IN_WORDS[best["verdict"]]
+    if best["verdict"] == LABEL_ONLY and BEFORE_COSTS not in best:
+        in_words = 'predicts the label, but is not shown to beat "same as now"'
+    verdict = f"{subject}, {best['name']}, {in_words}."
     series = rows["ticker"].nunique()
     if series == 1:
         return verdict[0].upper() + verdict[1:]
@@ -68,10 +71,11 @@ def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], caveat: 
 def direction_findings(
     tables: dict[str, Table],
     headline: int,
-    outcome: VariantOutcome,
+    judgement: Judgement,
     bars: dict[str, pd.DataFrame],
+    trading: Trading | None,
 ) -> list[str]:
-    """Returns what the answer and the Checks leave unsaid. `outcome` is the headline's."""
+    """Returns what the answer and the Checks leave unsaid. `judgement` is the headline's."""
     scores = _named(tables["scores"].frame)
     best = scores.iloc[headline]
     traded = ""
@@ -81,9 +85,8 @@ def direction_findings(
     overfitting = rows_where(tables["overfitting"].frame, ticker=best["ticker"], protocol=best["protocol"])
     return [
         traded,
-        limit_of_detection(best),
-        _why_no_return(best, outcome.rows, bars[best["ticker"]]),
-        WHAT_TO_CHECK if best["verdict"] == SUSPECT else "",
+        *(_of_the_return(best, judgement.candidate.outcome.rows, trading) if trading else [limit_of_detection(best)]),
+        leak_finding(judgement.deciding),
         *other_verdicts(scores, headline),
         *(screening_findings(tables["screening"].frame) if "screening" in tables else []),
         overfitting_finding(overfitting),
@@ -93,31 +96,36 @@ def direction_findings(
     ]
 
 
-def _why_no_return(best: pd.Series, rows: pd.DataFrame, bars: pd.DataFrame) -> str:
+def _of_the_return(best: pd.Series, rows: pd.DataFrame, trading: Trading) -> list[str]:
+    """Returns the findings of a forecast of returns. `rows` are the headline's test days."""
+    bars = trading.bars[best["ticker"]]
+    fills = trading.fills[best["ticker"]]
+    days = bars.index.searchsorted(rows["end"])
+    findings = [
+        detectable_alpha_finding(best, f"{points(best['detectable_edge'])} over chance in calling a rise"),
+        _why_no_return(best, rows, trading),
+        blocked_finding(fills.is_blocked[days].mean()),
+    ]
+    if trading.backtest.fill == "next_open" and fills.is_copied is not None:
+        findings.append(copied_finding(fills.is_copied[days].mean()))
+    if "spread" not in best:
+        move = "a rise" if trading.side > 0 else "a fall"
+        findings.append(f"Class 1 of your label goes with {move} in price, so it is judged as a forecast of returns.")
+    return findings
+
+
+def _why_no_return(best: pd.Series, rows: pd.DataFrame, trading: Trading) -> str:
     """Returns the likely cause of a score that passes while the return does not."""
-    is_suspect_with_no_return = best["verdict"] == SUSPECT and not best["spread_low"] > 0
+    is_suspect_with_no_return = best["verdict"] == SUSPECT and not best[f"{BEFORE_COSTS}_low"] > 0
     if best["verdict"] != LABEL_ONLY and not is_suspect_with_no_return:
         return ""
-    if cause := likely_cause(rows, bars):
+    if trading.side < 0:
+        rows = rows.assign(predicted=1 - rows["predicted"], label=1 - rows["label"])
+    if cause := likely_cause(rows, trading.bars[best["ticker"]], trading.fills[best["ticker"]]):
         return f"The likely cause of its score is {cause}."
     if best["verdict"] == LABEL_ONLY:
-        return "The edge may be too small for these days' returns to bear out."
+        return "None of the usual causes explains its score. The edge may be too small for these returns to bear out."
     return ""
-
-
-def against_no_change(outcome: VariantOutcome, statistics: Statistics) -> str:
-    """Returns a clause on how it does against "same as now". A label that is no return often persists by itself."""
-    rule = outcome.trivial_rule("same_as_today", outcome.rows["previous_label"].to_numpy())
-    compared = compare([outcome, rule], None, BALANCED_ACCURACY, statistics)
-    reading = {
-        "better": "beats",
-        "worse": "does worse than",
-        "cannot be told apart": "is not shown to beat",
-        "not tested": "could not be tested against",
-    }[compared["outcome"].iloc[0]]
-    ours = percent(outcome.estimate(BALANCED_ACCURACY).value)
-    theirs = percent(rule.estimate(BALANCED_ACCURACY).value)
-    return f'; it {reading} "same as now", with {ours} against {theirs}'
 
 
 def _traded(backtest: pd.Series) -> str:
@@ -131,7 +139,7 @@ def _traded(backtest: pd.Series) -> str:
     verb = "beat" if backtest["total_return"] > backtest["return_of_holding"] else "did not beat"
     sharpe_of_holding = backtest["sharpe"] - backtest["sharpe_over_hold"]
     return (
-        f"Trading it {verb} holding after costs: {percent(backtest['total_return'])} against "
+        f"Long or flat, it {verb} holding after costs: {percent(backtest['total_return'])} against "
         f"{percent(backtest['return_of_holding'])}. The Sharpe ratios are {backtest['sharpe']:.2f} and "
         f"{sharpe_of_holding:.2f}, {reading}."
     )

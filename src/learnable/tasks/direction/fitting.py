@@ -19,7 +19,6 @@ def prepare_fold(
     features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection, study: Direction
 ) -> Prepared:
     """Returns the fold, screened, scaled and selected. Days on which a feature is still warming up are left out."""
-    assert spec.scaler
     # From here on, only this series' rows, so that the work does not grow with the number of others.
     rows = np.union1d(fold.train, fold.test)
     features = features.iloc[rows]
@@ -34,11 +33,7 @@ def prepare_fold(
         fold = fold._replace(test=fold.test[fold.test >= first_whole_day])
     _require_values(features, samples, fold)
 
-    train = features.iloc[fold.train].dropna()
-    exempt = [] if study.screening.own else own
-    kept, tables = screen(train, study.screening.adf_level, study.screening.vif_limit, exempt)
-    if "pca" in spec.name:
-        tables["scree"] = scree(train[kept], spec.scaler)
+    kept, tables = _screened(features.iloc[fold.train].dropna(), own, spec, study)
     features = features[kept]
     is_whole = features.iloc[fold.train].notna().all(axis=1).to_numpy()
     fold = fold._replace(train=fold.train[is_whole])
@@ -48,9 +43,25 @@ def prepare_fold(
     def inner_splits(some: np.ndarray, count: int) -> list[Fold]:
         return forward_chaining(days.iloc[some], count, study.splits.gap)
 
-    tuning = tuning_splits(days.iloc[fold.train], study.splits.cv_splits, study.splits.gap)
+    tuning = [] if spec.screened else tuning_splits(days.iloc[fold.train], study.splits.cv_splits, study.splits.gap)
     prepared = prepare(features, days["label"].to_numpy(), fold, tuning, inner_splits, spec)
     return prepared._replace(tables=tables, test_samples=rows[fold.test])
+
+
+def _screened(
+    train: pd.DataFrame, own: list[str], spec: Selection, study: Direction
+) -> tuple[list[str], dict[str, pd.DataFrame]]:
+    """Returns the columns that are kept, and the tables that say why."""
+    assert spec.scaler
+    if spec.screened:
+        if not set(spec.screened) <= set(train):
+            raise UserError("the shuffled bars give other columns.", setting="features")
+        return list(spec.screened), {}
+    exempt = [] if study.screening.own else own
+    kept, tables = screen(train, study.screening.adf_level, study.screening.vif_limit, exempt)
+    if "pca" in spec.name:
+        tables["scree"] = scree(train[kept], spec.scaler)
+    return kept, tables
 
 
 def _require_values(features: pd.DataFrame, samples: pd.DataFrame, fold: Fold) -> None:

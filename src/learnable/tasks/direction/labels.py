@@ -38,6 +38,8 @@ class Labels(NamedTuple):
     # The answer of someone who expects no change; by default, that of the newest label that is surely settled.
     now: pd.Series | None = None
     warm_up: int = 0
+    # Of the user's own: 1 if it goes with a rise, -1 if with a fall, and 0 if with neither.
+    side: int = 0
 
 
 class Kind(NamedTuple):

@@ -15,6 +15,9 @@ def own_features(spec: FeatureSet, samples: Samples) -> pd.DataFrame:
     parts = []
     for series in each_series(samples):
         function.subject = series.ticker
-        table = DayGuard(function, function.by_day).checked(series.bars, series.days)
+        if samples.is_placebo:
+            table = function.by_day(series.bars)
+        else:
+            table = DayGuard(function, function.by_day).checked(series.bars, series.days)
         parts.append(on_sample_days(table, series))
     return pd.concat(parts).sort_index()

@@ -15,13 +15,13 @@ from learnable.data.extra import on_own_calendars, read_extra
 from learnable.data.frames import SET_ASIDE
 from learnable.data.panels import to_panel
 from learnable.features.volatility import daily_volatility
-from learnable.portfolio.fills import fill_prices, relative_ticks
 from learnable.portfolio.returns import forward_return
 from learnable.splits.inner import tuning_splits
 from learnable.splits.series import holdout
 from learnable.splits.settings import SeriesSplits
 from learnable.tasks.direction.labels import KINDS, Labels, Question
 from learnable.tasks.direction.settings import Direction, Label
+from learnable.tasks.direction.shuffling import shuffled
 
 MAX_SERIES = 200
 # Longer than any exchange holiday: past it, the next row is not the next day.
@@ -60,24 +60,38 @@ def study_samples(panel: Panel, study: Direction) -> Samples:
     """Returns the samples, in a panel that also has the tables under `extra`."""
     extra = read_extra(study, panel)
     panel = on_own_calendars(panel, extra)
-    training = Training(study.technical.lookback, study.splits) if study.fits_models else None
-    samples = make_samples(panel, Question(study.label, study.start, study.end), training)
+    samples = _samples_of(panel, study, is_placebo=False)
     reading_notes = [note for table in extra for note in table.notes]
     return replace(samples, table=with_coverage(samples.table, panel, extra), notes=[*reading_notes, *samples.notes])
 
 
-def make_samples(panel: Panel, question: Question, training: Training | None = None) -> Samples:
+def placebo_samples(real: Samples, study: Direction, rng: np.random.Generator) -> Samples:
+    """Returns the study's samples, made anew from its bars in shuffled order."""
+    return _samples_of(shuffled(real.panel, rng), study, is_placebo=True)
+
+
+def _samples_of(panel: Panel, study: Direction, is_placebo: bool) -> Samples:
+    training = Training(study.technical.lookback, study.splits) if study.fits_models else None
+    return make_samples(panel, Question(study.label, study.start, study.end), training, is_placebo)
+
+
+def make_samples(
+    panel: Panel, question: Question, training: Training | None = None, is_placebo: bool = False
+) -> Samples:
     """Returns the days that can be labelled. A series with too few of them is set aside, unless all are.
 
-    Beside the usual columns, a sample has its `sigma` and `tick`, the `previous_label`, the log return that its label
-    spans (`next_return`), and what a trade at the next open would have `earned` over as many days.
+    Beside the usual columns, a sample has its `sigma`, the `previous_label`, and three log returns: that which its
+    label spans (`next_return`), that of its own day (`last_move`) and that of the day after (`next_move`).
     """
     tables = []
     notes: list[Note] = []
     errors = []
+    sides = []
     for column, ticker in enumerate(panel.tickers):
         try:
-            table, dropped = _one_series(panel, column, question, training.lookback if training else 0)
+            table, dropped, side = _one_series(
+                panel, column, question, training.lookback if training else 0, is_placebo
+            )
             if training:
                 _require_enough_days(table, training.splits)
         except _UnfitSeries as unfit:
@@ -86,6 +100,7 @@ def make_samples(panel: Panel, question: Question, training: Training | None = N
             continue
         tables.append(table)
         notes += dropped
+        sides.append(side)
     if not tables:
         if not errors:
             raise UserError("no row has a price.", setting="prices")
@@ -94,7 +109,9 @@ def make_samples(panel: Panel, question: Question, training: Training | None = N
         raise errors[0]
     samples = pd.concat(tables, ignore_index=True)
     samples.insert(0, "sample", samples.index)
-    return Samples(samples, panel, notes)
+    # A label that goes with the return of any series is about returns.
+    label_side = 1 if sum(sides) >= 0 else -1
+    return Samples(samples, panel, notes, label_side=label_side if any(sides) else 0, is_placebo=is_placebo)
 
 
 def _note(check: str, ticker: str, days: pd.DatetimeIndex, action: str) -> Note:
@@ -109,14 +126,16 @@ def _require_enough_days(samples: pd.DataFrame, splits: SeriesSplits) -> None:
         raise _UnfitSeries("too few days to train and tune on", error) from None
 
 
-def _one_series(panel: Panel, column: int, question: Question, lookback: int) -> tuple[pd.DataFrame, list[Note]]:
-    """Returns one series' samples, and notes of the days that were dropped."""
+def _one_series(
+    panel: Panel, column: int, question: Question, lookback: int, is_placebo: bool
+) -> tuple[pd.DataFrame, list[Note], int]:
+    """Returns one series' samples, notes of the days that were dropped, and its label's side."""
     ticker = panel.tickers[column]
     bars = panel.bars(column)
     days = bars.index
     label = question.label
     sigma = daily_volatility(bars, label.window)
-    labels = _labels(ticker, bars, sigma, label)
+    labels = _labels(ticker, bars, sigma, label, is_placebo)
     needs_sigma = lookback > 0 or label.k != 0
     warm_up = max(lookback, label.window - 1 if needs_sigma else 0, labels.warm_up)
 
@@ -146,6 +165,7 @@ def _one_series(panel: Panel, column: int, question: Question, lookback: int) ->
     today = np.arange(len(days))
     settled = np.minimum(today + labels.days, len(days) - 1)
     previous = labels.value.shift(label.horizon) if labels.now is None else labels.now
+    moves = np.log(bars["adj_close"]).diff()
     table = {
         "ticker": ticker,
         "start": days.to_series().shift(warm_up),
@@ -154,21 +174,21 @@ def _one_series(panel: Panel, column: int, question: Question, lookback: int) ->
         "label": labels.value.fillna(0).astype(int),
         "sigma": sigma,
         "next_return": np.log1p(forward_return(bars["adj_close"].to_numpy(), today, settled)),
-        "earned": forward_return(fill_prices(bars, "next_open"), today, settled),
-        "tick": relative_ticks(bars),
+        "last_move": moves,
+        "next_move": moves.shift(-1),
         "previous_label": previous.fillna(0).astype(int),
         "row": np.flatnonzero(panel.present[:, column]),
         "column": column,
     }
-    return pd.DataFrame(table)[keep].reset_index(drop=True), notes
+    return pd.DataFrame(table)[keep].reset_index(drop=True), notes, labels.side
 
 
-def _labels(ticker: str, bars: pd.DataFrame, sigma: pd.Series, label: Label) -> Labels:
+def _labels(ticker: str, bars: pd.DataFrame, sigma: pd.Series, label: Label, is_placebo: bool) -> Labels:
     if make := KINDS[label.kind].make:
         return make(bars["adj_close"], sigma, label)
     from learnable.tasks.direction.own_labels import own_labels
 
-    return own_labels(ticker, bars, label)
+    return own_labels(ticker, bars, label, is_placebo)
 
 
 def _no_usable_day(

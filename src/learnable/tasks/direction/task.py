@@ -10,6 +10,7 @@ from learnable.tasks.direction.settings import Direction
 from learnable.tasks.task import Cost, Needs, Task
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from learnable.config.sections import Statistics
@@ -43,6 +44,8 @@ class DirectionTask(Task[Direction]):
     costs: ClassVar[Mapping[str, Cost]] = {
         "select": Cost(300, 5, 120),
         "fit": Cost(800, 2, 600),
+        "placebo": Cost(800, 20, 120),
+        "tries": Cost(400, 60, 5),
         "score": Cost(400, 60, 5),
     }
     shares_selection = True
@@ -93,6 +96,14 @@ class DirectionTask(Task[Direction]):
         from learnable.tasks.direction.fitting import prepare_fold
 
         return prepare_fold(features, samples, fold, spec, self.study)
+
+    def has_placebo(self) -> bool:
+        return self.study.label.kind != "return"
+
+    def placebo_samples(self, real: Samples, rng: np.random.Generator) -> Samples:
+        from learnable.tasks.direction.samples import placebo_samples
+
+        return placebo_samples(real, self.study, rng)
 
     def examine(self, predictions: Predictions, statistics: Statistics) -> Examination:
         from learnable.tasks.direction.examination import DirectionExamination

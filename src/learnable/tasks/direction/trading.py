@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.tables import Table
-from learnable.portfolio.fills import fill_prices, relative_ticks
+from learnable.portfolio.fills import Fills
 from learnable.portfolio.performance import performance
-from learnable.portfolio.portfolio import BASIS_POINT, Portfolio, trade
+from learnable.portfolio.portfolio import Portfolio, trade
 from learnable.portfolio.returns import forward_return
 from learnable.portfolio.sharpe import deflate
 from learnable.portfolio.weights import position_of_daily_calls, position_of_sparse_calls
 from learnable.stats.dependence import Bootstrap, days_apart
 from learnable.stats.metrics import rows_by_fit
 from learnable.stats.outcomes import by_dependence
-from learnable.stats.ranks import mean_ranks
+from learnable.stats.ranks import rank_correlation
 from learnable.tasks.common.tables import stacked
+from learnable.tasks.direction.outcomes import Trading
 from learnable.tasks.direction.settings import Backtest
 from learnable.tasks.examination import VariantOutcome
 
@@ -41,15 +42,15 @@ class TestPeriod(NamedTuple):
     days_between_calls: int
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, bars: pd.DataFrame, backtest: Backtest) -> "TestPeriod":
+    def of(cls, rows: pd.DataFrame, bars: pd.DataFrame, fills: Fills, backtest: Backtest) -> "TestPeriod":
         """Returns the period of these test rows."""
         made = bars.index.searchsorted(rows["end"])
         settled = bars.index.searchsorted(rows["label_end"])
         days = np.arange(made[0], settled.max())
         return cls(
             days=bars.index[days],
-            moves=forward_return(fill_prices(bars, backtest.fill), days, days + 1),
-            costs=np.maximum(backtest.cost_bps * BASIS_POINT, relative_ticks(bars)[days] / 2),
+            moves=forward_return(fills.prices(backtest.fill)[:, 0], days, days + 1),
+            costs=fills.costs(days, backtest.cost_bps),
             made=made - made[0],
             settled=settled - made[0],
             days_between_calls=days_apart(rows),
@@ -63,28 +64,29 @@ class TestPeriod(NamedTuple):
         return position_of_sparse_calls(calls, self.made, len(self.days), open_at_once)
 
     def trade(self, position: np.ndarray) -> Portfolio:
-        return trade(position[:, None], position * self.moves, self.costs, compounds=True)
+        return trade(position[:, None], position * self.moves, self.costs)
 
 
 def trading_tables(
     groups: list[list[VariantOutcome]],
-    bars: dict[str, pd.DataFrame],
+    trading: Trading,
     horizon: int,
-    backtest: Backtest,
     bootstrap: Bootstrap,
     confidence: float,
     tries: int,
 ) -> dict[str, Table]:
     """Returns the backtest and the equity curves. Each group has one series and protocol, and gets buy and hold too."""
+    backtest = trading.backtest
     listed: list[VariantOutcome] = []
     rows = {}
     curves = {}
     for peers in groups:
         # It covers the days of the group's first variant.
         hold = peers[0].trivial_rule(HOLD, np.ones(len(peers[0].rows), int))
+        ticker = hold.key["ticker"]
         listed += [*peers, hold]
         for alike in by_dependence([*peers, hold]):
-            period = TestPeriod.of(alike[0].rows, bars[hold.key["ticker"]], backtest)
+            period = TestPeriod.of(alike[0].rows, trading.bars[ticker], trading.fills[ticker], backtest)
             held = period.trade(np.ones(len(period.days)))
             portfolios = [
                 held
@@ -97,8 +99,7 @@ def trading_tables(
                 rows[outcome] = {**outcome.key, **record}
                 curves[outcome] = {"date": period.days.to_numpy(), "equity": portfolio.equity()}
     table = pd.DataFrame(rows[outcome] for outcome in listed)
-    earned = "next_return" if backtest.fill == "close" else "earned"
-    table["information_coefficient"] = [information_coefficient(outcome.rows, earned) for outcome in listed]
+    table["information_coefficient"] = [information_coefficient(outcome.rows, "market") for outcome in listed]
     deflated = deflate(table[table["role"] != "baseline"], tries)
     for offset, column in enumerate(deflated, start=1):
         table.insert(table.columns.get_loc("sharpe_high") + offset, column, deflated[column])
@@ -119,5 +120,5 @@ def information_coefficient(rows: pd.DataFrame, returns: str) -> float:
     fits = [own for own in rows_by_fit(rows) if np.ptp(scores[own]) > 0 and np.ptp(earned[own]) > 0]
     if not fits:
         return np.nan
-    correlations = [np.corrcoef(mean_ranks(scores[own]), mean_ranks(earned[own]))[0, 1] for own in fits]
+    correlations = [rank_correlation(scores[own], earned[own]) for own in fits]
     return float(np.average(correlations, weights=[len(own) for own in fits]))

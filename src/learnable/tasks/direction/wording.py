@@ -5,10 +5,12 @@ import pandas as pd
 from learnable.core.tables import Table, rows_where
 from learnable.core.wording import percent
 from learnable.features.volatility import has_range
-from learnable.stats.metrics import AUC, BALANCED_ACCURACY, SPREAD_OF_CALLS
+from learnable.stats.alpha import AFTER_COSTS, BEFORE_COSTS
+from learnable.stats.metrics import AUC, BALANCED_ACCURACY
+from learnable.tasks.common.findings import ALPHA_COLUMNS
 from learnable.tasks.common.naming import is_shown, key_of
 from learnable.tasks.common.summary import marked_names, overview_table
-from learnable.tasks.direction.labels import KINDS, Kind
+from learnable.tasks.direction.labels import KINDS
 from learnable.tasks.direction.settings import Backtest, Label
 from learnable.usercode.docstrings import first_line
 
@@ -38,7 +40,10 @@ def question(label: Label, bars: dict[str, pd.DataFrame]) -> str:
 def about(label: Label, backtest: Backtest) -> dict[str, str]:
     """Returns the paragraphs that open the page's sections."""
     class_0, class_1 = KINDS[label.kind].classes
-    trading = ["Each variant is long after it predicts class 1, and holds cash at no interest otherwise."]
+    trading = [
+        "The verdict rests on a position that goes from short to long with the score's rank. The backtest here is "
+        "simpler: each variant is long after it predicts class 1, and holds cash at no interest otherwise."
+    ]
     if label.horizon > 1:
         trading.append(f"Each call moves one part in {label.horizon} of the money, until its label is settled.")
     trading.append(f"A trade fills at {_FILLS[backtest.fill]}.")
@@ -50,9 +55,9 @@ def about(label: Label, backtest: Backtest) -> dict[str, str]:
     }
 
 
-def compared_note(kind: Kind) -> str:
-    """Returns what the spread is, if the label has one."""
-    return "The spread is the mean return after a call of 1, less that after a 0. " if kind.is_return else ""
+def compared(is_traded: bool) -> list[str]:
+    """Returns the columns of the scores that say most about each verdict."""
+    return ["placebo", *ALPHA_COLUMNS] if is_traded else ["placebo", "p_adjusted", "lead"]
 
 
 def overview(scores: pd.DataFrame, headline: int) -> Table:
@@ -64,9 +69,9 @@ def overview(scores: pd.DataFrame, headline: int) -> Table:
     cells["CV AUC"] = shown["cv_auc"].map(AUC.show)
     cells["test AUC"] = shown["auc"].map(AUC.show)
     cells["balanced"] = shown["balanced_accuracy"].map(percent)
-    cells["calls of 1"] = shown["positive_share"].map(percent)
-    if "spread" in shown:
-        cells["spread"] = shown["spread"].map(SPREAD_OF_CALLS.show)
+    for header, column in {"placebo": "placebo", "alpha": BEFORE_COSTS, "after costs": AFTER_COSTS}.items():
+        if column in shown:
+            cells[header] = shown[column].map(percent)
     cells["verdict"] = shown["verdict"]
     note = f"Under {key['protocol']}. Balanced is the mean of the two classes' hit rates."
     return overview_table(cells.loc[:, (cells != "n/a").any()], len(rows), note)

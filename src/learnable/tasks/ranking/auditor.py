@@ -14,11 +14,14 @@ from learnable.data.cleaning import clean_prices
 from learnable.data.frames import Loaded
 from learnable.models.fits import Fit
 from learnable.models.signals import follow_signal
+from learnable.portfolio.fills import closing_fills
 from learnable.portfolio.returns import Holdings
 from learnable.splits.rankings import all_dates
 from learnable.stats.dependence import Bootstrap
 from learnable.tasks.auditor import Audited, Auditor, OutsideScores, Terms
+from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.examination import Ranked, RankingExamination
+from learnable.tasks.ranking.hindsight import is_a_market_cap
 from learnable.tasks.ranking.outcomes import Scored
 from learnable.tasks.ranking.prices import on_common_days, ranking_panel
 from learnable.tasks.ranking.samples import CrossSections, cross_sections
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 
 
 class RankingAuditor(Auditor):
+    task = "ranking"
     across_tickers = True
     judged = "the tickers are ranked against each other"
     reading = "higher means up"
@@ -41,7 +45,8 @@ class RankingAuditor(Auditor):
         return Loaded(prices, faults + off_calendar)
 
     def panel(self, prices: pd.DataFrame) -> Panel:
-        return ranking_panel(prices, only=["close", "adj_close", DELISTING_RETURN])
+        needed = ["high", "low", "close", "adj_close", "volume", DELISTING_RETURN]
+        return ranking_panel(prices, only=[*needed, *filter(is_a_market_cap, prices.columns)])
 
     def examine(self, scores: OutsideScores, terms: Terms) -> Audited:
         panel = scores.panel
@@ -54,6 +59,7 @@ class RankingAuditor(Auditor):
         dates = TestedDates(
             Holdings.of(panel), sections.rows, label, backtest.quantiles, bootstrap, statistics.confidence
         )
+        books = Books(dates, closing_fills(dates.holdings), backtest.cost_bps)
         ranked = Ranked(
             first=panel.times[sections.rows[0]],
             last=panel.times[sections.rows[-1]],
@@ -63,7 +69,7 @@ class RankingAuditor(Auditor):
             survivors=sections.survivors,
         )
         variants = [
-            Scored(signal_variant(name), dates, partial(_on_samples, scores, name, sections), ranked.samples)
+            Scored(signal_variant(name), dates, books, partial(_on_samples, scores, name, sections), ranked.samples)
             for name in scores.values
         ]
         examination = RankingExamination(variants, ranked, backtest, statistics, terms.leading)

@@ -1,44 +1,92 @@
-"""How well scores rank each date's returns. Arrays are (dates, tickers), with NaN for an absent ticker."""
+"""How well scores rank each date's returns, and what trading them earns.
+
+Arrays are (dates, tickers), with NaN for an absent ticker.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from learnable.core.threads import side_by_side
-from learnable.portfolio.weights import long_short
+from learnable.portfolio.weights import by_rank, long_short
 from learnable.stats.cross_sections import Sorted, in_chunks
 from learnable.tasks.ranking.settings import MIN_TICKERS
 
 # Scores that keep less than this share of their variance, once others are taken out, are those others.
 _LEAST_SHARE_LEFT = 0.02
+# If returns shift in step with the ranks, a book that earns 1 has a rank IC of 1.5 times the returns' mean density.
+# That density is about 0.38 over their interquartile range, with fat tails or without.
+_RANK_IC_A_UNIT = 1.5 * 0.38
+
+
+class Weights(NamedTuple):
+    """Each date's two books: the one by rank, which decides, and the top quantile against the bottom one."""
+
+    by_rank: np.ndarray
+    of_quantiles: np.ndarray
 
 
 def date_by_date(
-    scores: np.ndarray, returns: np.ndarray, quantiles: int, weights: np.ndarray | None = None
+    scores: np.ndarray, returns: np.ndarray, quantiles: int, weights: Weights | None = None
 ) -> dict[str, np.ndarray]:
     """Returns each date's mean return by quantile, its spread, and its rank IC, which is NaN if it cannot be ranked.
 
-    Given an array for `weights`, it fills that with each date's long-short book, since the sorting is the same.
+    Given arrays for `weights`, it fills them too, since the sorting is the same.
     """
     rank_ic = np.empty(len(scores))
+    middle_half = np.empty(len(scores))
     means = np.empty((len(scores), quantiles))
 
     def fill(dates: slice) -> None:
         is_absent = np.isnan(scores[dates]) | np.isnan(returns[dates])
         by_score = Sorted.of(np.where(is_absent, np.nan, scores[dates]))
         by_return = Sorted.of(np.where(is_absent, np.nan, returns[dates]))
-        rank_ic[dates] = _rank_correlations(by_score, by_return)
-        returns_by_score = np.where(is_absent, 0, returns[dates]).take(by_score.order)
-        means[dates] = _quantile_means(by_score, returns_by_score, quantiles)
+        score_ranks = by_score.ranks()
+        rank_ic[dates] = _rank_correlations(by_score, score_ranks, by_return)
+        known_returns = np.where(is_absent, 0, returns[dates])
+        means[dates] = _quantile_means(by_score, known_returns.take(by_score.order), quantiles)
+        quartiles = np.take_along_axis(by_return.order, by_return.present * [1, 3] // 4, axis=1)
+        middle_half[dates] = np.ptp(known_returns.take(quartiles), axis=1)
         if weights is not None:
-            weights[dates] = long_short(by_score, quantiles)
+            weights.by_rank[dates] = by_score.unsort(by_rank(score_ranks))
+            weights.of_quantiles[dates] = long_short(by_score, quantiles)
 
     side_by_side(fill, in_chunks(scores), scores.size)
     columns = {f"quantile_{number}": mean for number, mean in enumerate(means.T, start=1)}
-    return columns | {"rank_ic": rank_ic, "spread": means[:, -1] - means[:, 0]}
+    # A date on which most stocks stand still has no range to go by.
+    usual = middle_half > 0
+    edge_a_unit = np.mean(_RANK_IC_A_UNIT / middle_half[usual]) if usual.any() else np.nan
+    return columns | {
+        "rank_ic": rank_ic,
+        "spread": means[:, -1] - means[:, 0],
+        "edge_a_unit": np.full(len(scores), edge_a_unit),
+    }
 
 
-def _rank_correlations(first: Sorted, second: Sorted) -> np.ndarray:
+def book_returns(weights: np.ndarray, scores: np.ndarray, earned: np.ndarray) -> dict[str, np.ndarray]:
+    """Returns what each date's book earns, and the market of its scored stocks.
+
+    `own_variance` is the variance that the book would have if its stocks had only the market in common.
+    """
+    columns = {name: np.empty(len(scores)) for name in ("gross", "market", "own_variance")}
+
+    def fill(dates: slice) -> None:
+        is_absent = np.isnan(scores[dates]) | np.isnan(earned[dates])
+        returns = np.where(is_absent, 0, earned[dates])
+        market = returns.sum(axis=1) / np.maximum(returns.shape[1] - np.count_nonzero(is_absent, axis=1), 1)
+        # The weights add up to zero, so the market's own return drops out of the sum.
+        returns -= market[:, None]
+        returns *= weights[dates]
+        columns["gross"][dates] = returns.sum(axis=1)
+        columns["market"][dates] = market
+        columns["own_variance"][dates] = np.vecdot(returns, returns)
+
+    side_by_side(fill, in_chunks(scores), scores.size)
+    return columns
+
+
+def _rank_correlations(first: Sorted, first_ranks: np.ndarray, second: Sorted) -> np.ndarray:
     """Returns Spearman's correlation on each date, and NaN with too few tickers or where all are tied."""
-    first_ranks = first.ranks()
     # Both in the order of the first.
     second_ranks = second.unsort(second.ranks()).take(first.order)
     scale = np.sqrt(np.vecdot(first_ranks, first_ranks) * np.vecdot(second_ranks, second_ranks))

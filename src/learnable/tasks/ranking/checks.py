@@ -5,21 +5,21 @@ from functools import partial
 import numpy as np
 
 from learnable.core.checks import SUSPECT, Check
-from learnable.stats.checks import TOO_GOOD, believable
+from learnable.portfolio.weights import by_rank
+from learnable.stats.checks import TOO_GOOD, believable, edge_holds
+from learnable.stats.cross_sections import ranks
 from learnable.stats.evidence import Candidate, Checker
 from learnable.stats.metrics import RANK_IC
+from learnable.tasks.common.same_close import holds_at_the_next_price
+from learnable.tasks.ranking.hindsight import LOW_ADJUSTED_PRICE, MUCH_ADJUSTED, telltale_traits
 from learnable.tasks.ranking.outcomes import RankingOutcome
 from learnable.tasks.ranking.tested_dates import NEXT_DAY
 
 # A rank IC that no honest forecast of returns reaches.
 BEYOND_BELIEF = 0.25
-# The correlation with cheapness from which an edge must also hold without it.
-LEANS_ON_PRICE = 0.2
-PRICE_LEVEL = "Holds without the price level"
-LATER_SPLITS = (
-    "no edge left once the level of the adjusted price is taken out, and later splits set that level. Use ratios of "
-    "prices, or prices as they were traded"
-)
+# The correlation with a trait from which an edge must also hold without it.
+FAVOURS = 0.1
+HINDSIGHT = "Holds without hindsight"
 
 
 def ranking_of(candidate: Candidate) -> RankingOutcome:
@@ -49,23 +49,60 @@ def not_too_good(candidate: Candidate) -> Check | None:
     return Check("Not too good", False, f"its rank IC is over {BEYOND_BELIEF}", TOO_GOOD, SUSPECT)
 
 
-def holds_without_price_level(candidate: Candidate) -> Check:
-    """Returns whether the edge owes nothing to later splits.
+def holds_without_hindsight(survivors: str, candidate: Candidate) -> Check:
+    """Returns whether the edge owes nothing to later splits, nor to a list that was made later.
 
-    Adjusting lowers the past prices of stocks that go on to split, and those are the ones that rose.
+    `survivors` says why the tickers seem to be such a list, if they do.
     """
     scored = ranking_of(candidate).scored
-    left, correlations = scored.dates.without_price_level(scored.scores())
-    closest = np.nan_to_num(np.fmax.reduce(list(correlations.values())))
-    figure = f"its liking for low or much adjusted prices is a correlation of {closest:.2f}"
-    leans_on_price = closest > LEANS_ON_PRICE
-    if leans_on_price:
-        figure += f", and its rank IC without that is {RANK_IC.show(left['rank_ic'])}"
-    else:
-        figure += f", against a limit of {LEANS_ON_PRICE}"
-    holds = left["rank_ic_low"] > 0 and left["spread_low"] > 0
-    return Check(PRICE_LEVEL, bool(holds or not leans_on_price), figure, f"There is {LATER_SPLITS}.", SUSPECT)
+    dates = scored.dates
+    scores = scored.scores()
+    traits = telltale_traits(dates.holdings, dates.rows[dates.sampled], is_list_made_later=bool(survivors))
+    favoured = {name: liking for name, liking in dates.likings(scores, traits).items() if liking > FAVOURS}
+    if not favoured:
+        kinds = "small, thin, cheap or fallen stocks" if survivors else "low or much adjusted prices"
+        return Check(HINDSIGHT, True, f"it does not favour {kinds}", "", SUSPECT)
+    whole, left, dependence = scored.books.without(_weights(scores), scores, [traits[name] for name in favoured])
+    kinds = ", ".join(f"{name} ({liking:.2f})" for name, liking in favoured.items())
+    show = candidate.deciding.metric.show
+    reason = "Later splits set the level of an adjusted price."
+    remedy = "use ratios of prices, or prices as they were traded"
+    if survivors:
+        reason = "A list that was made later holds the stocks that grew, and lacks those that failed."
+        remedy = "give the members as they were on each date, with the prices of those that left"
+        if favoured.keys() & {LOW_ADJUSTED_PRICE, MUCH_ADJUSTED}:
+            reason += " And later splits set the level of an adjusted price."
+    return Check(
+        name=HINDSIGHT,
+        passed=edge_holds(whole.value, left, dependence),
+        figure=f"by rank correlation it favours stocks that are {kinds}; without that, an alpha of "
+        f"{show(whole.value)} becomes {show(left.value)}",
+        reason=reason,
+        verdict=SUSPECT,
+        remedy=remedy,
+    )
+
+
+def holds_a_day_later(candidate: Candidate) -> Check | None:
+    """Returns the Check of a ranking that is bought with no delay."""
+    outcome = ranking_of(candidate)
+    dates = outcome.scored.dates
+    if dates.label.delay:
+        return None
+    scores = outcome.scored.scores()
+    own_day = dates.holdings.returns(dates.rows[dates.sampled], delay=-1, horizon=1)
+    correlation = dates.likings(scores, {"own day": own_day})["own day"]
+    later = outcome.scored.books.a_day_later(_weights(scores), scores, outcome.rows)
+    return holds_at_the_next_price(candidate, correlation, outcome.sample_counts["n_test"], later, outcome.dependence)
+
+
+def _weights(scores: np.ndarray) -> np.ndarray:
+    return by_rank(np.nan_to_num(ranks(scores)))
+
+
+def edge_checks(survivors: str) -> list[Checker]:
+    """Returns the Checks of an edge. `survivors` says why the tickers are survivors, if they are."""
+    return [partial(holds_without_hindsight, survivors), not_too_good, holds_a_day_later]
 
 
 LEAK_CHECKS: list[Checker] = [partial(believable, BEYOND_BELIEF), next_day_unknown]
-EDGE_CHECKS: list[Checker] = [holds_without_price_level, not_too_good]

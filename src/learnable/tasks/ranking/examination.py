@@ -11,15 +11,19 @@ from learnable.config.sections import Statistics
 from learnable.core.progress import progress_bar
 from learnable.core.samples import Samples
 from learnable.core.tables import StudyTables, Table
+from learnable.portfolio.fills import closing_fills
 from learnable.portfolio.returns import Holdings
+from learnable.stats.alpha import OF_A_RANKING
 from learnable.stats.dependence import Bootstrap
 from learnable.stats.evidence import Evidence
 from learnable.stats.judge import Judgement
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
+from learnable.tasks.common.findings import ALPHA_COLUMNS, ALPHA_NOTE
 from learnable.tasks.common.naming import extent
 from learnable.tasks.common.summary import Story, summarise
 from learnable.tasks.examination import Examination, Predictions
 from learnable.tasks.ranking import checks, findings
+from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.outcomes import Scored, outcome_of
 from learnable.tasks.ranking.settings import Backtest, Ranking
 from learnable.tasks.ranking.tables import ranking_tables
@@ -55,17 +59,17 @@ class RankingExamination(Examination):
         self._outcomes = []
         with progress_bar(len(variants), "Testing the rankings", "ranking") as bar:
             for scored in variants:
-                self._outcomes.append(outcome_of(scored, backtest.cost_bps))
+                self._outcomes.append(outcome_of(scored))
                 bar.update()
 
-    def evidence(self, other_tries: int) -> Evidence:
+    def evidence(self) -> Evidence:
         return Evidence(
             self._outcomes,
             score=RANK_IC,
-            returns=SPREAD_OF_QUANTILES,
+            returns=OF_A_RANKING,
+            further=[SPREAD_OF_QUANTILES],
             leak_checks=checks.LEAK_CHECKS,
-            edge_checks=checks.EDGE_CHECKS,
-            other_tries=other_tries,
+            edge_checks=checks.edge_checks(self._ranked.survivors),
             alpha=self._statistics.alpha,
             confidence=self._statistics.confidence,
         )
@@ -81,16 +85,14 @@ class RankingExamination(Examination):
         dates = self._outcomes[headline].scored.dates
         story = Story(
             question=findings.question(dates.label),
-            answer=findings.answer(scores, headline, self._leading, judgements[headline].deciding),
-            findings=findings.ranking_findings(
-                tables, headline, ranked.survivors, dates.label, self._statistics.confidence
-            ),
+            answer=findings.answer(scores, headline, self._leading),
+            findings=findings.ranking_findings(tables, headline, judgements[headline], ranked.survivors),
             extent=extent(ranked.first, ranked.last, ranked.tickers, ranked.samples, "sample"),
             tickers=ranked.tickers,
             about=findings.about(self._backtest, dates.every),
             overview=findings.overview(scores, headline),
-            compared=["spread", "spread_net", "turnover"],
-            compared_note=findings.SPREAD_NOTE,
+            compared=[*ALPHA_COLUMNS, "beta", "spread", "turnover"],
+            compared_note=ALPHA_NOTE + findings.SPREAD_NOTE,
             marks=["SURVIVORS"] if ranked.survivors else [],
         )
         return summarise(story, tables, judgements, headline)
@@ -101,12 +103,14 @@ def examine_predictions(predictions: Predictions, study: Ranking, statistics: St
     samples = predictions.samples
     holdings = Holdings.of(samples.panel)
     bootstrap = Bootstrap(statistics.block_days, statistics.resamples, study.seed)
+    fills = closing_fills(holdings)
     tested = {}
     for protocol, folds in predictions.folds.items():
         rows = np.unique(np.concatenate([pd.unique(samples.rows[fold.test]) for fold in folds]))
         tested[protocol] = TestedDates(
             holdings, rows, study.label, study.backtest.quantiles, bootstrap, statistics.confidence
         )
+    books = {protocol: Books(dates, fills, study.backtest.cost_bps) for protocol, dates in tested.items()}
     end = samples.table["end"]
     variants = []
     for variant, fit in predictions.fits.items():
@@ -114,7 +118,8 @@ def examine_predictions(predictions: Predictions, study: Ranking, statistics: St
         folds = predictions.folds[variant.protocol]
         scores = partial(_by_date_and_ticker, fit.predictions, samples, dates)
         test_starts = [end.iloc[fold.test[0]] for fold in folds]
-        variants.append(Scored(variant, dates, scores, sum(len(fold.test) for fold in folds), fit.folds, test_starts))
+        to_score = sum(len(fold.test) for fold in folds)
+        variants.append(Scored(variant, dates, books[variant.protocol], scores, to_score, fit.folds, test_starts))
     tickers = samples.table["ticker"].nunique()
     ranked = Ranked(end.min(), end.max(), tickers, len(end), samples.members, samples.survivors)
     return RankingExamination(variants, ranked, study.backtest, statistics)

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from learnable.core.checks import BY_INTEREST, LABEL_ONLY, NOT_SHOWN, SUSPECT, Check
+from learnable.core.checks import BY_INTEREST, LABEL_ONLY, NOT_SHOWN, SUSPECT
 from learnable.core.metrics import Metric
 from learnable.core.tables import Table, rows_where
-from learnable.core.wording import counted
+from learnable.core.wording import counted, percent
+from learnable.stats.alpha import AFTER_COSTS, BEFORE_COSTS
+from learnable.stats.judge import Judgement
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
-from learnable.tasks.common.findings import WHAT_TO_CHECK, other_verdicts, overfitting_finding
+from learnable.tasks.common.fill_findings import blocked_finding
+from learnable.tasks.common.findings import detectable_alpha_finding, leak_finding, other_verdicts, overfitting_finding
 from learnable.tasks.common.naming import is_shown, key_of, variant_names, with_protocols
 from learnable.tasks.common.summary import VERDICT_IN_WORDS, overview_table
-from learnable.tasks.ranking.checks import LATER_SPLITS
+from learnable.tasks.ranking.checks import ranking_of
+from learnable.tasks.ranking.outcomes import RankingOutcome
 from learnable.tasks.ranking.settings import Backtest, Label
 
 SPREAD_NOTE = "The spread is the top quantile's mean return less the bottom one's."
@@ -32,46 +36,53 @@ def about(backtest: Backtest, every: int) -> dict[str, str]:
         "data": f"Each sample is one ticker on one date, with a date every {counted(every, 'trading day')}. "
         "A stock that vanishes is never dropped: it is sold at its last known price.",
         "protocols": "Each test date is ranked alone, and the scores are means over those dates.",
-        "trading": f"Each date's book is long the top one of {backtest.quantiles} quantiles and short the bottom one, "
-        f"in equal weights, until its label is settled. A purchase or sale costs {backtest.cost_bps:g} basis points, "
-        "and borrowing nothing.",
+        "trading": "The verdict rests on a book that weights each stock by the rank of its score. The one shown here is "
+        f"simpler. It is long the top one of {backtest.quantiles} quantiles and short the bottom one, "
+        f"in equal weights, until its label is settled. A purchase or sale costs {backtest.cost_bps:g} basis "
+        "points, or half a tick if that is more. Borrowing costs nothing.",
     }
 
 
 def headline_row(scores: pd.DataFrame, leading: Sequence[str]) -> int:
     """Returns the position of the strongest row with the most interesting verdict. Each p-value allows for all."""
-    ordered = scores.sort_values(["p_value", "rank_ic"], ascending=[True, False])
+    ordered = scores.sort_values([f"{BEFORE_COSTS}_p_value", "rank_ic"], ascending=[True, False])
     if leading:
         ordered = ordered[ordered["features"].isin(leading)]
     return ordered["verdict"].map(BY_INTEREST.index).idxmin()
 
 
-def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str], deciding: Check | None) -> str:
-    """Returns the verdict as one sentence. `deciding` is the first Check that the headline failed."""
+def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
+    """Returns the verdict as one sentence."""
     if leading:
         subject = "The strongest prediction" if len(leading) > 1 else "The prediction"
     else:
         subject = "The strongest variant" if len(scores) > 1 else "The only variant"
     verdict = VERDICT_IN_WORDS[scores["verdict"][headline]]
-    if deciding and deciding.verdict == LABEL_ONLY:
-        verdict = f'ranks the stocks better than luck, but fails the Check "{deciding.name}"'
+    if scores["verdict"][headline] == LABEL_ONLY:
+        verdict = "ranks the stocks better than luck, but is not shown to earn anything"
     names = with_protocols(variant_names(scores), scores)
     return f"{subject}, {names[headline]}, {verdict}."
 
 
-def ranking_findings(
-    tables: dict[str, Table], headline: int, survivors: str, label: Label, confidence: float
-) -> list[str]:
+def ranking_findings(tables: dict[str, Table], headline: int, judgement: Judgement, survivors: str) -> list[str]:
     """Returns what the answer and the Checks leave unsaid."""
     scores = tables["scores"].frame
     scores = scores.assign(name=variant_names(scores))
     best = scores.iloc[headline]
-    findings = [_traded(best, label.horizon), _limit_of_detection(best)]
+    outcome = ranking_of(judgement.candidate)
+    label = outcome.scored.dates.label
+    findings = [
+        _traded(best, label.horizon),
+        _limit_of_detection(best),
+        _why_no_return(best, outcome),
+        blocked_finding(outcome.scored.books.blocked_share),
+    ]
     if survivors:
         findings.append(f"These are SURVIVORS: {survivors}, so the result may not hold for the stocks that failed.")
-    if best["verdict"] == SUSPECT and best["reason"] != LATER_SPLITS:
-        findings.append(WHAT_TO_CHECK)
-    findings += _novelty(best, rows_where(tables["novelty"].frame, **key_of(best)).iloc[0], confidence)
+    findings.append(leak_finding(judgement.deciding))
+    findings.append(
+        _novelty(rows_where(tables["novelty"].frame, **key_of(best)).iloc[0], judgement.candidate.confidence)
+    )
     if label.delay == 0:
         findings.append(_without_delay(rows_where(tables["decay"].frame, by="delay", **key_of(best))))
     return [
@@ -83,11 +94,19 @@ def ranking_findings(
 
 
 def _limit_of_detection(best: pd.Series) -> str:
-    if best["verdict"] != NOT_SHOWN or best["reason"].startswith("too little data"):
-        return ""
-    if best["reason"]:
+    if best["verdict"] == NOT_SHOWN and best["reason"] and not best["reason"].startswith("too little data"):
         return f"There is {best['reason']}."
-    return f"This much data could have detected a rank IC of {RANK_IC.show(best['detectable_edge'])}."
+    return detectable_alpha_finding(best, f"a rank IC of {RANK_IC.show(best['detectable_edge'])}")
+
+
+def _why_no_return(best: pd.Series, outcome: RankingOutcome) -> str:
+    """Returns the cause of a rank IC that earns nothing, if it favours calm stocks and most of it goes without that."""
+    if best["verdict"] != LABEL_ONLY or not outcome.novelty.correlations["low_volatility"] > _LIKE_LOW_VOLATILITY:
+        return ""
+    left = outcome.scored.dates.without_low_volatility(outcome.scored.scores()).results["rank_ic"]
+    if left >= best["rank_ic"] / 2:
+        return ""
+    return "The likely cause is volatility: a calm stock has a higher median return at the same mean."
 
 
 def _traded(best: pd.Series, horizon: int) -> str:
@@ -96,15 +115,15 @@ def _traded(best: pd.Series, horizon: int) -> str:
     verb = "made" if best["spread_net"] > 0 else "lost"
     period = "day" if horizon == 1 else f"{horizon} days"
     text = (
-        f"Long and short, it {verb} {SPREAD_OF_QUANTILES.show(abs(best['spread_net']))} each {period} after costs, "
-        f"replacing {best['turnover']:.0%} of its stocks"
+        f"Its top quantile against its bottom one {verb} {SPREAD_OF_QUANTILES.show(abs(best['spread_net']))} "
+        f"each {period} after costs, replacing {best['turnover']:.0%} of its stocks"
     )
     if best["break_even_bps"] > 0:
         text += f"; it breaks even at {best['break_even_bps']:.1f} basis points a trade"
     return f"{text}."
 
 
-def _novelty(best: pd.Series, left: pd.Series, confidence: float) -> list[str]:
+def _novelty(left: pd.Series, confidence: float) -> str:
     """Returns how like the known signals it is. `left` is its row of the novelty table."""
 
     def in_words(metric: Metric) -> str:
@@ -113,22 +132,17 @@ def _novelty(best: pd.Series, left: pd.Series, confidence: float) -> list[str]:
 
     correlations = left.filter(like="_correlation").astype(float).dropna()
     correlations.index = correlations.index.str.removesuffix("_correlation")
-    findings = []
-    earns_nothing = best["verdict"] == LABEL_ONLY and not best["spread_low"] > 0
-    if earns_nothing and correlations.get("low_volatility", 0) > _LIKE_LOW_VOLATILITY:
-        findings.append("The likely cause is volatility: a calm stock has a higher median return at the same mean.")
     if correlations.empty or pd.isna(left["rank_ic"]):
-        return findings
+        return ""
     closest = correlations.abs().idxmax()
     if pd.isna(left["rank_ic_low"]):
         what_is_left = "too few dates are left to test"
     else:
         what_is_left = f"its rank IC is {in_words(RANK_IC)} and its spread {in_words(SPREAD_OF_QUANTILES)}"
-    findings.append(
+    return (
         f"Is it new? With momentum, reversal and low volatility taken out, {what_is_left}. "
         f"Of those, it is most like {closest} (correlation {correlations[closest]:.2f})."
     )
-    return findings
 
 
 def _without_delay(by_delay: pd.DataFrame) -> str:
@@ -155,8 +169,9 @@ def overview(scores: pd.DataFrame, headline: int) -> Table:
         "variant": with_protocols(variant_names(scores), scores)[shown.index],
         "rank IC": shown["rank_ic"].map(RANK_IC.show),
         "spread": shown["spread"].map(SPREAD_OF_QUANTILES.show),
-        "after costs": shown["spread_net"].map(SPREAD_OF_QUANTILES.show),
+        "alpha": shown[BEFORE_COSTS].map(percent),
+        "after costs": shown[AFTER_COSTS].map(percent),
         "turnover": shown["turnover"].map("{:.0%}".format).replace("nan%", "n/a"),
         "verdict": shown["verdict"],
     }
-    return overview_table(pd.DataFrame(cells), len(scores), SPREAD_NOTE)
+    return overview_table(pd.DataFrame(cells), len(scores), f"{SPREAD_NOTE} Alpha is yearly.")

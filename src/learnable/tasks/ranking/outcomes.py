@@ -9,9 +9,9 @@ import pandas as pd
 
 from learnable.core.variants import Variant
 from learnable.models.fits import FoldFit
-from learnable.portfolio.portfolio import BASIS_POINT, trade
-from learnable.tasks.examination import VariantOutcome, in_period
-from learnable.tasks.ranking.by_date import date_by_date
+from learnable.tasks.examination import VariantOutcome, day_ids, in_period
+from learnable.tasks.ranking.books import Books
+from learnable.tasks.ranking.by_date import Weights, date_by_date
 from learnable.tasks.ranking.settings import MIN_TICKERS
 from learnable.tasks.ranking.tested_dates import Span, TestedDates, Without
 
@@ -24,6 +24,7 @@ class Scored(NamedTuple):
 
     variant: Variant
     dates: TestedDates
+    books: Books
     # Gives them as (dates, tickers). They are large, so they are made when they are needed and not kept.
     scores: Callable[[], np.ndarray]
     # How many samples were to be scored.
@@ -35,7 +36,11 @@ class Scored(NamedTuple):
 
 @dataclass(eq=False, kw_only=True)
 class RankingOutcome(VariantOutcome):
-    """Its rows are the dates that could be ranked: the columns of `date_by_date`, `turnover` and `spread_net`."""
+    """Its rows are the dates that could be ranked.
+
+    They have the columns of `date_by_date`, and those of the book by rank. The book of quantiles adds its `turnover`,
+    and what it earns at prices that could be had: `spread_gross` and `spread_net`.
+    """
 
     scored: Scored
     # How many test samples count, and how many do not, by cause.
@@ -45,44 +50,39 @@ class RankingOutcome(VariantOutcome):
     decay: dict[Span, float]
 
 
-def outcome_of(scored: Scored, cost_bps: float) -> RankingOutcome:
+def outcome_of(scored: Scored) -> RankingOutcome:
     """Returns all that is measured of one variant."""
     dates = scored.dates
+    books = scored.books
     scores = scored.scores()
-    by_date, break_even_bps = _ranked_and_traded(scores, dates, cost_bps)
-    rows, dependence = dates.ranked_rows(by_date)
+    weights = Weights(*np.empty((2, *scores.shape), np.float32))
+    by_date = date_by_date(scores, dates.returns, dates.quantiles, weights)
+    by_date |= books.returns(weights.by_rank, scores)
+    by_date["spread_gross"] = books.returns(weights.of_quantiles, scores)["gross"]
+    is_ranked = ~np.isnan(by_date["rank_ic"])
+    ranked = np.flatnonzero(is_ranked)
+    by_rank = books.trade(weights.by_rank, by_date["gross"], ranked)
+    of_quantiles = books.trade(weights.of_quantiles, by_date["spread_gross"], ranked)
+    rows, _ = dates.ranked_rows(by_date)
+    rows = rows.assign(
+        cost=by_rank.costs, turnover=of_quantiles.traded / _TRADED_IN_A_FULL_CHANGE, spread_net=of_quantiles.net
+    )
+    dependence = dates.dependence(rows, books.is_one_bet(weights.by_rank, rows))
+    break_even_bps = of_quantiles.break_even_bps()
+    del weights, by_rank, of_quantiles
     return RankingOutcome(
         key=scored.variant._asdict(),
         rows=rows,
         dependence=dependence,
         in_period=in_period(scored.variant.protocol),
         folds=scored.folds,
+        row_ids=day_ids(rows["date"]),
         scored=scored,
-        sample_counts=_sample_counts(scores, scored, ~np.isnan(by_date["rank_ic"])),
+        sample_counts=_sample_counts(scores, scored, is_ranked),
         break_even_bps=break_even_bps,
         novelty=dates.without_known_signals(scores),
         decay=dates.decay(scores),
     )
-
-
-def _ranked_and_traded(scores: np.ndarray, dates: TestedDates, cost_bps: float) -> tuple[dict[str, np.ndarray], float]:
-    """Returns each date's results, and the cost at which trading them all breaks even."""
-    weights = np.empty(scores.shape, np.float32)
-    by_date = date_by_date(scores, dates.returns, dates.quantiles, weights)
-    ranked = np.flatnonzero(~np.isnan(by_date["rank_ic"]))
-    # A book stands until its label is settled, so each replaces the one from `overlap` dates before. If that date
-    # could not be ranked, it replaces the last one before it. The first books replace none, which is -1.
-    opened_by = ranked - dates.overlap
-    replaces = ranked.searchsorted(opened_by, "right") - 1
-    if len(ranked) < len(weights):
-        weights = weights[ranked]
-    # What a book earns is the spread between its two sides.
-    gross = by_date["spread"][ranked]
-    portfolio = trade(weights, gross, cost_bps * BASIS_POINT, compounds=False, replaces=replaces)
-    for name, values in {"turnover": portfolio.traded / _TRADED_IN_A_FULL_CHANGE, "spread_net": portfolio.net}.items():
-        by_date[name] = np.full(len(scores), np.nan, values.dtype)
-        by_date[name][ranked] = values
-    return by_date, portfolio.break_even_bps()
 
 
 def _sample_counts(scores: np.ndarray, scored: Scored, is_ranked: np.ndarray) -> dict[str, int]:

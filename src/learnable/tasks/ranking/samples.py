@@ -7,7 +7,7 @@ import pandas as pd
 
 from learnable.core.errors import UserError
 from learnable.core.notes import Note
-from learnable.core.panel import Panel
+from learnable.core.panel import Panel, bars_a_year
 from learnable.core.samples import Samples
 from learnable.data.coverage import with_coverage
 from learnable.data.extra import on_one_calendar, read_extra
@@ -19,7 +19,10 @@ from learnable.tasks.ranking.universe import eligible_on, members_of
 MAX_SAMPLES = 50_000_000
 # A ticker has left if it has no price on this many last days.
 GONE_DAYS = 21
-# Markets lose a few in a hundred each year. A share this small over a whole study is of stocks that seldom trade.
+# A real market loses at least this share of its stocks a year. A list that loses fewer was made later.
+LEAVE_A_YEAR = 0.03
+# With dated members, the prices are of survivors if this share of the members lack them, and hardly any ticker leaves.
+MANY_UNPRICED = 0.05
 FEW_LEAVE = 0.01
 
 
@@ -98,7 +101,8 @@ def cross_sections(
     dates = panel.times[rows]
     notes += _notes("no price on the day of entry", "ranked, but not bought", is_not_bought.sum(axis=1), dates)
     notes += _notes("no price on the day of exit", "sold at the last one known", is_sold_late.sum(axis=1), dates)
-    survivors = _why_survivors(lacks_price[-GONE_DAYS:, is_sample.any(axis=0)], members)
+    of_the_ranked = lacks_price[rows[0] :].compress(is_sample.any(axis=0), axis=1)
+    survivors = _why_survivors(of_the_ranked, 1 / bars_a_year(panel.times), members, members_by_year)
     return CrossSections(panel, label, rows, is_sample, notes, members_by_year, survivors)
 
 
@@ -121,13 +125,24 @@ def sample_table(panel: Panel, rows: np.ndarray, is_sample: np.ndarray, days_to_
     return pd.DataFrame(table, copy=False)
 
 
-def _why_survivors(lacks_last_prices: np.ndarray, members: Loaded | None) -> str:
-    if members is not None and members.frame["end"].isna().all():
-        return "the universe is one day's list"
-    has_left = lacks_last_prices.all(axis=0)
-    if has_left.mean() >= FEW_LEAVE:
+def _why_survivors(lacks_price: np.ndarray, years: float, members: Loaded | None, members_by_year: pd.DataFrame) -> str:
+    """Returns why the tickers seem to be a list that was made later, or nothing.
+
+    `lacks_price` is (times, tickers), from the first ranked date on. Each of those rows is so many `years`.
+    """
+    has_left = lacks_price[-GONE_DAYS:].all(axis=0)
+    if members is not None:
+        if members.frame["end"].isna().all():
+            return "the universe is one day's list"
+        unpriced = 1 - members_by_year["with_prices"].sum() / members_by_year["members"].sum()
+        if has_left.mean() >= FEW_LEAVE or unpriced < MANY_UNPRICED:
+            return ""
+    if not has_left.any():
+        return "no ticker ever leaves the data"
+    rate = has_left.sum() / (np.count_nonzero(~lacks_price) * years)
+    if rate >= LEAVE_A_YEAR:
         return ""
-    return "hardly any ticker ever leaves the data" if has_left.any() else "no ticker ever leaves the data"
+    return f"tickers leave the data at {rate:.1%} a year, where a real market loses {LEAVE_A_YEAR:.0%} or more"
 
 
 def _notes(check: str, action: str, cases_by_date: np.ndarray, dates: pd.DatetimeIndex) -> list[Note]:

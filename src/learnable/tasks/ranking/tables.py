@@ -9,8 +9,9 @@ from learnable.config.sections import Statistics
 from learnable.core.tables import Table
 from learnable.core.variants import NO_MODEL, VARIANT
 from learnable.features.signals import KNOWN_SIGNALS
+from learnable.stats.alpha import selection
 from learnable.stats.judge import Judgement
-from learnable.stats.metrics import RANK_IC
+from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
 from learnable.tasks.common.comparisons import compare, comparisons_table, highest
 from learnable.tasks.common.tables import (
     overfitting_table,
@@ -21,7 +22,7 @@ from learnable.tasks.common.tables import (
     verdict_columns,
     with_interval,
 )
-from learnable.tasks.ranking.checks import LATER_SPLITS, PRICE_LEVEL
+from learnable.tasks.ranking.checks import HINDSIGHT
 from learnable.tasks.ranking.outcomes import RankingOutcome
 
 _NOVELTY_NOTE = (
@@ -61,13 +62,12 @@ def ranking_tables(
 def _scores(outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement]) -> pd.DataFrame:
     rows = []
     for outcome, judgement in zip(outcomes, judgements, strict=True):
-        assert judgement.candidate.returns
         row = {
             **outcome.key,
             "n_test": outcome.sample_counts["n_test"],
             "n_dates": len(outcome.rows),
             **with_interval(judgement.candidate.score),
-            **with_interval(judgement.candidate.returns),
+            **with_interval(judgement.candidate.further[SPREAD_OF_QUANTILES.name]),
             "spread_net": outcome.rows["spread_net"].mean(),
             "turnover": outcome.rows["turnover"].mean(),
             "break_even_bps": outcome.break_even_bps,
@@ -76,8 +76,9 @@ def _scores(outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement])
     table = pd.DataFrame(rows).assign(**verdict_columns(judgements))
     is_all_tied = [not one.sample_counts["n_test"] and one.sample_counts["all_tied"] > 0 for one in outcomes]
     table.loc[is_all_tied, "reason"] = "no date on which its values differ"
-    rests_on_price = [one.deciding is not None and one.deciding.name == PRICE_LEVEL for one in judgements]
-    table.loc[rests_on_price, "reason"] = LATER_SPLITS
+    rests_on_hindsight = [one.deciding is not None and one.deciding.name == HINDSIGHT for one in judgements]
+    table.loc[rests_on_hindsight, "reason"] = "no edge left without the hindsight of later splits or of a later list"
+    table["beta"] = [selection(outcome.rows).beta if len(outcome.rows) else np.nan for outcome in outcomes]
     return table[[*table.columns.drop("role"), "role"]]
 
 
@@ -87,7 +88,7 @@ def _curves(outcome: RankingOutcome) -> dict[str, np.ndarray]:
     # Each date's book takes the share of the money that lets the overlapping ones add up to all of it.
     days_since_last = outcome.rows["sample"].diff().bfill().fillna(1).to_numpy()
     share = np.minimum(days_since_last / outcome.scored.dates.label.horizon, 1)
-    columns["gross_return"] = np.cumsum(share * columns["spread"])
+    columns["gross_return"] = np.cumsum(share * outcome.rows["spread_gross"].to_numpy())
     columns["net_return"] = np.cumsum(share * outcome.rows["spread_net"].to_numpy())
     return columns
 

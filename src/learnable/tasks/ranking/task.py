@@ -45,6 +45,7 @@ class RankingTask(Task[Ranking]):
         "features": Cost(500, 1800, 30),
         "refit": Cost(400, 2200, 300),
         "fit": Cost(400, 300, 5),
+        "tries": Cost(600, 600, 20),
         "score": Cost(600, 600, 20),
     }
     kind = "regressor"

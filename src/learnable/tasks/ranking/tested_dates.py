@@ -71,12 +71,12 @@ class TestedDates:
         # The usual trading days from one date to the next, and how many dates one label spans.
         self.every = round(np.median(np.diff(rows))) if len(rows) > 1 else 1
         self.overlap = math.ceil(label.horizon / self.every)
-        self._holdings = holdings
+        self.holdings = holdings
         self._bootstrap = bootstrap
         self._confidence = confidence
         # Dates whose labels mostly overlap add little, so the slower looks leave most of them out.
-        self._sampled = np.arange(0, len(rows), max(self.overlap // 3, 1))
-        self._dependence: dict[bytes, Days] = {}
+        self.sampled = np.arange(0, len(rows), max(self.overlap // 3, 1))
+        self._dependence: dict[tuple[bytes, bool], Days] = {}
         self._last_ranks: dict[object, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
 
     def ranked_rows(
@@ -87,33 +87,43 @@ class TestedDates:
         panel_rows = self.rows[dates][is_ranked]
         columns = {name: values[is_ranked] for name, values in by_date.items()}
         rows = pd.DataFrame({**columns, "sample": panel_rows, "date": self.panel.times[panel_rows]}, copy=False)
-        key = panel_rows.tobytes()
+        return rows, self.dependence(rows)
+
+    def dependence(self, rows: pd.DataFrame, is_one_bet: bool = False) -> Days:
+        """Returns how these ranked dates depend on each other. Variants with the same dates share it."""
+        key = (rows["sample"].to_numpy().tobytes(), is_one_bet)
         if key not in self._dependence:
             self._dependence[key] = Days.spaced(
-                rows, self.label.horizon, self._bootstrap, may_drift=False, at_least=FEWEST_DATES
+                rows, self.label.horizon, self._bootstrap, may_drift=False, at_least=FEWEST_DATES, is_one_bet=is_one_bet
             )
-        return rows, self._dependence[key]
+        return self._dependence[key]
 
     @cached_property
     def _known_signals(self) -> dict[str, np.ndarray]:
-        rows = self.rows[self._sampled]
-        return {name: signal.function(self._holdings.values, rows) for name, signal in KNOWN_SIGNALS.items()}
+        rows = self.rows[self.sampled]
+        return {name: signal.function(self.holdings.values, rows) for name, signal in KNOWN_SIGNALS.items()}
 
     def without_known_signals(self, scores: np.ndarray) -> Without:
         """Returns whether the scores are new: how they do without momentum, reversal and low volatility."""
         return self._without(scores, self._known_signals)
 
-    def without_price_level(self, scores: np.ndarray) -> Without:
-        """Returns how the scores do without the cheapness of the adjusted price, and without the adjustment."""
-        rows = self.rows[self._sampled]
-        adjusted = self.panel.closes[rows]
-        adjustment = (self.panel.values("close")[rows] / adjusted).round(4)
-        return self._without(scores, {"cheapness": -adjusted, "adjustment": adjustment})
+    def without_low_volatility(self, scores: np.ndarray) -> Without:
+        """Returns how the scores do without that one signal."""
+        return self._without(scores, {"low_volatility": self._known_signals["low_volatility"]})
+
+    def likings(self, scores: np.ndarray, traits: Mapping[str, np.ndarray]) -> dict[str, float]:
+        """Returns the scores' mean rank correlation with each trait, which has a row for each of the sampled dates."""
+        some = slice(None, None, len(self.sampled) // _DECAY_DATES + 1)
+        own = ranks(scores[self.sampled[some]])
+        return {
+            name: mean_of_known(correlations(own, ranks(np.where(np.isnan(own), np.nan, trait[some]))))
+            for name, trait in traits.items()
+        }
 
     def _without(self, scores: np.ndarray, others: Mapping[str, np.ndarray]) -> Without:
         """Returns how the scores do without the `others`, which have a row for each of the sampled dates."""
-        has_scores = _has_scores(scores[self._sampled])
-        dates = self._sampled[has_scores]
+        has_scores = _has_scores(scores[self.sampled])
+        dates = self.sampled[has_scores]
         own = ranks(scores[dates])
         is_absent = np.isnan(own)
 
@@ -131,7 +141,7 @@ class TestedDates:
             results[metric.name] = outcome.estimate(metric).value
             results[f"{metric.name}_low"] = test.low
             results[f"{metric.name}_high"] = test.high
-        return Without(results, {name: _mean(correlations(own, other)) for name, other in other_ranks.items()})
+        return Without(results, {name: mean_of_known(correlations(own, other)) for name, other in other_ranks.items()})
 
     def decay(self, scores: np.ndarray) -> dict[Span, float]:
         """Returns the rank IC at other delays and horizons, on a sample of the dates."""
@@ -145,8 +155,8 @@ class TestedDates:
         spans += [Span("horizon", self.label.delay, horizon) for horizon in HORIZONS]
         rank_ics = {}
         for span in spans:
-            returns = partial(self._holdings.returns, self.rows[dates], span.delay, span.horizon)
-            rank_ics[span] = _mean(correlations(own, self._ranks_among(span, returns, dates, is_absent)))
+            returns = partial(self.holdings.returns, self.rows[dates], span.delay, span.horizon)
+            rank_ics[span] = mean_of_known(correlations(own, self._ranks_among(span, returns, dates, is_absent)))
         return rank_ics
 
     def _ranks_among(
@@ -180,7 +190,7 @@ def _has_scores(scores: np.ndarray) -> np.ndarray:
     return ~np.isnan(scores).all(axis=1)
 
 
-def _mean(values: np.ndarray) -> float:
+def mean_of_known(values: np.ndarray) -> float:
     """Returns the mean of the values that are not NaN, and NaN if there are none."""
     known = values[~np.isnan(values)]
     return known.mean() if len(known) else np.nan

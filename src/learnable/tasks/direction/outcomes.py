@@ -1,0 +1,103 @@
+"""Sets each variant's predictions for each series against what its price did."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from learnable.core.errors import UserError
+from learnable.core.variants import Variant
+from learnable.portfolio.fills import Fills
+from learnable.stats.dependence import Bootstrap, Days
+from learnable.stats.outcomes import Placebo
+from learnable.stats.ranks import balanced_accuracy, has_both_classes
+from learnable.tasks.direction.books import Books
+from learnable.tasks.direction.labels import KINDS
+from learnable.tasks.direction.settings import Backtest, Label
+from learnable.tasks.examination import Predictions, VariantOutcome, day_ids, in_period
+
+_SAMPLE_COLUMNS = ["sample", "label", "end", "label_end", "next_return", "sigma", "previous_label"]
+_SAMPLE_COLUMNS += ["last_move", "next_move"]
+
+
+class Trading(NamedTuple):
+    """How a forecast of returns is traded."""
+
+    backtest: Backtest
+    # 1 if class 1 goes with a rise, and -1 if with a fall.
+    side: int
+    # By ticker.
+    fills: dict[str, Fills]
+    bars: dict[str, pd.DataFrame]
+
+
+class _TestDays(NamedTuple):
+    """What the variants with the same test days share."""
+
+    rows: pd.DataFrame
+    dependence: Days
+    books: Books | None
+
+
+def outcomes_of(
+    predictions: Predictions, label: Label, trading: Trading | None, bootstrap: Bootstrap
+) -> list[VariantOutcome]:
+    """Returns one for each series of each fit, in order of series and then as the fits are.
+
+    A row's `favour` is its score on a scale that all the fits share. If it is traded, it also has a book's columns.
+    """
+    table = predictions.samples.table
+    columns = predictions.samples.columns
+    known = table[_SAMPLE_COLUMNS].assign(start=table["end"], period=table["end"].dt.to_period("Q"))
+    sample_ids = day_ids(table["end"])
+
+    def test_days(samples: np.ndarray, ticker: str) -> _TestDays:
+        rows = known.take(samples).reset_index(drop=True)
+        dependence = Days.spaced(rows, label.horizon, bootstrap, KINDS[label.kind].may_drift)
+        if trading is None:
+            return _TestDays(rows, dependence, None)
+        books = Books.of(rows, trading.bars[ticker].index, trading.fills[ticker], label.horizon, trading.backtest)
+        return _TestDays(rows.assign(**books.shared_columns()), dependence, books)
+
+    shared: dict[bytes, _TestDays] = {}
+    outcomes = []
+    for variant, fit in predictions.fits.items():
+        if fit.predictions.empty:
+            raise UserError(f"{variant.features} has no value on any test day.", setting="signals")
+        made = {name: fit.predictions[name].to_numpy() for name in ("sample", "fold", "score", "predicted")}
+        made["favour"] = fit.predictions.get("percentile", fit.predictions["score"]).to_numpy()
+        # The samples are in order of series, and then of date.
+        order = made["sample"].argsort(kind="stable")
+        series_starts = np.flatnonzero(np.diff(columns[made["sample"][order]])) + 1
+        for own in np.split(order, series_starts):
+            samples = made["sample"][own]
+            ticker = predictions.samples.panel.tickers[columns[samples[0]]]
+            if samples.tobytes() not in shared:
+                shared[samples.tobytes()] = test_days(samples, ticker)
+            rows, dependence, books = shared[samples.tobytes()]
+            added = {name: made[name][own] for name in ("fold", "score", "predicted", "favour")}
+            traded = books.traded(trading.side * added["favour"]) if books and trading else {}
+            outcome = VariantOutcome(
+                key={"ticker": ticker, **variant._asdict()},
+                rows=pd.concat([rows, pd.DataFrame(added | traded, copy=False)], axis=1),
+                dependence=dependence,
+                in_period=in_period(variant.protocol),
+                folds=[fit.folds[number] for number in pd.unique(made["fold"][own])],
+                row_ids=sample_ids[samples],
+                placebo=_placebo(predictions, variant, ticker),
+            )
+            outcomes.append(outcome)
+    return sorted(outcomes, key=lambda outcome: outcome.key["ticker"])
+
+
+def _placebo(predictions: Predictions, variant: Variant, ticker: str) -> Placebo | None:
+    """Returns the variant's mean score on one series' shuffled bars, if the study has placebos."""
+    if variant not in predictions.placebos:
+        return None
+    rows = predictions.placebos[variant]
+    scores = [
+        balanced_accuracy(own["label"].to_numpy(), own["predicted"].to_numpy())
+        for _, own in rows[rows["ticker"] == ticker].groupby("shuffle")
+        if has_both_classes(own["label"].to_numpy())
+    ]
+    return Placebo(float(np.mean(scores)) if scores else np.nan, len(scores))

@@ -1,0 +1,42 @@
+"""What a list that was made later, or a price that was adjusted later, gives away about each stock.
+
+A list of today's stocks holds those that grew and lacks those that failed. So on it, the ones that were once small,
+thin, cheap or fallen all went on to do well. Adjusting does the like: it lowers the past prices of stocks that went on
+to split, and those are the ones that rose.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from learnable.data.files.vocabulary import plain
+from learnable.features.signals import QUARTER, YEAR
+from learnable.portfolio.returns import Holdings
+
+LOW_ADJUSTED_PRICE = "cheap"
+MUCH_ADJUSTED = "much adjusted"
+_MARKET_CAP = re.compile(r"(market|mkt|m)(cap(itali[sz]ation)?|value|equity)$")
+
+
+def is_a_market_cap(field: str) -> bool:
+    """Returns whether a further column's name says that it is one."""
+    return bool(_MARKET_CAP.search(plain(field)))
+
+
+def telltale_traits(holdings: Holdings, rows: np.ndarray, is_list_made_later: bool) -> dict[str, np.ndarray]:
+    """Returns each trait as (rows, tickers). It is high for the stocks that hindsight favours."""
+    panel = holdings.panel
+    adjusted = panel.closes[rows]
+    traits = {LOW_ADJUSTED_PRICE: -adjusted, MUCH_ADJUSTED: (panel.values("close")[rows] / adjusted).round(4)}
+    if not is_list_made_later:
+        return traits
+    values = holdings.values
+    traits["fallen"] = -adjusted / np.fmax.accumulate(values, axis=0)[rows]
+    traits["lately fallen"] = -adjusted / values[(rows - YEAR).clip(0)]
+    if "volume" in panel.fields:
+        traded = pd.DataFrame(panel.fields.get("close", panel.closes) * panel.fields["volume"])
+        traits["thinly traded"] = -traded.rolling(QUARTER, min_periods=1).mean().to_numpy()[rows]
+    for field in filter(is_a_market_cap, panel.fields):
+        traits["small"] = -panel.fields[field][rows]
+    return traits

@@ -67,7 +67,7 @@ def price_limits(seed):
 
 
 def with_edge(rng, scores, rank_ic, volatility):
-    """Returns closes whose returns follow the scores of two days before, as those of a purchase at the next close do."""
+    """Returns closes whose returns follow the scores of two days before, as a purchase at the next close needs."""
     returns, _ = returns_of(rng, volatility=volatility)
     # With these fat tails, a shift of one standard deviation gives a rank IC of about 1.2.
     returns[2:] += rank_ic / 1.2 * volatility * scores[:-2]
@@ -147,11 +147,11 @@ def betas_that_rise_after_a_fall(seed):
 
 
 def volatility_premium(seed):
-    """The most volatile stocks earn 12% a year more than the calmest. The score is a stock's volatility."""
+    """The most volatile fifth earns 12% a year more than the calmest. The score is a stock's volatility."""
     rng = np.random.default_rng(seed)
-    volatility = rng.uniform(0.01, 0.03, STOCKS)
+    volatility = rng.uniform(0.008, 0.024, STOCKS)
     returns, _ = returns_of(rng, TEN_YEARS, volatility=volatility)
-    closes = closes_of(returns + 0.12 / 252 * (volatility - 0.01) / 0.02)
+    closes = closes_of(returns + 0.12 / 252 * (volatility - 0.008) / 0.0128)
     return audit_of(closes, closes.pct_change().rolling(63).std(), horizon=21, every=5)
 
 

@@ -43,15 +43,17 @@ def holds_on_the_last_dates(candidate: Candidate) -> Check:
     """Returns whether the edge lasts to the end. That of a model which is scored on its training dates stops."""
     metric, estimate, inference, _ = candidate.deciding
     influence = estimate.influence
+    # An edge that stops is a slow swing, and must not count as its own error.
+    error = np.fmin(inference.error, inference.without_swings)
     splits = []
     for share in TRAINING_SHARES:
         first_count = int(share * len(influence))
         lead = influence[:first_count].sum()
         # The part of the estimate's variance that the first dates hold.
         first_variance = (influence[:first_count] ** 2).sum() / (influence**2).sum()
-        lead_error = inference.error * np.sqrt(first_variance * (1 - share) ** 2 + (1 - first_variance) * share**2)
+        lead_error = error * np.sqrt(first_variance * (1 - share) ** 2 + (1 - first_variance) * share**2)
         last = estimate.value - lead / (1 - share)
-        last_error = inference.error * np.sqrt(1 - first_variance) / (1 - share)
+        last_error = error * np.sqrt(1 - first_variance) / (1 - share)
         stops = lead > CLEARLY_WORSE * lead_error and last < STANDS_ALONE * last_error
         splits.append((stops, lead / lead_error, share, estimate.value + lead / share, last))
     stops, _, share, first, last = max(splits)

@@ -34,6 +34,8 @@ class Metric(NamedTuple):
     # For the drift guard: the columns of one series' rows that hold the forecast and what happened.
     drift_columns: tuple[str, str] | None = None
     meaning: str = ""
+    # Whether a few rows can hold large losses, as those of a return can.
+    may_be_skewed: bool = False
 
     def show(self, value: float) -> str:
         """Returns a value as people read it."""

@@ -45,6 +45,9 @@ FRIDAY_SHARE = 0.9
 FRIDAY_LEAD = 0.1
 # In ticks: chance puts as many prices this far beside a line as on it.
 _BESIDE = 2
+# A move is near the largest from this share of this quantile on.
+_NEAR = 0.8
+_LARGEST_MOVES = 0.99
 _BATCH_ROWS = 30_000
 
 
@@ -241,10 +244,24 @@ def _interpolated_series(bars: Bars, distance: np.ndarray) -> np.ndarray:
         beside = (count_on_a_line(ticks - _BESIDE) + count_on_a_line(ticks + _BESIDE)) // 2
         suspects = np.flatnonzero(hits)
         for code in suspects[_is_beyond_chance(hits[suspects], beside[suspects])]:
-            undone = _count_undone(bars.take(bars.codes == code), fields)
-            if _is_beyond_chance(hits[code], np.maximum(undone, beside[code])):
+            series = bars.take(bars.codes == code)
+            own_rows = rows[is_on_a_line(ticks) & (bars.codes[rows] == code)]
+            # Two days running at a daily price limit lie on a line too.
+            below_any_limit = np.count_nonzero(_move_sizes(bars.prices[0], own_rows) < _near_the_largest(series))
+            if _is_beyond_chance(np.array(below_any_limit), np.maximum(_count_undone(series, fields), beside[code])):
                 found.append(code)
     return np.array(found, int)
+
+
+def _move_sizes(closes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Returns the size of the log return into each of these rows."""
+    return np.abs(np.log(closes[rows] / closes[rows - 1]))
+
+
+def _near_the_largest(series: Bars) -> float:
+    """Returns the size from which a move is among the series' largest. Filling in splits a move, so makes few such."""
+    sizes = _move_sizes(series.prices[0], np.arange(1, len(series.days)))
+    return _NEAR * float(np.nanquantile(sizes, _LARGEST_MOVES))
 
 
 def _count_undone(series: Bars, fields: int) -> int:

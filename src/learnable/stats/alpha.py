@@ -69,10 +69,9 @@ def _alpha(
 
 
 def _returns(hedge: Callable[[pd.DataFrame], Hedged], drift_columns: tuple[str, str] | None) -> Returns:
-    return Returns(
-        Metric(BEFORE_COSTS, "yearly alpha before costs", 0.0, partial(_alpha, hedge, False), "{:.1%}", drift_columns),
-        Metric(AFTER_COSTS, "yearly alpha after costs", 0.0, partial(_alpha, hedge, True)),
-    )
+    before_costs = Metric(BEFORE_COSTS, "yearly alpha before costs", 0.0, partial(_alpha, hedge, False))
+    after_costs = Metric(AFTER_COSTS, "yearly alpha after costs", 0.0, partial(_alpha, hedge, True))
+    return Returns(before_costs._replace(drift_columns=drift_columns, may_be_skewed=True), after_costs)
 
 
 OF_A_SERIES = _returns(timing, drift_columns=("position", "market"))

@@ -25,6 +25,8 @@ _FEWEST_DEGREES = 2.0
 class StandardError(NamedTuple):
     error: float
     degrees_of_freedom: float
+    # If slow swings have widened the interval: the error without them.
+    without_swings: float = np.nan
 
 
 class Dependence(Protocol):
@@ -210,8 +212,11 @@ class Days:
         errors *= np.sqrt((self._degrees + 1) / (self._degrees - 1))
         errors[errors == 0] = 1 / len(self.units)
         trading_days = self._calendar.length * self._calendar.days_a_slot
-        widened = with_slow_swings(errors, self._degrees, np.asarray(influences), trading_days, self._is_one_bet)
-        return list(map(StandardError, *(values.tolist() for values in widened)))
+        widened, degrees = with_slow_swings(
+            errors, self._degrees, np.asarray(influences), trading_days, self._is_one_bet
+        )
+        without_swings = np.where(degrees < self._degrees, errors, np.nan)
+        return list(map(StandardError, widened.tolist(), degrees.tolist(), without_swings.tolist()))
 
 
 def _shortage(days: int, needed: int, overlap: int, labels: np.ndarray | None) -> str:

@@ -20,6 +20,8 @@ class Inference(NamedTuple):
     p_value: float = np.nan
     error: float = np.nan
     degrees_of_freedom: float = np.nan
+    # If slow swings have widened the interval: the error without them.
+    without_swings: float = np.nan
 
 
 def infer(estimates: Sequence[Estimate], null: float, dependence: Dependence, confidence: float) -> list[Inference]:
@@ -46,7 +48,22 @@ def _t_test(estimate: Estimate, null: float, standard_error: StandardError, conf
         low = max(low, 0)
         high = min(high, 1)
     p_value = 2 * stdtr(degrees, -abs(estimate.value - null) / error)
-    return Inference(low, high, p_value, error, degrees)
+    return Inference(low, high, p_value, error, degrees, standard_error.without_swings)
+
+
+def with_skew(inference: Inference, estimate: Estimate, blocks: np.ndarray) -> Inference:
+    """Returns the test of a return above zero, with a higher p-value if it gains often and loses seldom but much.
+
+    A period that happens to hold few such losses has both a high mean and a small error. The correction is Hall's.
+    """
+    sums = np.bincount(blocks, estimate.influence)
+    if not (inference.p_value < 1 and (sums**3).sum() < 0):
+        return inference
+    skewness = (sums**3).sum() / (sums**2).sum() ** 1.5
+    t = estimate.value / inference.error
+    corrected = t + skewness * t**2 / 3 + skewness**2 * t**3 / 27 + skewness / 6
+    p_value = 2 * stdtr(inference.degrees_of_freedom, -max(corrected, 0))
+    return inference._replace(p_value=max(inference.p_value, p_value))
 
 
 def against_placebo(inference: Inference, lead: float, shuffles: int) -> Inference:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from learnable.core.checks import LABEL_ONLY, LEARNABLE, NOT_SHOWN, Check
 from learnable.core.metrics import Metric
@@ -60,11 +60,22 @@ def judge(evidence: Evidence) -> list[Judgement]:
 
 
 def _judge_one(candidate: Candidate, evidence: Evidence) -> Judgement:
-    checks = _made([later_dates, *evidence.leak_checks, *SCORE_CHECKS], candidate)
-    if _first_failed(checks) is None:
-        checks += _made([*evidence.edge_checks, left_after_costs], candidate)
+    checks = _made([later_dates, *evidence.leak_checks], candidate)
+    of_luck = _made(SCORE_CHECKS, candidate)
+    if _first_failed(checks + of_luck) is None:
+        of_luck += _made([*evidence.edge_checks, left_after_costs], candidate)
+    elif _first_failed(checks) is None and _passes_but_for_swings(candidate):
+        # Hindsight fades towards the end of the data, as training does. That may be the very swing.
+        checks += [check for check in _made(evidence.edge_checks, candidate) if check.remedy and not check.passed]
+    checks += of_luck
     failed = _first_failed(checks)
     return Judgement(candidate, checks, LEARNABLE if failed is None else failed.verdict)
+
+
+def _passes_but_for_swings(candidate: Candidate) -> bool:
+    _, estimate, inference, _ = candidate.deciding
+    errors_needed = -ndtri(candidate.alpha / 2 / candidate.tries)
+    return bool(estimate.value - candidate.deciding.metric.chance > errors_needed * inference.without_swings)
 
 
 def _made(checkers: Iterable[Checker], candidate: Candidate) -> list[Check]:

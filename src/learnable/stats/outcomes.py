@@ -10,7 +10,7 @@ import pandas as pd
 
 from learnable.core.metrics import Estimate, Metric
 from learnable.stats.dependence import Dependence
-from learnable.stats.inference import Inference, infer
+from learnable.stats.inference import Inference, infer, with_skew
 from learnable.stats.metrics import without_drift
 from learnable.stats.sketches import sketch
 
@@ -81,6 +81,8 @@ def _test(group: list[Outcome], metric: Metric, confidence: float) -> list[Infer
     dependence = group[0].dependence
     estimates = [outcome.estimate(metric) for outcome in group]
     inferences = _above(estimates, metric.chance, dependence, confidence)
+    if metric.may_be_skewed:
+        inferences = [with_skew(*both, dependence.blocks) for both in zip(inferences, estimates, strict=True)]
     if not (metric.drift_columns and dependence.may_drift):
         return inferences
     # The drift guard: the score must also pass when it is measured in a way that no drift can bias.

@@ -11,7 +11,7 @@ FEWEST_WAVES = 3
 # There is a wave for about this many trading days, and then twice and four times as many are tried.
 DAYS_A_WAVE = 630
 # How seldom waves would be this large if the bootstrap's blocks were long enough.
-LEVEL = 0.02
+LEVEL = 0.01
 
 
 def with_slow_swings(

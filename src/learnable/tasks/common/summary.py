@@ -19,7 +19,7 @@ from learnable.tasks.common.tables import checks_table
 VERDICT_IN_WORDS = {
     LEARNABLE: "is learnable",
     SUSPECT: "is suspect",
-    BELOW_COSTS: "has a real edge, which costs use up",
+    BELOW_COSTS: "beats luck, but earns nothing after costs",
     LABEL_ONLY: "predicts the label only, and not the return",
     NOT_SHOWN: "is not shown to be learnable",
     IN_PERIOD: "was not tested on later dates, and so has no verdict",

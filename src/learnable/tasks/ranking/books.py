@@ -21,8 +21,10 @@ from learnable.tasks.ranking.tested_dates import TestedDates, mean_of_known
 # Books are one bet if their weights are this well correlated a year later, and their stocks so move together that
 # they vary this many times as much as they otherwise would.
 STANDING = 0.5
-MOVING_TOGETHER = 2
+MOVING_TOGETHER = 1.4
 _DATES_COMPARED = 12
+# An order grows or shrinks by at most this factor, however far the price has moved since it was sized.
+_MOST_RESIZED = 2
 
 
 class Left(NamedTuple):
@@ -41,16 +43,31 @@ class Books:
         self._fills = fills
         self._bought = dates.rows + dates.label.delay
         self._costs = fills.costs(self._bought, cost_bps)
-        self._earned = self._earned_after(days=0)
+        self._returns = self._returns_after(days=0)
+        self._earned = self._as_sized(self._returns, days=0)
         self._books_a_year = bars_a_year(dates.panel.times) / max(dates.label.horizon, dates.every)
 
-    def _earned_after(self, days: int) -> np.ndarray:
+    def _returns_after(self, days: int) -> np.ndarray:
         """Returns each stock's return if it is bought so many days late, and NaN if it has no label."""
         last_row = len(self._fills.at_close) - 1
         bought = np.minimum(self._bought + days, last_row)
         earned = forward_return(self._fills.at_close, bought, np.minimum(bought + self._dates.label.horizon, last_row))
         np.copyto(earned, np.nan, where=np.isnan(self._dates.returns))
         return earned
+
+    def _as_sized(self, returns: np.ndarray, days: int) -> np.ndarray:
+        """Returns what is earned on 1, if the number of shares is fixed by the close before the purchase.
+
+        To fix it by the price that is paid would buy more whenever that is too low by error. The noisiest prices would
+        then seem to earn the most, as Blume and Stambaugh showed.
+        """
+        bought = np.minimum(self._bought + days, len(self._fills.at_close) - 1)
+        size = self._fills.at_close[bought].astype(np.float32)
+        size /= self._dates.holdings.values[(bought - 1).clip(0)]
+        np.copyto(size, 1, where=np.isnan(size))
+        size.clip(1 / _MOST_RESIZED, _MOST_RESIZED, out=size)
+        size *= returns
+        return size
 
     @cached_property
     def blocked_share(self) -> float:
@@ -61,6 +78,10 @@ class Books:
     def returns(self, weights: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
         """Returns the columns that stats/alpha.py needs, bar the costs."""
         return self._with_a_year(book_returns(weights, scores, self._earned))
+
+    def spread(self, weights: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Returns each date's spread between the two sides of these weights."""
+        return book_returns(weights, scores, self._returns)["gross"]
 
     def _with_a_year(self, columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         return columns | {"books_a_year": np.full(len(columns["gross"]), self._books_a_year)}
@@ -90,7 +111,7 @@ class Books:
 
     def a_day_later(self, weights: np.ndarray, scores: np.ndarray, rows: pd.DataFrame) -> Estimate:
         """Returns the alpha of these rows' books, if each were traded a day later."""
-        later = book_returns(weights, scores, self._earned_after(days=1))
+        later = book_returns(weights, scores, self._as_sized(self._returns_after(days=1), days=1))
         ranked = self._dates.rows.searchsorted(rows["sample"])
         return _alpha(rows.assign(**{name: values[ranked] for name, values in later.items()}))
 

@@ -9,16 +9,20 @@ from learnable.portfolio.weights import by_rank
 from learnable.stats.checks import TOO_GOOD, believable, edge_holds
 from learnable.stats.cross_sections import ranks
 from learnable.stats.evidence import Candidate, Checker
+from learnable.stats.inference import infer
 from learnable.stats.metrics import RANK_IC
 from learnable.tasks.common.same_close import holds_at_the_next_price
-from learnable.tasks.ranking.hindsight import LOW_ADJUSTED_PRICE, MUCH_ADJUSTED, telltale_traits
-from learnable.tasks.ranking.outcomes import RankingOutcome
+from learnable.tasks.ranking.hindsight import FALLEN, LOW_ADJUSTED_PRICE, MUCH_ADJUSTED, VOLATILE, telltale_traits
+from learnable.tasks.ranking.outcomes import RankingOutcome, Scored
 from learnable.tasks.ranking.tested_dates import NEXT_DAY
 
 # A rank IC that no honest forecast of returns reaches.
 BEYOND_BELIEF = 0.25
 # The correlation with a trait from which an edge must also hold without it.
 FAVOURS = 0.1
+# With this share of its alpha left, an edge has not gone, even if the rest could be luck.
+_MOST_OF_IT = 0.75
+_RECOVERY_CONFIDENCE = 0.995
 HINDSIGHT = "Holds without hindsight"
 
 
@@ -59,6 +63,8 @@ def holds_without_hindsight(survivors: str, candidate: Candidate) -> Check:
     scores = scored.scores()
     traits = telltale_traits(dates.holdings, dates.rows[dates.sampled], is_list_made_later=bool(survivors))
     favoured = {name: liking for name, liking in dates.likings(scores, traits).items() if liking > FAVOURS}
+    if VOLATILE in favoured and not _fallen_stocks_recover(scored, scores, traits):
+        del favoured[VOLATILE]
     if not favoured:
         kinds = "small, thin, cheap or fallen stocks" if survivors else "low or much adjusted prices"
         return Check(HINDSIGHT, True, f"it does not favour {kinds}", "", SUSPECT)
@@ -74,13 +80,26 @@ def holds_without_hindsight(survivors: str, candidate: Candidate) -> Check:
             reason += " And later splits set the level of an adjusted price."
     return Check(
         name=HINDSIGHT,
-        passed=edge_holds(whole.value, left, dependence),
+        passed=bool(left.value >= _MOST_OF_IT * whole.value > 0) or edge_holds(whole.value, left, dependence),
         figure=f"by rank correlation it favours stocks that are {kinds}; without that, an alpha of "
         f"{show(whole.value)} becomes {show(left.value)}",
         reason=reason,
         verdict=SUSPECT,
         remedy=remedy,
     )
+
+
+def _fallen_stocks_recover(scored: Scored, scores: np.ndarray, traits: dict[str, np.ndarray]) -> bool:
+    """Returns whether fallen stocks earn more than others that are as volatile, as they do where the failed are gone.
+
+    Only then is an edge of volatile stocks put down to the list, since it may be a real premium.
+    """
+    sampled = scored.dates.sampled
+    fallen = np.full(scores.shape, np.nan)
+    fallen[sampled] = np.where(np.isnan(scores[sampled]), np.nan, traits[FALLEN])
+    _, left, dependence = scored.books.without(_weights(fallen), fallen, [traits[VOLATILE]])
+    (inference,) = infer([left], 0.0, dependence, _RECOVERY_CONFIDENCE)
+    return bool(inference.low > 0)
 
 
 def holds_a_day_later(candidate: Candidate) -> Check | None:

@@ -36,8 +36,8 @@ def about(backtest: Backtest, every: int) -> dict[str, str]:
         "data": f"Each sample is one ticker on one date, with a date every {counted(every, 'trading day')}. "
         "A stock that vanishes is never dropped: it is sold at its last known price.",
         "protocols": "Each test date is ranked alone, and the scores are means over those dates.",
-        "trading": "The verdict rests on a book that weights each stock by the rank of its score. The one shown here is "
-        f"simpler. It is long the top one of {backtest.quantiles} quantiles and short the bottom one, "
+        "trading": "The verdict rests on a book that weights each stock by the rank of its score. The one shown here "
+        f"is simpler. It is long the top one of {backtest.quantiles} quantiles and short the bottom one, "
         f"in equal weights, until its label is settled. A purchase or sale costs {backtest.cost_bps:g} basis "
         "points, or half a tick if that is more. Borrowing costs nothing.",
     }

@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from learnable.data.files.vocabulary import plain
-from learnable.features.signals import QUARTER, YEAR
+from learnable.features.signals import QUARTER, YEAR, low_volatility
 from learnable.portfolio.returns import Holdings
 
 LOW_ADJUSTED_PRICE = "cheap"
 MUCH_ADJUSTED = "much adjusted"
+FALLEN = "fallen"
+VOLATILE = "volatile"
 _MARKET_CAP = re.compile(r"(market|mkt|m)(cap(itali[sz]ation)?|value|equity)$")
 
 
@@ -32,7 +34,8 @@ def telltale_traits(holdings: Holdings, rows: np.ndarray, is_list_made_later: bo
     if not is_list_made_later:
         return traits
     values = holdings.values
-    traits["fallen"] = -adjusted / np.fmax.accumulate(values, axis=0)[rows]
+    traits[VOLATILE] = -low_volatility(values, rows)
+    traits[FALLEN] = -adjusted / np.fmax.accumulate(values, axis=0)[rows]
     traits["lately fallen"] = -adjusted / values[(rows - YEAR).clip(0)]
     if "volume" in panel.fields:
         traded = pd.DataFrame(panel.fields.get("close", panel.closes) * panel.fields["volume"])

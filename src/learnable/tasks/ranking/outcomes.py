@@ -58,7 +58,7 @@ def outcome_of(scored: Scored) -> RankingOutcome:
     weights = Weights(*np.empty((2, *scores.shape), np.float32))
     by_date = date_by_date(scores, dates.returns, dates.quantiles, weights)
     by_date |= books.returns(weights.by_rank, scores)
-    by_date["spread_gross"] = books.returns(weights.of_quantiles, scores)["gross"]
+    by_date["spread_gross"] = books.spread(weights.of_quantiles, scores)
     is_ranked = ~np.isnan(by_date["rank_ic"])
     ranked = np.flatnonzero(is_ranked)
     by_rank = books.trade(weights.by_rank, by_date["gross"], ranked)

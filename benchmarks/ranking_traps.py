@@ -149,9 +149,9 @@ def betas_that_rise_after_a_fall(seed):
 def volatility_premium(seed):
     """The most volatile fifth earns 12% a year more than the calmest. The score is a stock's volatility."""
     rng = np.random.default_rng(seed)
-    volatility = rng.uniform(0.008, 0.024, STOCKS)
+    volatility = rng.uniform(0.007, 0.021, STOCKS)
     returns, _ = returns_of(rng, TEN_YEARS, volatility=volatility)
-    closes = closes_of(returns + 0.12 / 252 * (volatility - 0.008) / 0.0128)
+    closes = closes_of(returns + 0.12 / 252 * (volatility - 0.007) / 0.0112)
     return audit_of(closes, closes.pct_change().rolling(63).std(), horizon=21, every=5)
 
 

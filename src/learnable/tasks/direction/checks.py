@@ -54,10 +54,16 @@ def beats_no_change(candidate: Candidate) -> Check:
     )
 
 
-def holds_at_the_next_open(candidate: Candidate) -> Check:
+def holds_at_the_next_open(candidate: Candidate) -> Check | None:
     """Returns the Check of a study that fills at the close."""
     rows = candidate.outcome.rows
+    if rows["market"].equals(rows["earned"]):
+        return None
     dependence = candidate.outcome.dependence
     correlation = rank_correlation(rows["favour"].to_numpy(), rows["last_move"].to_numpy())
     later = candidate.deciding.metric.estimate(rows.assign(market=rows["earned"]), dependence.units)
     return holds_at_the_next_price(candidate, correlation, len(rows), later, dependence)
+
+
+# For a forecast of returns.
+EDGE_CHECKS: list[Checker] = [holds_at_the_next_open]

@@ -89,7 +89,7 @@ class DirectionExamination(Examination):
             evidence,
             returns=OF_A_SERIES,
             further=[SPREAD_OF_CALLS] if self._kind.is_return else [],
-            edge_checks=[checks.holds_at_the_next_open] if self._backtest.fill == "close" else [],
+            edge_checks=checks.EDGE_CHECKS,
         )
 
     def _leak_checks(self) -> list[Checker]:

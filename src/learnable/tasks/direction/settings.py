@@ -138,8 +138,8 @@ class Backtest(Section):
     )
     fill: Literal["next_open", "close"] = Field(
         default="next_open",
-        description="The price of a trade: the next day's open, or the very close that the prediction used, which "
-        "flatters it.",
+        description="The price of a trade: the next day's open, or the close of the prediction's own day. An edge "
+        "that needs the very close that it was made from is `suspect`.",
     )
 
 

@@ -53,11 +53,9 @@ def not_too_good(candidate: Candidate) -> Check | None:
     return Check("Not too good", False, f"its rank IC is over {BEYOND_BELIEF}", TOO_GOOD, SUSPECT)
 
 
-def holds_without_hindsight(survivors: str, candidate: Candidate) -> Check:
-    """Returns whether the edge owes nothing to later splits, nor to a list that was made later.
-
-    `survivors` says why the tickers seem to be such a list, if they do.
-    """
+def holds_without_hindsight(candidate: Candidate) -> Check:
+    """Returns whether the edge owes nothing to later splits, nor to a list that was made later."""
+    survivors = ranking_of(candidate).survivors
     scored = ranking_of(candidate).scored
     dates = scored.dates
     scores = scored.scores()
@@ -119,9 +117,5 @@ def _weights(scores: np.ndarray) -> np.ndarray:
     return by_rank(np.nan_to_num(ranks(scores)))
 
 
-def edge_checks(survivors: str) -> list[Checker]:
-    """Returns the Checks of an edge. `survivors` says why the tickers are survivors, if they are."""
-    return [partial(holds_without_hindsight, survivors), not_too_good, holds_a_day_later]
-
-
 LEAK_CHECKS: list[Checker] = [partial(believable, BEYOND_BELIEF), next_day_unknown]
+EDGE_CHECKS: list[Checker] = [holds_without_hindsight, not_too_good, holds_a_day_later]

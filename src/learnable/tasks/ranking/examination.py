@@ -59,7 +59,7 @@ class RankingExamination(Examination):
         self._outcomes = []
         with progress_bar(len(variants), "Testing the rankings", "ranking") as bar:
             for scored in variants:
-                self._outcomes.append(outcome_of(scored))
+                self._outcomes.append(outcome_of(scored, ranked.survivors))
                 bar.update()
 
     def evidence(self) -> Evidence:
@@ -69,7 +69,7 @@ class RankingExamination(Examination):
             returns=OF_A_RANKING,
             further=[SPREAD_OF_QUANTILES],
             leak_checks=checks.LEAK_CHECKS,
-            edge_checks=checks.edge_checks(self._ranked.survivors),
+            edge_checks=checks.EDGE_CHECKS,
             alpha=self._statistics.alpha,
             confidence=self._statistics.confidence,
         )
@@ -86,7 +86,7 @@ class RankingExamination(Examination):
         story = Story(
             question=findings.question(dates.label),
             answer=findings.answer(scores, headline, self._leading),
-            findings=findings.ranking_findings(tables, headline, judgements[headline], ranked.survivors),
+            findings=findings.ranking_findings(tables, headline, judgements[headline]),
             extent=extent(ranked.first, ranked.last, ranked.tickers, ranked.samples, "sample"),
             tickers=ranked.tickers,
             about=findings.about(self._backtest, dates.every),

@@ -64,7 +64,7 @@ def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
     return f"{subject}, {names[headline]}, {verdict}."
 
 
-def ranking_findings(tables: dict[str, Table], headline: int, judgement: Judgement, survivors: str) -> list[str]:
+def ranking_findings(tables: dict[str, Table], headline: int, judgement: Judgement) -> list[str]:
     """Returns what the answer and the Checks leave unsaid."""
     scores = tables["scores"].frame
     scores = scores.assign(name=variant_names(scores))
@@ -77,7 +77,7 @@ def ranking_findings(tables: dict[str, Table], headline: int, judgement: Judgeme
         _why_no_return(best, outcome),
         blocked_finding(outcome.scored.books.blocked_share),
     ]
-    if survivors:
+    if survivors := outcome.survivors:
         findings.append(f"These are SURVIVORS: {survivors}, so the result may not hold for the stocks that failed.")
     findings.append(leak_finding(judgement.deciding))
     findings.append(

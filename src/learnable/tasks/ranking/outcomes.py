@@ -43,6 +43,8 @@ class RankingOutcome(VariantOutcome):
     """
 
     scored: Scored
+    # Why the tickers are survivors, if they are.
+    survivors: str
     # How many test samples count, and how many do not, by cause.
     sample_counts: dict[str, int]
     break_even_bps: float
@@ -50,7 +52,7 @@ class RankingOutcome(VariantOutcome):
     decay: dict[Span, float]
 
 
-def outcome_of(scored: Scored) -> RankingOutcome:
+def outcome_of(scored: Scored, survivors: str) -> RankingOutcome:
     """Returns all that is measured of one variant."""
     dates = scored.dates
     books = scored.books
@@ -78,6 +80,7 @@ def outcome_of(scored: Scored) -> RankingOutcome:
         folds=scored.folds,
         row_ids=day_ids(rows["date"]),
         scored=scored,
+        survivors=survivors,
         sample_counts=_sample_counts(scores, scored, is_ranked),
         break_even_bps=break_even_bps,
         novelty=dates.without_known_signals(scores),

@@ -43,7 +43,8 @@ class Backtest(Section):
         "bottom one sold short.",
     )
     cost_bps: Annotated[float, Field(ge=0, lt=10_000)] = Field(
-        default=5.0, description="The cost of each purchase and each sale, in basis points."
+        default=5.0,
+        description="The cost of each purchase and each sale, in basis points. Half a tick is charged if that is more.",
     )
 
 

@@ -1,7 +1,7 @@
 """The prices at which orders could really be filled.
 
-An order waits for the next price that could be had, so what cannot be sold is held. Whether a price could be had
-depends on no later move, and buyers wait as sellers do. So waiting gives no edge of its own.
+An order waits for the next price that could be had, so what cannot be sold is held. A ticker's tick and limits are
+found from a whole stretch of its prices, but no rule looks at which way it goes next, and buyers wait as sellers do.
 """
 
 from typing import Literal, NamedTuple
@@ -21,6 +21,8 @@ LONGEST_HALT = 21
 _NO_MOVE = 0.01
 # While more of the opens than this are copies, none is trusted.
 _MOST_COPIES = 0.2
+# Opens are little more than the last close if half of them lie within this share of a usual day's move.
+_NEAR = 0.12
 
 
 class Fills(NamedTuple):
@@ -35,6 +37,8 @@ class Fills(NamedTuple):
     at_next_open: np.ndarray | None = None
     # Where there is an open, and it is not trusted.
     is_copied: np.ndarray | None = None
+    # The way from the last close to each open, as a share of a usual day's move.
+    gaps: np.ndarray | None = None
 
     def prices(self, fill: Literal["next_open", "close"]) -> np.ndarray:
         """Returns the prices of the orders that are made at each close."""
@@ -42,6 +46,14 @@ class Fills(NamedTuple):
             return self.at_close
         assert self.at_next_open is not None
         return self.at_next_open
+
+    def opens_near_the_close(self, rows: np.ndarray) -> bool:
+        """Returns whether the opens in use after these rows lie so near their close that they may share its bounce."""
+        assert self.gaps is not None and self.is_copied is not None
+        next_rows = np.minimum(rows + 1, len(self.gaps) - 1)
+        gaps = self.gaps[next_rows][~self.is_copied[next_rows]]
+        gaps = gaps[~np.isnan(gaps)]
+        return bool(len(gaps) and np.median(gaps) < _NEAR)
 
     def costs(self, rows: np.ndarray, cost_bps: float) -> np.ndarray:
         """Returns (rows, tickers): the cost of buying or selling 1, which is at least half a tick."""
@@ -53,7 +65,8 @@ def closing_fills(holdings: Holdings) -> Fills:
     panel = holdings.panel
     steps = PriceSteps.of(_traded_closes(panel))
     is_blocked = _is_stale(panel, steps) | _is_locked(panel, steps, find_limits(panel.closes, steps))
-    must_wait = is_blocked | _is_halted(panel.closes)
+    is_missing = np.isnan(panel.closes)
+    must_wait = is_blocked | (is_missing & _comes_soon(~is_missing, LONGEST_HALT))
     return Fills(_after_waiting(holdings.values.copy(), must_wait), is_blocked, steps)
 
 
@@ -66,7 +79,8 @@ def series_fills(series: Panel) -> Fills:
     is_blocked = is_stale | _is_locked(series, steps, limits)
 
     opens = series.values("open") * (closes / series.values("close"))
-    is_copied = _copied_opens(series, opens, is_stale)
+    gaps = np.where(is_stale, np.nan, _opening_gaps(series, opens))
+    is_copied = _are_copies(gaps) & ~np.isnan(opens)
     open_waits = np.isnan(opens) | is_copied | (is_blocked & (series.values("open") == series.values("close")))
     if limits:
         open_waits |= limits.are_reached(moves_since_last_close(opens, closes))
@@ -78,7 +92,7 @@ def series_fills(series: Panel) -> Fills:
     filled = pd.DataFrame(in_turn).mask(must_wait).bfill().to_numpy()
     # The last day has no next one.
     at_next_open = np.vstack([filled[2::2], filled[-1:]])
-    return Fills(filled[1::2], is_blocked, steps, at_next_open, is_copied)
+    return Fills(filled[1::2], is_blocked, steps, at_next_open, is_copied, gaps)
 
 
 def _traded_closes(panel: Panel) -> np.ndarray:
@@ -94,16 +108,16 @@ def _is_repeated(closes: np.ndarray) -> np.ndarray:
 
 
 def _is_stale(panel: Panel, steps: PriceSteps) -> np.ndarray:
-    """Returns where a close only repeats the last.
+    """Returns where nothing traded: the close only repeats the last, or the volume is 0 where it lately was not.
 
     A coarse price stands still even as it trades. To wait for its next step would pick the rounding error, so its
-    repeats count unless the volume says that nothing traded.
+    repeats count.
     """
-    is_doubted = ~steps.coarse_cells()
+    is_stale = _is_repeated(steps.closes) & ~steps.coarse_cells()
     if "volume" in panel.fields:
         volume = panel.fields["volume"]
-        is_doubted |= (volume == 0) & np.logical_or.accumulate(volume > 0, axis=0)
-    return _is_repeated(steps.closes) & is_doubted
+        is_stale |= (volume == 0) & _comes_soon((volume > 0)[::-1], ROWS_A_STRETCH)[::-1]
+    return is_stale
 
 
 def _is_locked(panel: Panel, steps: PriceSteps, limits: Limits | None) -> np.ndarray:
@@ -119,16 +133,15 @@ def _is_locked(panel: Panel, steps: PriceSteps, limits: Limits | None) -> np.nda
     return is_locked
 
 
-def _is_halted(closes: np.ndarray) -> np.ndarray:
-    """Returns where there is no price, but will be one soon."""
-    is_missing = np.isnan(closes)
-    is_priced_soon = ~is_missing
+def _comes_soon(flags: np.ndarray, rows: int) -> np.ndarray:
+    """Returns where there is a flag, on that row or on one of so many after it."""
+    found = flags.copy()
     reach = 0
-    while reach < LONGEST_HALT:
-        step = min(reach + 1, LONGEST_HALT - reach)
-        is_priced_soon[:-step] |= is_priced_soon[step:]
+    while reach < rows:
+        step = min(reach + 1, rows - reach)
+        found[:-step] |= found[step:]
         reach += step
-    return is_missing & is_priced_soon
+    return found
 
 
 def _after_waiting(prices: np.ndarray, must_wait: np.ndarray) -> np.ndarray:
@@ -138,17 +151,21 @@ def _after_waiting(prices: np.ndarray, must_wait: np.ndarray) -> np.ndarray:
     return prices
 
 
-def _copied_opens(series: Panel, opens: np.ndarray, is_stale: np.ndarray) -> np.ndarray:
+def _opening_gaps(series: Panel, opens: np.ndarray) -> np.ndarray:
+    """Returns how far each open lies from the last close, adjusted or not, as a share of a usual day's move."""
+    moves = pd.DataFrame(np.abs(moves_since_last_close(series.closes, series.closes)))
+    usual_move = moves.rolling(ROWS_A_STRETCH, min_periods=1).mean().to_numpy()
+    gaps = np.fmin(
+        np.abs(moves_since_last_close(opens, series.closes)),
+        np.abs(moves_since_last_close(series.values("open"), series.values("close"))),
+    )
+    return gaps / np.where(usual_move > 0, usual_move, np.nan)
+
+
+def _are_copies(gaps: np.ndarray) -> np.ndarray:
     """Returns where the opens have of late been copies of the last close, as those of many indices and coins are.
 
     It goes by the days before. To pass over only the opens that equal the last close would pick the bounce.
     """
-    usual_move = pd.Series(np.abs(moves_since_last_close(series.closes, series.closes))[:, 0])
-    usual_move = usual_move.rolling(ROWS_A_STRETCH, min_periods=1).mean()
-    gap = np.fmin(
-        np.abs(moves_since_last_close(opens, series.closes)),
-        np.abs(moves_since_last_close(series.values("open"), series.values("close"))),
-    )[:, 0]
-    is_a_copy = (gap <= _NO_MOVE * usual_move).astype(float).mask(np.isnan(gap) | is_stale[:, 0])
-    share_of_copies = is_a_copy.rolling(ROWS_A_STRETCH, min_periods=1).mean().shift()
-    return (share_of_copies > _MOST_COPIES).to_numpy()[:, None] & ~np.isnan(opens)
+    is_a_copy = pd.DataFrame(np.where(np.isnan(gaps), np.nan, gaps <= _NO_MOVE))
+    return (is_a_copy.rolling(ROWS_A_STRETCH, min_periods=1).mean().shift() > _MOST_COPIES).to_numpy()

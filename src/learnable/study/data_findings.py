@@ -12,7 +12,7 @@ from learnable.tasks.common.summary import with_table
 
 _MOST_NAMED = 30
 _PRICE_ONLY = (
-    "These scores are PRICE ONLY: the prices have no adjusted close and no column of dividends. If the closes lack "
+    "These scores are PRICE ONLY: the prices have no adjusted close and no usable dividends. If the closes lack "
     "their dividends, each one looks like a loss, and avoiding it looks like skill. If they hold them, or none are "
     "paid, call the column `adj_close`."
 )

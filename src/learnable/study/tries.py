@@ -56,8 +56,8 @@ def audit_tries(task: str, terms: str, moves: dict[str, pd.Series], evidence: Ev
         series, variant = _series_and_variant(outcome)
         trial = Trial("audit", task, variant, terms, is_own=True)
         days = outcome.row_ids.astype("datetime64[D]")
-        errors = outcome.sketch(evidence.score).tobytes()
-        found.append(_one_try(trial, series, days, moves[series], errors, to_text(evidence.sketches(outcome))))
+        sketches = to_text(evidence.sketches(outcome))
+        found.append(_one_try(trial, series, days, moves[series], sketches.encode(), sketches))
     return found
 
 

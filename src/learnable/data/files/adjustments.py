@@ -1,5 +1,7 @@
 """Derives the adjusted close from a vendor's split, factor or return column."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,12 +13,11 @@ from learnable.data.frames import count_by_ticker
 
 # In order of preference: a return holds dividends too.
 ADJUSTMENTS = ["total_return", "factor", "divisor", "split", "past_split"]
-# Those that allow for dividends as a rule.
-WITH_DIVIDENDS = {"total_return", "factor"}
 # Returns come with six decimals.
 _ROUNDING = 1e-5
 # Beside closes that are adjusted as a rule, a smaller split cannot be told from a day's move.
 _PLAIN_SPLIT = np.log(1.2)
+_LARGEST_DIVIDEND = 0.04
 
 
 def read_adjustment(cells: Cells, field: str, mark: str, header: str) -> np.ndarray:
@@ -74,19 +75,35 @@ def _lacking_returns(days: pd.DataFrame, fields: list[str]) -> pd.Series:
     return lacking.where(lacking.abs() > _ROUNDING, 0)
 
 
-def with_adjustments(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
-    """Returns the prices with `adj_close` derived from any such columns, and notes of where that changed it.
+class Adjusted(NamedTuple):
+    prices: pd.DataFrame
+    # Of where the adjusted close was changed.
+    notes: list[Note]
+    holds_dividends: bool
 
-    It takes the whole source, since a ticker may span files. A ticker's newest close stays as it is.
+
+def with_adjustments(prices: pd.DataFrame) -> Adjusted:
+    """Returns the prices with `adj_close` derived from any such columns.
+
+    It takes the whole source, since a ticker may span files.
     """
     fields = [field for field in ADJUSTMENTS if field in prices]
     if not fields:
-        return prices, []
+        return Adjusted(prices, [], holds_dividends=False)
     keys = ["ticker", "date"]
     days = prices.loc[prices["close"] > 0, [*keys, "close", *fields]].drop_duplicates(keys).sort_values(keys)
     lacking = _lacking_returns(days, fields)
-    so_far = lacking.groupby(days["ticker"], observed=True).cumsum()
-    days["scale"] = np.exp(so_far - so_far.groupby(days["ticker"], observed=True).transform("last"))
-    scale = prices[keys].merge(days[[*keys, "scale"]], how="left")["scale"].fillna(1).to_numpy()
     notes = count_by_ticker(days[lacking != 0], "split or payout in the vendor's columns", "adjusted close derived")
-    return prices.drop(columns=fields).assign(adj_close=prices["adj_close"] * scale), notes
+    # Some vendors' factors allow only for splits.
+    has_small_steps = "factor" in fields and lacking.abs().between(0, _LARGEST_DIVIDEND, "neither").any()
+    adjusted = with_returns_added(prices.drop(columns=fields), days, lacking)
+    return Adjusted(adjusted, notes, holds_dividends=bool("total_return" in fields or has_small_steps))
+
+
+def with_returns_added(prices: pd.DataFrame, days: pd.DataFrame, lacking: pd.Series) -> pd.DataFrame:
+    """Returns the prices with what the log returns of these `days` lack in `adj_close`. The newest stays as it is."""
+    keys = ["ticker", "date"]
+    so_far = lacking.groupby(days["ticker"], observed=True).cumsum()
+    scales = days[keys].assign(scale=np.exp(so_far - so_far.groupby(days["ticker"], observed=True).transform("last")))
+    scale = prices[keys].merge(scales, how="left")["scale"].fillna(1).to_numpy()
+    return prices.assign(adj_close=prices["adj_close"] * scale)

@@ -114,7 +114,8 @@ class DatedReader:
                 sheet = first_table(with_header(sheet), self._notes)
                 if self._of_forecasts:
                     sheet = held_out_rows(sheet, self._notes)
-                layout = two_level_layout(sheet, vocabulary) or finder.layout(sheet)
+                of_prices = two_level_layout(sheet, vocabulary)
+                layout = of_prices.without_payouts() if of_prices else finder.layout(sheet)
                 if layout.about is not None:
                     self.about_header = layout.header[layout.about]
                 for frame in self._frames(layout, sheet):

@@ -14,6 +14,7 @@ from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import Cells, matches, row_text, table_of_rows
 from learnable.data.files.date_columns import date_columns, differing_dates, first_texts, which_date
 from learnable.data.files.dates import is_date
+from learnable.data.files.further import PREFIX
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.ticker_columns import (
     has_repeats,
@@ -23,7 +24,7 @@ from learnable.data.files.ticker_columns import (
     which_ticker,
 )
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
-from learnable.data.files.vocabulary import CRSP_PRICES, ROW_NUMBERS, Vocabulary, plain, same_name
+from learnable.data.files.vocabulary import CRSP_PRICES, ROW_NUMBERS, Vocabulary, is_a_payout, plain, same_name
 
 _TICKER_ROW = ("ticker", "tickers", "symbol", "symbols", "")
 _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
@@ -54,6 +55,14 @@ class Layout(NamedTuple):
     def positions_of(self, wanted: Collection[str]) -> list[int]:
         """Returns the columns of these fields, for every ticker."""
         return [n for fields in self.series.values() for field, n in fields.items() if field in wanted]
+
+    def without_payouts(self) -> "Layout":
+        """Returns the layout with only the standard fields of each ticker."""
+        series = {
+            ticker: {field: n for field, n in fields.items() if field in VALUE_FIELDS}
+            for ticker, fields in self.series.items()
+        }
+        return self._replace(series=series)
 
     @property
     def unread(self) -> list[str]:
@@ -236,6 +245,8 @@ def _by_ticker(
         fields = vocabulary.positions(list(own.values()))
         if key and _CLOSES & set(fields):
             series[key] = {field: list(own)[fields[field]] for field in VALUE_FIELDS if field in fields}
+            payouts = {n: name for n, name in own.items() if is_a_payout(name) and not vocabulary.is_ignored(name)}
+            series[key] |= {PREFIX + name: n for n, name in payouts.items()}
     return series
 
 
@@ -249,7 +260,9 @@ def _split(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
         (field, ticker)
         for cut in cuts
         for field, ticker in (cut, cut[::-1])
-        if vocabulary.field(field) in VALUE_FIELDS and (_is_symbol(ticker) or ticker in levels) and not ticker.islower()
+        if (vocabulary.field(field) in VALUE_FIELDS or is_a_payout(field))
+        and (_is_symbol(ticker) or ticker in levels)
+        and not ticker.islower()
     ]
     return max(readings, key=lambda reading: len(reading[0]), default=("", ""))
 

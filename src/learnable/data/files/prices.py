@@ -13,7 +13,7 @@ from learnable.core.notes import Note
 from learnable.core.panel import PRICE_FIELDS, VALUE_FIELDS
 from learnable.core.tickers import ticker_of_file
 from learnable.data.arrays import look_up
-from learnable.data.files.adjustments import ADJUSTMENTS, WITH_DIVIDENDS, read_adjustment, with_adjustments
+from learnable.data.files.adjustments import ADJUSTMENTS, read_adjustment, with_adjustments
 from learnable.data.files.cells import Cells, matches
 from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
@@ -130,10 +130,10 @@ class _Reader:
         if not self._rows:
             raise UserError("no row has a price.", file=source_name)
         prices = _joined(self._pieces)
-        is_called_adjusted = self._is_only_adjusted or bool(WITH_DIVIDENDS.intersection(prices))
         has_two_closes = "close" in prices and not prices["close"].equals(prices["adj_close"])
-        prices, adjusted = with_adjustments(prices)
-        prices, paid = with_dividends(with_further(prices, self._unpriced), is_called_adjusted or has_two_closes)
+        prices, adjusted, holds_dividends = with_adjustments(prices)
+        is_adjusted = self._is_only_adjusted or has_two_closes or holds_dividends
+        prices, paid = with_dividends(with_further(prices, self._unpriced), is_adjusted)
         return Loaded(prices, self._notes + adjusted + paid + unread_notes(self._unread))
 
     def _bars(self, layout: Layout, delimiter: str | None, file_ticker: str, unread: list[str]) -> Iterator[Bars]:

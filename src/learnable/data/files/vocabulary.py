@@ -50,6 +50,11 @@ _PRICE_HEADERS = {
 # What pandas calls an index that has no name.
 ROW_NUMBERS = re.compile(r"|index|level_0|Unnamed: 0(\.\d)?|__index_level_0__")
 CRSP_PRICES = {"prc", "dlyprc", "dlyclose", "askhi", "bidlo"}
+# Of the cash that is paid for a share, on the first day that it trades without it.
+_PAYOUTS = {
+    *("dividend", "dividends", "exdividend", "div", "divs", "divcash", "cashdividend", "cashdividends", "capitalgains"),
+    *("dividendamount", "dividendcash", "divamt", "divd", "dlyorddivamt", "dividende", "dividendo"),
+}
 _LABEL_HEADERS = {
     "ticker": f"{_TICKER} issuerticker emittententicker",
     "market_cap": "marketcap marketcapitalization marketcapitalisation mktcap mcap cap capitalization "
@@ -71,6 +76,11 @@ def plain(header: str) -> str:
     """Returns the letters and digits, less a unit in brackets and Alpha Vantage's numbering: `4. close (USD)`."""
     text = re.sub(r"^\d\w?\. |(?<=\w)\s*\([^()]*\)$", "", header.strip())
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())
+
+
+def is_a_payout(header: str) -> bool:
+    """Returns whether a header names the dividends, or another payout to the holders."""
+    return plain(header) in _PAYOUTS
 
 
 class Vocabulary:

@@ -29,7 +29,7 @@ def holds_at_the_next_price(
         name=NAME,
         passed=not is_made_from_the_close or edge_holds(candidate.deciding.value, later, dependence),
         figure=figure,
-        reason="It trades at the close that it is made from, where bounce and stale prices count as skill.",
+        reason="It trades at or next to the close that it is made from, where bounce and stale prices count as skill.",
         remedy="make the score from earlier prices, or trade later",
         verdict=SUSPECT,
     )

@@ -26,9 +26,11 @@ class Books(NamedTuple):
     horizon: int
     days_between: int
     books_a_year: float
-    # The series' return until the label is settled: at the study's fill, and from the next price after the close.
+    # The series' return until the label is settled: at the study's fill, from the next open, and from the first price
+    # that has surely moved on from the close.
     market: np.ndarray
     earned: np.ndarray
+    later: np.ndarray
     costs: np.ndarray
 
     @classmethod
@@ -37,19 +39,25 @@ class Books(NamedTuple):
         made = days.searchsorted(rows["end"])
         settled = days.searchsorted(rows["label_end"])
         days_between = days_apart(rows)
+        earned = forward_return(fills.prices("next_open")[:, 0], made, settled)
+        later = earned
+        if fills.opens_near_the_close(made):
+            next_closes = np.append(fills.at_close[1:], fills.at_close[-1])
+            later = forward_return(next_closes, made, settled)
         return cls(
             made=made,
             horizon=horizon,
             days_between=days_between,
             books_a_year=bars_a_year(days) / max(horizon, days_between),
             market=forward_return(fills.prices(backtest.fill)[:, 0], made, settled),
-            earned=forward_return(fills.prices("next_open")[:, 0], made, settled),
+            earned=earned,
+            later=later,
             costs=fills.costs(made, backtest.cost_bps),
         )
 
     def shared_columns(self) -> dict[str, np.ndarray | float]:
         """Returns those of the columns that stats/alpha.py needs which depend on no score."""
-        return {"market": self.market, "earned": self.earned, "books_a_year": self.books_a_year}
+        return {"market": self.market, "earned": self.earned, "later": self.later, "books_a_year": self.books_a_year}
 
     def traded(self, scores: np.ndarray) -> dict[str, np.ndarray | float]:
         """Returns the others, for these scores."""

@@ -54,16 +54,16 @@ def beats_no_change(candidate: Candidate) -> Check:
     )
 
 
-def holds_at_the_next_open(candidate: Candidate) -> Check | None:
-    """Returns the Check of a study that fills at the close."""
+def holds_away_from_the_close(candidate: Candidate) -> Check | None:
+    """Returns the Check of a series that is traded at the close, or at opens that are little more than that."""
     rows = candidate.outcome.rows
-    if rows["market"].equals(rows["earned"]):
+    if rows["market"].equals(rows["later"]):
         return None
     dependence = candidate.outcome.dependence
     correlation = rank_correlation(rows["favour"].to_numpy(), rows["last_move"].to_numpy())
-    later = candidate.deciding.metric.estimate(rows.assign(market=rows["earned"]), dependence.units)
+    later = candidate.deciding.metric.estimate(rows.assign(market=rows["later"]), dependence.units)
     return holds_at_the_next_price(candidate, correlation, len(rows), later, dependence)
 
 
 # For a forecast of returns.
-EDGE_CHECKS: list[Checker] = [holds_at_the_next_open]
+EDGE_CHECKS: list[Checker] = [holds_away_from_the_close]

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
-from learnable.core.variants import Variant
 from learnable.portfolio.fills import Fills
 from learnable.stats.dependence import Bootstrap, Days
 from learnable.stats.outcomes import Placebo
@@ -48,7 +47,9 @@ def outcomes_of(
     """
     table = predictions.samples.table
     columns = predictions.samples.columns
-    known = table[_SAMPLE_COLUMNS].assign(start=table["end"], period=table["end"].dt.to_period("Q"))
+    known = table.filter([*_SAMPLE_COLUMNS, "placebo_label"]).assign(
+        start=table["end"], period=table["end"].dt.to_period("Q")
+    )
     sample_ids = day_ids(table["end"])
 
     def test_days(samples: np.ndarray, ticker: str) -> _TestDays:
@@ -77,27 +78,42 @@ def outcomes_of(
             rows, dependence, books = shared[samples.tobytes()]
             added = {name: made[name][own] for name in ("fold", "score", "predicted", "favour")}
             traded = books.traded(trading.side * added["favour"]) if books and trading else {}
+            rows = pd.concat([rows, pd.DataFrame(added | traded, copy=False)], axis=1)
             outcome = VariantOutcome(
                 key={"ticker": ticker, **variant._asdict()},
-                rows=pd.concat([rows, pd.DataFrame(added | traded, copy=False)], axis=1),
+                rows=rows,
                 dependence=dependence,
                 in_period=in_period(variant.protocol),
                 folds=[fit.folds[number] for number in pd.unique(made["fold"][own])],
                 row_ids=sample_ids[samples],
-                placebo=_placebo(predictions, variant, ticker),
+                placebo=_placebo(predictions.placebos.get(variant), ticker, rows),
             )
             outcomes.append(outcome)
     return sorted(outcomes, key=lambda outcome: outcome.key["ticker"])
 
 
-def _placebo(predictions: Predictions, variant: Variant, ticker: str) -> Placebo | None:
-    """Returns the variant's mean score on one series' shuffled bars, if the study has placebos."""
-    if variant not in predictions.placebos:
+def _placebo(shuffled: pd.DataFrame | None, ticker: str, rows: pd.DataFrame) -> Placebo | None:
+    """Returns a variant's mean score on one series' `shuffled` bars, if the study has placebos.
+
+    If its real calls, in `rows`, score more against labels whose future was drawn anew, that is its placebo.
+    """
+    if shuffled is None:
         return None
-    rows = predictions.placebos[variant]
     scores = [
         balanced_accuracy(own["label"].to_numpy(), own["predicted"].to_numpy())
-        for _, own in rows[rows["ticker"] == ticker].groupby("shuffle")
+        for _, own in shuffled[shuffled["ticker"] == ticker].groupby("shuffle")
         if has_both_classes(own["label"].to_numpy())
     ]
-    return Placebo(float(np.mean(scores)) if scores else np.nan, len(scores))
+    if not scores:
+        return Placebo(np.nan, 0)
+    return Placebo(float(np.fmax(np.mean(scores), _score_with_other_futures(rows))), len(scores))
+
+
+def _score_with_other_futures(rows: pd.DataFrame) -> float:
+    """Returns the balanced accuracy of the calls, where a row is of class 1 as often as its `placebo_label` says."""
+    if "placebo_label" not in rows:
+        return np.nan
+    ones, calls = rows[["placebo_label", "predicted"]].dropna().to_numpy().T
+    if not has_both_classes(ones):
+        return np.nan
+    return float(np.average(calls, weights=ones) + np.average(1 - calls, weights=1 - ones)) / 2

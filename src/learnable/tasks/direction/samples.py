@@ -1,5 +1,6 @@
 """One sample for each day of each series."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from learnable.core.errors import UserError
 from learnable.core.notes import Note
-from learnable.core.panel import Panel
+from learnable.core.panel import VALUE_FIELDS, Panel
 from learnable.core.samples import Samples
 from learnable.data.coverage import with_coverage
 from learnable.data.extra import on_own_calendars, read_extra
@@ -21,7 +22,7 @@ from learnable.splits.series import holdout
 from learnable.splits.settings import SeriesSplits
 from learnable.tasks.direction.labels import KINDS, Labels, Question
 from learnable.tasks.direction.settings import Direction, Label
-from learnable.tasks.direction.shuffling import shuffled
+from learnable.tasks.direction.shuffling import shuffled, with_other_futures
 
 MAX_SERIES = 200
 # Longer than any exchange holiday: past it, the next row is not the next day.
@@ -67,7 +68,7 @@ def study_samples(panel: Panel, study: Direction) -> Samples:
 
 def placebo_samples(real: Samples, study: Direction, rng: np.random.Generator) -> Samples:
     """Returns the study's samples, made anew from its bars in shuffled order."""
-    return _samples_of(shuffled(real.panel, rng), study, is_placebo=True)
+    return _samples_of(shuffled(real.panel, rng.random(len(real.panel.times))), study, is_placebo=True)
 
 
 def _samples_of(panel: Panel, study: Direction, is_placebo: bool) -> Samples:
@@ -180,7 +181,27 @@ def _one_series(
         "row": np.flatnonzero(panel.present[:, column]),
         "column": column,
     }
+    if label.kind != "return" and not is_placebo and panel.fields.keys() - set(VALUE_FIELDS):
+        table["placebo_label"] = _label_with_other_futures(panel.series(column), label)
     return pd.DataFrame(table)[keep].reset_index(drop=True), notes, labels.side
+
+
+def _label_with_other_futures(series: Panel, label: Label) -> np.ndarray:
+    """Returns how often each day's label is 1 if the bars after it are drawn anew, and NaN where none were.
+
+    A further column may have been made from the prices. On shuffled bars it would no longer match them, so it would
+    not show how much of the label it knows in advance. Beside the real past it does.
+    """
+    ones = np.zeros(len(series.times))
+    draws = np.zeros(len(series.times))
+    for rows, redrawn in with_other_futures(series, label.horizon, np.random.default_rng(0)):
+        bars = redrawn.bars(0)
+        with suppress(UserError):
+            labels = _labels(series.tickers[0], bars, daily_volatility(bars, label.window), label, is_placebo=True)
+            values = labels.value.to_numpy()[rows]
+            ones[rows] += values == 1
+            draws[rows] += ~np.isnan(values)
+    return ones / np.where(draws > 0, draws, np.nan)
 
 
 def _labels(ticker: str, bars: pd.DataFrame, sigma: pd.Series, label: Label, is_placebo: bool) -> Labels:

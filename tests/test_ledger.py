@@ -32,7 +32,7 @@ def test_the_file_is_plain_text_with_a_format_and_is_only_added_to():
     FILE.chmod(0o660)
     assert record_tries(FILE, [one("b"), one("a")]) == read_tries(FILE) == [one("a"), one("b")]
     assert FILE.read_text().startswith(first)
-    assert pd.read_csv(FILE)["format"].tolist() == [1, 1]
+    assert pd.read_csv(FILE)["format"].tolist() == [2, 2]
     assert FILE.stat().st_mode & 0o777 == 0o660
 
 
@@ -66,7 +66,7 @@ def test_a_kill_while_writing_leaves_the_old_file_and_no_lock():
         (lambda held: bytes(range(256)), "not learnable's record"),
         (lambda held: held[:-30], "line 2.*damaged"),
         (lambda held: held.replace(b"2557", b"soon"), "line 2.*damaged"),
-        (lambda held: held.replace(b"\n1,", b"\n2,"), "format 2.*Upgrade"),
+        (lambda held: held.replace(b"\n2,", b"\n3,"), "format 3.*Upgrade"),
     ],
 )
 def test_a_foreign_damaged_or_later_file_is_refused_and_untouched(spoil, message):

@@ -1,14 +1,17 @@
 """What `evaluate` counts as a try."""
 
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from harness import market, quick, series
+from harness import ROOT, market, quick, series
 from markets import series_market
+from series_traps import faint
 from sklearn.linear_model import LogisticRegression
 
-from learnable import evaluate
+from learnable import UserError, audit, evaluate
 from learnable.study.ledger import read_tries
 
 BARS = series(400)
@@ -101,3 +104,50 @@ def test_charts_count_later_dates_only():
     scores = pd.concat(evaluate(prices, features=[name], **keys).scores for name in ("complex_5", "raw"))
     assert scores.groupby("protocol")["tries"].agg(list).to_dict() == {"random": [1, 1], "unseen": [1, 2]}
     assert [one.protocol for one in read_tries(Path("tries.csv"))] == ["unseen"] * 2
+
+
+def walk():
+    closes = 100 * np.exp(np.random.default_rng(0).normal(0, 0.01, 400).cumsum())
+    return pd.DataFrame({"close": closes.round(2)}, pd.bdate_range("2020", periods=400, name="date"))
+
+
+def test_a_record_in_format_1_opens_whole_and_its_tries_still_count():
+    """The first release with a record wrote this one, for the three known signals on these prices."""
+    before = (ROOT / "tests/stored/tries-format-1.csv").read_text()
+    Path("tries.csv").write_text(before)
+    held = read_tries(Path("tries.csv"))
+    assert evaluate(walk(), features=[], signals=["reversal"]).scores["tries"].item() == 3
+    assert Path("tries.csv").read_text() == before
+    row = evaluate(walk(), features=[], signals=[momentum]).scores.iloc[0]
+    assert row["tries"] == 4
+    assert Path("tries.csv").read_text().splitlines()[1:4] == before.splitlines()[1:]
+    *kept, added = read_tries(Path("tries.csv"))
+    assert kept == held and "alpha_gross:" in added.sketches
+
+
+def test_near_copies_cost_as_little_in_turn_as_in_one_call():
+    market = faint(0, 0.09)
+    noise = np.random.default_rng(1).normal(0, 0.1, (len(market["scores"]), 8))
+    copies = pd.DataFrame(noise, market["scores"].index).add(market["scores"], axis=0).add_prefix("score")
+    together = audit(copies, market["prices"], tries=None).scores.set_index("features")
+    best = together["alpha_gross_p_value"].idxmin()
+    for name in [*copies.columns.drop(best), best]:
+        last = audit(copies[name], market["prices"]).scores.iloc[0]
+    assert last["tries"] == 8
+    assert last["alpha_gross_p_adjusted"] == pytest.approx(together.loc[best, "alpha_gross_p_adjusted"], rel=0.1)
+    assert last["alpha_gross_p_adjusted"] < 2.5 * last["alpha_gross_p_value"]
+
+
+def test_audits_and_studies_share_the_record_and_the_option():
+    prices = walk()
+    calls = np.sign(momentum(prices)).rename("score")
+    sizes = np.random.default_rng(0).uniform(1, 1.01, 400)
+    runs = [partial(audit, calls, prices), partial(evaluate, prices, features=[], signals=["reversal"])]
+    assert [run().scores["tries"].item() for run in [*runs, *runs]] == [1, 2, 2, 2]
+    for run in runs:
+        assert [run(tries=given).scores["tries"].item() for given in (10, None, "other.csv")][:2] == [12, 1]
+        with pytest.raises(UserError, match=r"tries.*cannot be -1"):
+            run(tries=-1)
+    assert len(read_tries(Path("other.csv"))) == 2
+    # The same calls in other sizes are another trade.
+    assert audit(calls * sizes, prices).scores["tries"].item() == 3

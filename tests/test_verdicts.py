@@ -64,16 +64,18 @@ def real():
 
 def test_the_first_lines_give_the_verdict_one_sentence_the_checks_and_the_trade(real):
     headline, answer, *lines = real.findings.splitlines()
-    assert re.match(r"LEARNABLE\. .*log return over the next day will exceed 0\.125 times .*21", headline)
+    assert re.match(r"LEARNABLE .*log return over the next day will exceed 0\.125 times .*21", headline)
     assert answer == "The only variant, today, is learnable."
-    names = ["Believable", "Enough data", "Beats luck", "The return follows", "More than a tick"]
+    names = ["Believable", "Enough data", "The return beats luck", "Left after costs"]
     assert [check.name for check in real.checks] == names
-    assert [line.partition(":")[0] for line in lines[:5]] == [f"[passed] {name}" for name in names]
-    tries, traded = lines[2], lines[5]
+    assert [line.partition(":")[0] for line in lines[:4]] == [f"[passed] {name}" for name in names]
+    tries, traded = lines[2], lines[4]
     own, held = real.tables["backtest"]["total_return"]
-    assert traded.startswith(f"Trading it {'beat' if own > held else 'did not beat'} holding after costs: {own:.1%}")
+    assert traded.startswith(
+        f"Long or flat, it {'beat' if own > held else 'did not beat'} holding after costs: {own:.1%}"
+    )
     assert f"against {held:.1%}" in traded
-    assert "allows for 1 try" in tries
+    assert "allowing for 1 try" in tries
     assert "likely cause" not in real.findings
 
 

@@ -151,7 +151,7 @@ def test_only_held_out_rows_are_judged(flag):
     table = long(pred=noise(CLOSES), seen=ahead(1, 1)).reset_index()
     is_trained = table["date"] < CLOSES.index[200]
     table["pred"] += 10 * table.pop("seen") * is_trained
-    assert audit(table, CLOSES).verdict == "learnable"
+    assert audit(table, CLOSES, tries=None).verdict == "suspect"
     result = audit(table.assign(**{name: np.where(is_trained, trained, tested)}), CLOSES)
     pd.testing.assert_frame_equal(result.scores, audit(table[~is_trained], CLOSES).scores)
     assert f"only the rows whose '{name}'" in result.findings

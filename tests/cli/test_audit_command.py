@@ -22,7 +22,7 @@ def test_it_writes_its_two_files_and_replaces_only_its_own(project):
     page = (folder / "audit/report.html").read_text()
     assert "&lt;b&gt;mine" in page
     assert "<b>mine" not in page
-    assert not (folder / "tries.csv").exists()
+    assert pd.read_csv(folder / "tries.csv")["study"].tolist() == ["audit"]
 
     gated = project.learnable(*command, "--tries", "9", "--fail-unless", "learnable")
     assert gated.returncode == 1

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from learnable.portfolio.performance import performance
-from learnable.portfolio.portfolio import trade
+from learnable.portfolio.portfolio import trade, trade_books
 from learnable.portfolio.returns import forward_return
 from learnable.portfolio.sharpe import deflate, luckiest_of
 from learnable.stats.dependence import Bootstrap
@@ -12,7 +12,9 @@ from learnable.tasks.direction.trading import information_coefficient
 
 
 def long_or_flat(position, moves, cost_bps):
-    return trade(np.array(position, float)[:, None], position * np.array(moves), cost_bps / 1e4, compounds=True)
+    return trade(
+        np.array(position, float)[:, None], position * np.array(moves), np.full((len(moves), 1), cost_bps / 1e4)
+    )
 
 
 def run(position, moves, cost_bps):
@@ -29,7 +31,10 @@ def test_a_forward_return_needs_both_its_prices():
 
 def test_a_book_pays_for_what_differs_from_the_one_that_it_replaces():
     weights = np.array([[1, -1, 0], [0, 1, -1], [1, 0, -1.0]])
-    portfolio = trade(weights, np.array([0.02, 0.01, 0.03]), 0.001, compounds=False, replaces=np.array([-1, -1, 0]))
+    gross, costs, replaces = np.array([0.02, 0.01, 0.03]), np.full((3, 3), 0.001), np.array([-1, -1, 0])
+    # A book that ended long ago was sold, so the same stock is bought again.
+    assert trade_books(weights, gross, costs, np.array([0, 1, 9]), replaces, horizon=2).traded.tolist() == [2, 2, 4]
+    portfolio = trade_books(weights, gross, costs, np.arange(3), replaces, horizon=2)
     np.testing.assert_allclose(portfolio.net, [0.018, 0.008, 0.028])
     np.testing.assert_allclose(portfolio.equity(), [1.018, 1.026, 1.054])
     assert portfolio.break_even_bps() == pytest.approx(100)

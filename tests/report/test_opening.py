@@ -41,20 +41,22 @@ def words(markup):
 def test_each_opens_on_the_verdict_the_answer_and_the_checks(audited, page):
     opening = ["not shown", "is not shown to be learnable.", *(check.figure for check in audited.checks)]
     for text in (words(page), words(audited._repr_html_()), " ".join(str(audited).split())):
-        places = [text.lower().index(part.lower()) for part in [*opening, "Trading it"]]
+        places = [text.lower().index(part.lower()) for part in [*opening, "Long or flat"]]
         assert places == sorted(places)
         assert text.count(audited.checks[-1].reason) == 1
 
 
 def test_the_main_figure_and_the_equity_curve_come_before_the_detail(audited, page):
-    places = [page.index(part) for part in ("Beats luck", "The scores.", "Trading the predictions.", "in detail")]
+    places = [
+        page.index(part) for part in ("The return beats luck", "The scores.", "Trading the predictions.", "in detail")
+    ]
     assert places == sorted(places)
     assert re.findall('<img [^>]*alt="(.*?)"', audited._repr_html_()) == ["The scores", "Trading the predictions"]
 
 
 def test_the_best_ten_are_shown_and_the_rest_are_in_a_table(audited, page):
     best, others = (set(re.findall(r"idea\d+", table)) for table in re.findall("<table.*?</table>", page, re.S)[:2])
-    assert best == set(audited.scores.nlargest(10, "balanced_accuracy")["features"])
+    assert best == set(audited.scores.nsmallest(10, "alpha_gross_p_value")["features"])
     assert others == set(audited.scores["features"]) - best
     assert set(re.findall(r"^idea\d+", str(audited), re.M)) == best
 
@@ -63,7 +65,7 @@ def test_what_a_leak_would_have_earned_is_no_finding(market):
     _, prices = market
     result = learnable.audit(prices["close"].pct_change().shift(-1).rename("leak") + market[0]["idea0"] / 200, prices)
     assert result.verdict == "suspect"
-    assert "Trading it" not in result.findings
+    assert "Long or flat" not in result.findings
     assert "only try" not in result.findings
 
 

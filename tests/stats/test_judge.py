@@ -6,24 +6,31 @@ import pytest
 
 from learnable.core.checks import Check
 from learnable.stats.dependence import Bootstrap, Days
-from learnable.stats.evidence import Evidence
+from learnable.stats.evidence import Evidence, Returns
 from learnable.stats.judge import judge
-from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
-from learnable.stats.outcomes import Outcome
+from learnable.stats.metrics import RANK_IC
+from learnable.stats.outcomes import Outcome, Placebo
 
 # The noise is 1 on each of 400 dates, so a mean has a standard error of 0.05.
 CLEAR = 0.5
 
 
-def outcome(rank_ic, spread, dates=400, in_period="", seed=0):
+def mean_of(column):
+    def estimate(rows, units):
+        return RANK_IC.estimate(rows.assign(rank_ic=rows[column]), units)
+
+    return RANK_IC._replace(name=column, estimate=estimate)
+
+
+def outcome(rank_ic, gross, cost=0, dates=400, in_period="", seed=0, **more):
     noise = np.random.default_rng(seed).normal(size=(2, dates))
     noise -= noise.mean(axis=1, keepdims=True)
-    rows = pd.DataFrame({"sample": range(dates), "rank_ic": noise[0] + rank_ic, "spread": noise[1] + spread})
-    return Outcome({}, rows, Days(dates, Bootstrap(5, 500, 0)), in_period)
+    rows = pd.DataFrame({"sample": range(dates), "rank_ic": noise[0] + rank_ic, "gross": noise[1] + gross})
+    return Outcome({}, rows.assign(net=rows["gross"] - cost), Days(dates, Bootstrap(5, 500, 0)), in_period, **more)
 
 
 def judged(*outcomes, **evidence):
-    return judge(Evidence(outcomes, RANK_IC, SPREAD_OF_QUANTILES, **evidence))
+    return judge(Evidence(outcomes, RANK_IC, Returns(mean_of("gross"), mean_of("net")), **evidence))
 
 
 def failing(name):
@@ -34,9 +41,11 @@ def failing(name):
     ("tried", "verdict", "deciding"),
     [
         (outcome(CLEAR, CLEAR), "learnable", None),
-        (outcome(CLEAR, 0), "label only", "The return follows"),
-        (outcome(0.01, CLEAR), "not shown", "Beats luck"),
-        (outcome(-CLEAR, -CLEAR), "not shown", "Beats luck"),
+        (outcome(CLEAR, 0), "label only", "The return beats luck"),
+        (outcome(-CLEAR, CLEAR), "learnable", None),
+        (outcome(CLEAR, CLEAR, cost=1.1 * CLEAR), "below costs", "Left after costs"),
+        (outcome(CLEAR, 0, placebo=Placebo(CLEAR, 5)), "not shown", "The return beats luck"),
+        (outcome(-CLEAR, -CLEAR), "not shown", "The return beats luck"),
         (outcome(9, 9, dates=30), "not shown", "Enough data"),
         (outcome(CLEAR, CLEAR, in_period="random"), "in-period", "Tested on later dates"),
     ],
@@ -52,7 +61,12 @@ def test_a_leak_outranks_the_score_and_an_edge_check_needs_an_edge():
     assert [one.deciding.name for one in judged(*tries, leak_checks=[failing("leak")])] == ["leak", "leak"]
     edge, none = judged(*tries, edge_checks=[lambda candidate: None, failing("cause")])
     assert (edge.verdict, none.verdict) == ("suspect", "not shown")
-    assert [check.name for check in edge.checks] == ["Enough data", "Beats luck", "The return follows", "cause"]
+    assert [check.name for check in edge.checks] == [
+        "Enough data",
+        "The return beats luck",
+        "cause",
+        "Left after costs",
+    ]
     assert "cause" not in [check.name for check in none.checks]
 
 
@@ -63,11 +77,14 @@ def test_other_tries_count_against_an_edge_and_in_period_ones_do_not():
     assert judged(faint, other_tries=99)[0].verdict == "not shown"
 
 
-@pytest.mark.parametrize(("tick", "verdict"), [(0.9 * CLEAR, "learnable"), (1.1 * CLEAR, "label only")])
-def test_a_return_must_be_more_than_a_tick(tick, verdict):
-    def with_tick(rows, units):
-        return SPREAD_OF_QUANTILES.estimate(rows, units)._replace(tick=tick)
+@pytest.mark.parametrize(("placebo", "verdict"), [(0.1, "learnable"), (0.45, "not shown"), (np.nan, "not shown")])
+def test_a_label_that_is_no_return_must_beat_its_placebo(placebo, verdict):
+    (judgement,) = judge(Evidence([outcome(CLEAR, 0, placebo=Placebo(placebo, 5))], RANK_IC))
+    assert (judgement.verdict, judgement.checks[1].name) == (verdict, "Beats its placebo")
 
-    returns = SPREAD_OF_QUANTILES._replace(estimate=with_tick)
-    (judgement,) = judge(Evidence([outcome(CLEAR, CLEAR)], RANK_IC, returns))
-    assert judgement.verdict == verdict
+
+def test_the_detectable_edge_is_that_of_the_return():
+    """1.96 and 0.84 standard errors, of a return that is twice as noisy as the score."""
+    tried = outcome(0, 0)
+    tried.rows["gross"] *= 2
+    assert judged(tried)[0].detectable_edge == pytest.approx(2.8 * 0.1, rel=0.15)

@@ -3,14 +3,15 @@ import pytest
 from scipy import stats
 from scipy.linalg import hadamard
 
-from learnable.stats.stepdown import effective_tests, step_down
+from learnable.stats.sketches import from_text, sketch, to_text
+from learnable.stats.stepdown import TriesErrors, step_down
 
 # Uncorrelated, each with a mean of zero.
 APART = hadamard(8)[1:].astype(float)
 
 
-def adjusted(p_values, influences, groups=None, absent=0):
-    return step_down(np.array(p_values), list(influences), groups or [0] * len(p_values), absent)
+def adjusted(p_values, sketches, earlier=(), absent=0):
+    return step_down(np.array(p_values), list(sketches), earlier, absent)
 
 
 def test_independent_tests_give_sidaks_values():
@@ -35,10 +36,37 @@ def test_correlated_tests_match_the_multivariate_normal(z):
 
 
 def test_far_in_the_tail_independent_tests_cost_their_number():
-    assert effective_tests(np.eye(7), 9) == pytest.approx(7)
+    assert TriesErrors(np.eye(7)).effective_tries(0, 9) == pytest.approx(7)
 
 
-def test_absent_and_untested_tries_and_other_rows_each_cost_a_whole_test():
+def test_absent_and_untested_tries_each_cost_a_whole_test():
     np.testing.assert_allclose(adjusted([0.01, 0.01], [APART[0]] * 2, absent=3), 0.04)
     np.testing.assert_allclose(adjusted([0.01, np.nan], [APART[0]] * 2), [0.02, np.nan])
-    np.testing.assert_allclose(adjusted([0.01, 0.015], [APART[0]] * 2, groups=[0, 1]), [0.02, 0.02])
+
+
+def test_an_earlier_copy_is_free_and_an_earlier_stranger_is_not():
+    np.testing.assert_allclose(adjusted([0.01], APART[:1], earlier=APART[:1]), 0.01)
+    np.testing.assert_allclose(adjusted([0.01], APART[:1], earlier=APART[1:3]), 0.03, rtol=0.01)
+
+
+def test_sketches_are_as_correlated_as_the_errors():
+    common, own = np.random.default_rng(0).standard_t(4, (2, 3000))
+    days = np.arange(3000) * 7 // 5
+    for share, tolerance in ((0.99, 0.005), (0.7, 0.1), (0, 0.2)):
+        other = share * common + np.sqrt(1 - share**2) * own
+        assert np.corrcoef(sketch(common, days), sketch(other, days))[0, 1] == pytest.approx(share, abs=tolerance)
+
+
+def test_two_thousand_unrelated_tries_cost_nearly_their_number():
+    errors = np.random.default_rng(0).normal(size=(2000, 1000))
+    p_values = np.append(1e-6, np.linspace(0.001, 1, 1999))
+    found = adjusted(p_values, [sketch(one, np.arange(1000)) for one in errors])
+    assert found[0] == pytest.approx(0.002, rel=0.03)
+
+
+def test_the_stored_form_of_a_sketch_never_changes():
+    made = sketch(np.array([1.0, 2.0, -4.0]), np.array([18_000, 18_001, 18_252]))
+    assert {place: made[place] for place in np.flatnonzero(made)} == {179: 64, 180: -127}
+    text = to_text({"rank_ic": made})
+    assert from_text(text)["rank_ic"].tolist() == made.tolist()
+    assert from_text(text[:-9]) == {}

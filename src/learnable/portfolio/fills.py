@@ -22,7 +22,7 @@ _NO_MOVE = 0.01
 # While more of the opens than this are copies, none is trusted.
 _MOST_COPIES = 0.2
 # Opens are little more than the last close if half of them lie within this share of a usual day's move.
-_NEAR = 0.12
+_NEAR = 0.09
 
 
 class Fills(NamedTuple):

@@ -65,7 +65,7 @@ def test_an_own_label_may_look_as_far_as_its_horizon_and_no_further():
     close = prices["adj_close"].to_numpy()
     assert result.samples["label"].tolist() == (close[66:] > close[63:-3]).tolist()
     assert result.samples["label_end"].tolist() == prices["date"][66:].tolist()
-    assert '"same as now"' in result.findings and "backtest" not in result.tables
+    assert "judged as a forecast of returns" in result.findings and "backtest" not in result.tables
     with pytest.raises(UserError, match=r"label.*ACME.* looks .*ahead"):
         quick(prices, label={"function": higher, "horizon": 3, "params": {"days": 4}})
 
@@ -104,9 +104,18 @@ def test_spys_barrier_labels():
 
 
 @needs_shared
-def test_spys_volatility_is_learnable():
+def test_spys_volatility_labels():
     result = spy(label={"kind": "volatility"})
     assert (len(result.samples), result.samples["label"].sum(), len(result.predictions)) == (2015, 1053, 605)
-    assert result.verdict == "learnable"
-    answer = result.findings.splitlines()[1]
-    assert answer.endswith('is learnable; it is not shown to beat "same as now", with 64.4% against 78.4%.')
+    same_as_now = result.scores["balanced_accuracy"] - result.scores["lead"]
+    assert same_as_now.item() == pytest.approx(0.784, abs=0.0005)
+
+
+@needs_shared
+def test_spys_clustering_beats_its_placebo_but_not_same_as_now():
+    result = quick(str(SHARED / "ohlc/SPY.csv"), label={"kind": "volatility"})
+    assert [(check.name, check.passed) for check in result.checks[-2:]] == [
+        ("Beats its placebo", True),
+        ('Beats "same as now"', False),
+    ]
+    assert result.verdict == "label only"

@@ -19,6 +19,8 @@ def closes():
 
 
 def test_costs_are_taken_from_the_spread(closes):
+    # Dear shares, so that half a tick is less than the cost.
+    closes = 100 + closes * np.random.default_rng(0).uniform(0.999, 1, closes.shape)
     # The order of the stocks turns over each day, so both sides of the book are replaced in full.
     order = np.outer((-1) ** np.arange(len(closes)), np.arange(20))
     flips = pd.DataFrame(order, closes.index, closes.columns).stack().rename("flips")
@@ -29,7 +31,7 @@ def test_costs_are_taken_from_the_spread(closes):
     row = result.scores.iloc[0]
     # The first day opens two sides. Each later one closes two and opens two.
     traded = 2 + 4 * (row["n_dates"] - 1)
-    assert row["spread_net"] == pytest.approx(row["spread"] - 0.001 * traded / row["n_dates"])
+    assert row["spread_net"] == pytest.approx(row["spread"] - 0.001 * traded / row["n_dates"], rel=1e-5)
     last = result.tables["dates"].iloc[-1]
     assert last["net_return"] == pytest.approx(last["gross_return"] - 0.001 * traded)
 

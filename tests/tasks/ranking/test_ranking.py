@@ -52,7 +52,6 @@ def test_a_stock_that_vanishes_is_sold_and_one_with_no_price_is_not_bought(close
     left = result.tables["left_out"].set_index("features").loc["momentum"]
     assert left["not_bought"] == 1
     assert left[["n_test", "no_score", "not_bought", "too_few_tickers", "all_tied"]].sum() == len(result.samples)
-    assert "SURVIVORS" not in result.findings
 
 
 def test_a_delisting_return_is_borne(closes):
@@ -64,9 +63,12 @@ def test_a_delisting_return_is_borne(closes):
 
 def test_survivors_are_marked(closes):
     result = rank(closes)
-    assert "(SURVIVORS data)" in result.findings.splitlines()[0]
-    assert set(result.scores["data"]) == {"SURVIVORS"}
+    assert "(PRICE ONLY, SURVIVORS data)" in result.findings.splitlines()[0]
+    assert set(result.scores["data"]) == {"PRICE ONLY, SURVIVORS"}
     closes.iloc[400:, 0] = np.nan
+    assert "a year, where a real market loses 3% or more" in rank(closes).findings
+    closes.iloc[400:, :4] = np.nan
+    assert "SURVIVORS" not in rank(closes).findings
     assert "one day's list" in rank(closes, universe={"members": pd.DataFrame({"ticker": closes.columns})}).findings
 
 

@@ -3,17 +3,14 @@ import pandas as pd
 from harness import market
 
 from learnable import audit
-from learnable.core.checks import Check
 from learnable.tasks.ranking.findings import answer
 
 
-def test_the_answer_names_the_check_that_failed_and_the_protocol():
+def test_the_answer_names_the_protocol():
     same = {"features": "idea", "selector": "all", "model": "ridge", "verdict": "label only"}
     scores = pd.DataFrame({**same, "protocol": ["first", "second"]})
-    failed = Check("Holds in both halves", False, "", "", "label only")
-    assert answer(scores, 1, [], failed) == (
-        "The strongest variant, idea under second, ranks the stocks better than luck, "
-        'but fails the Check "Holds in both halves".'
+    assert answer(scores, 1, []) == (
+        "The strongest variant, idea under second, ranks the stocks better than luck, but is not shown to earn anything."
     )
 
 

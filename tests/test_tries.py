@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from calibration import noise
 from harness import ROOT, market, quick, series
 from markets import series_market
 from series_traps import faint
@@ -86,15 +87,15 @@ def test_deleted_tries_can_take_a_verdict_away():
     prices = series_market("autocorrelated", 0)
     keys = {"technical": {"lags": [0], "periods": [5]}}
     alone = quick(prices, tries=None, **keys).scores.iloc[0]
-    keys["statistics"] = {"resamples": 200, "alpha": 2 * max(alone["p_adjusted"], alone["spread_p_adjusted"])}
+    keys["statistics"] = {"resamples": 200, "alpha": 2 * alone["alpha_gross_p_adjusted"]}
     assert quick(prices, **keys).verdict == "learnable"
     for seed in (1, 2):
-        quick(prices, seed=seed, **keys)
+        quick(prices, **keys | {"features": [partial(noise, seed=seed)]})
     result = quick(prices, **keys)
     assert result.verdict != "learnable"
-    assert result.scores["p_adjusted"].item() == pytest.approx(3 * alone["p_value"])
-    assert result.scores["spread_p_adjusted"].item() == pytest.approx(3 * alone["spread_p_value"])
-    assert "allows for 3 tries" in result.findings
+    for name in ("", "spread_", "alpha_gross_"):
+        assert result.scores[f"{name}p_adjusted"].item() / alone[f"{name}p_value"] == pytest.approx(3, rel=0.02)
+    assert "allowing for 3 tries" in result.findings
 
 
 def test_charts_count_later_dates_only():

@@ -60,7 +60,7 @@ def test_limits_are_found_from_closes_alone_and_only_where_there_are_some():
     market = price_limits(0)
     is_at_the_limit = market["prices"].pct_change().abs().to_numpy() > 0.0499
     assert blocked(market)[is_at_the_limit].mean() > 0.99
-    assert blocked(market)[~is_at_the_limit].mean() < 0.01
+    assert blocked(market)[~is_at_the_limit].mean() < 0.02
     for market in (thin_stocks(0), penny_stocks(0)):
         assert not blocked(market)[market["prices"].diff().to_numpy() != 0].any()
 

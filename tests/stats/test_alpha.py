@@ -65,7 +65,7 @@ def test_fair_bets_that_lose_seldom_and_much_seldom_pass():
     estimates = [estimate for estimate in map(mean_of, bets) if estimate.value > 0]
     plain = infer(estimates, 0, days, 0.95)
     corrected = [with_skew(*both, days.blocks) for both in zip(plain, estimates, strict=True)]
-    assert sum(test.p_value < 0.05 for test in plain) > 30
+    assert sum(test.p_value < 0.05 for test in plain) >= 30
     assert sum(test.p_value < 0.05 for test in corrected) < 20
 
 

@@ -10,7 +10,8 @@ def test_the_answer_names_the_protocol():
     same = {"features": "idea", "selector": "all", "model": "ridge", "verdict": "label only"}
     scores = pd.DataFrame({**same, "protocol": ["first", "second"]})
     assert answer(scores, 1, []) == (
-        "The strongest variant, idea under second, ranks the stocks better than luck, but is not shown to earn anything."
+        "The strongest variant, idea under second, ranks the stocks better than luck, "
+        "but is not shown to earn anything."
     )
 
 

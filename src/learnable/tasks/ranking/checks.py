@@ -59,7 +59,7 @@ def holds_without_hindsight(candidate: Candidate) -> Check:
     scored = ranking_of(candidate).scored
     dates = scored.dates
     scores = scored.scores()
-    traits = telltale_traits(dates.holdings, dates.rows[dates.sampled], is_list_made_later=bool(survivors))
+    traits = telltale_traits(dates, is_list_made_later=bool(survivors))
     favoured = {name: liking for name, liking in dates.likings(scores, traits).items() if liking > FAVOURS}
     if VOLATILE in favoured and not _fallen_stocks_recover(scored, scores, traits):
         del favoured[VOLATILE]

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from learnable.data.files.vocabulary import plain
-from learnable.features.signals import QUARTER, YEAR, low_volatility
-from learnable.portfolio.returns import Holdings
+from learnable.features.signals import QUARTER, YEAR
+from learnable.tasks.ranking.tested_dates import TestedDates
 
 LOW_ADJUSTED_PRICE = "cheap"
 MUCH_ADJUSTED = "much adjusted"
@@ -26,15 +26,16 @@ def is_a_market_cap(field: str) -> bool:
     return bool(_MARKET_CAP.search(plain(field)))
 
 
-def telltale_traits(holdings: Holdings, rows: np.ndarray, is_list_made_later: bool) -> dict[str, np.ndarray]:
-    """Returns each trait as (rows, tickers). It is high for the stocks that hindsight favours."""
-    panel = holdings.panel
+def telltale_traits(dates: TestedDates, is_list_made_later: bool) -> dict[str, np.ndarray]:
+    """Returns each trait as (sampled dates, tickers). It is high for the stocks that hindsight favours."""
+    panel = dates.panel
+    rows = dates.rows[dates.sampled]
     adjusted = panel.closes[rows]
     traits = {LOW_ADJUSTED_PRICE: -adjusted, MUCH_ADJUSTED: (panel.values("close")[rows] / adjusted).round(4)}
     if not is_list_made_later:
         return traits
-    values = holdings.values
-    traits[VOLATILE] = -low_volatility(values, rows)
+    values = dates.holdings.values
+    traits[VOLATILE] = -dates.known_signals["low_volatility"]
     traits[FALLEN] = -adjusted / np.fmax.accumulate(values, axis=0)[rows]
     traits["lately fallen"] = -adjusted / values[(rows - YEAR).clip(0)]
     if "volume" in panel.fields:

@@ -101,7 +101,7 @@ def cross_sections(
     dates = panel.times[rows]
     notes += _notes("no price on the day of entry", "ranked, but not bought", is_not_bought.sum(axis=1), dates)
     notes += _notes("no price on the day of exit", "sold at the last one known", is_sold_late.sum(axis=1), dates)
-    of_the_ranked = lacks_price[rows[0] :].compress(is_sample.any(axis=0), axis=1)
+    of_the_ranked = lacks_price.compress(is_sample.any(axis=0), axis=1)
     survivors = _why_survivors(of_the_ranked, 1 / bars_a_year(panel.times), members, members_by_year)
     return CrossSections(panel, label, rows, is_sample, notes, members_by_year, survivors)
 
@@ -128,7 +128,7 @@ def sample_table(panel: Panel, rows: np.ndarray, is_sample: np.ndarray, days_to_
 def _why_survivors(lacks_price: np.ndarray, years: float, members: Loaded | None, members_by_year: pd.DataFrame) -> str:
     """Returns why the tickers seem to be a list that was made later, or nothing.
 
-    `lacks_price` is (times, tickers), from the first ranked date on. Each of those rows is so many `years`.
+    `lacks_price` is (times, tickers). Each of its rows is so many `years`.
     """
     has_left = lacks_price[-GONE_DAYS:].all(axis=0)
     if members is not None:

@@ -99,17 +99,18 @@ class TestedDates:
         return self._dependence[key]
 
     @cached_property
-    def _known_signals(self) -> dict[str, np.ndarray]:
+    def known_signals(self) -> dict[str, np.ndarray]:
+        """Their values on the sampled dates."""
         rows = self.rows[self.sampled]
         return {name: signal.function(self.holdings.values, rows) for name, signal in KNOWN_SIGNALS.items()}
 
     def without_known_signals(self, scores: np.ndarray) -> Without:
         """Returns whether the scores are new: how they do without momentum, reversal and low volatility."""
-        return self._without(scores, self._known_signals)
+        return self._without(scores, self.known_signals)
 
     def without_low_volatility(self, scores: np.ndarray) -> Without:
         """Returns how the scores do without that one signal."""
-        return self._without(scores, {"low_volatility": self._known_signals["low_volatility"]})
+        return self._without(scores, {"low_volatility": self.known_signals["low_volatility"]})
 
     def likings(self, scores: np.ndarray, traits: Mapping[str, np.ndarray]) -> dict[str, float]:
         """Returns the scores' mean rank correlation with each trait, which has a row for each of the sampled dates."""

@@ -71,7 +71,7 @@ def test_vendors_prices():
     assert read("jpx_adjustment_factor")[0].loc["1301", "adj_close"].pct_change().abs().max() < 0.1
     assert read("korean_headers")[0]["close"].iloc[0] == 41_500
     assert read("refinitiv_two_level")[0].groupby("ticker")["close"].first().tolist() == [41.5, 41.5]
-    prices, (note, _) = read("live_last_row")
+    prices, (note, *_) = read("live_last_row")
     assert (prices["close"].iloc[-1], note.check) == (340, "live quote after the last full day")
 
 

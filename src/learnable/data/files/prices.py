@@ -99,8 +99,6 @@ class _Reader:
         self._unread: Counter[str] = Counter()
         # Of each ticker: whether it has an adjusted close, and the part in which it came first.
         self._first_seen: dict[str, tuple[bool, str]] = {}
-        # Whether every close is called adjusted, with no other beside it.
-        self._is_only_adjusted = True
         # Delisting returns on rows that have no price.
         self._unpriced: list[pd.DataFrame] = []
 
@@ -118,7 +116,6 @@ class _Reader:
                 self._rows += len(bars.codes)
                 require_size(self._rows)
                 self._require_one_kind(bars, name)
-                self._is_only_adjusted &= "close" not in bars.columns
                 self._pieces.append(_with_both_closes(bars))
         self._headers |= dict.fromkeys(layout.header)
         self._unread.update(unread)
@@ -129,10 +126,8 @@ class _Reader:
         self._vocabulary.require_mapped(list(self._headers))
         if not self._rows:
             raise UserError("no row has a price.", file=source_name)
-        prices = _joined(self._pieces)
-        has_two_closes = "close" in prices and not prices["close"].equals(prices["adj_close"])
-        prices, adjusted, holds_dividends = with_adjustments(prices)
-        is_adjusted = self._is_only_adjusted or has_two_closes or holds_dividends
+        prices, adjusted, holds_dividends = with_adjustments(_joined(self._pieces))
+        is_adjusted = holds_dividends or all(has_one for has_one, _ in self._first_seen.values())
         prices, paid = with_dividends(with_further(prices, self._unpriced), is_adjusted)
         return Loaded(prices, self._notes + adjusted + paid + unread_notes(self._unread))
 

@@ -1,6 +1,5 @@
 """One sample for each day of each series."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,9 +19,10 @@ from learnable.portfolio.returns import forward_return
 from learnable.splits.inner import tuning_splits
 from learnable.splits.series import holdout
 from learnable.splits.settings import SeriesSplits
-from learnable.tasks.direction.labels import KINDS, Labels, Question
+from learnable.tasks.direction.labelling import label_with_other_futures, labels_of
+from learnable.tasks.direction.labels import Question
 from learnable.tasks.direction.settings import Direction, Label
-from learnable.tasks.direction.shuffling import shuffled, with_other_futures
+from learnable.tasks.direction.shuffling import shuffled
 
 MAX_SERIES = 200
 # Longer than any exchange holiday: past it, the next row is not the next day.
@@ -136,7 +136,7 @@ def _one_series(
     days = bars.index
     label = question.label
     sigma = daily_volatility(bars, label.window)
-    labels = _labels(ticker, bars, sigma, label, is_placebo)
+    labels = labels_of(ticker, bars, sigma, label, is_placebo)
     needs_sigma = lookback > 0 or label.k != 0
     warm_up = max(lookback, label.window - 1 if needs_sigma else 0, labels.warm_up)
 
@@ -182,34 +182,8 @@ def _one_series(
         "column": column,
     }
     if label.kind != "return" and not is_placebo and panel.fields.keys() - set(VALUE_FIELDS):
-        table["placebo_label"] = _label_with_other_futures(panel.series(column), label)
+        table["placebo_label"] = label_with_other_futures(panel.series(column), label)
     return pd.DataFrame(table)[keep].reset_index(drop=True), notes, labels.side
-
-
-def _label_with_other_futures(series: Panel, label: Label) -> np.ndarray:
-    """Returns how often each day's label is 1 if the bars after it are drawn anew, and NaN where none were.
-
-    A further column may have been made from the prices. On shuffled bars it would no longer match them, so it would
-    not show how much of the label it knows in advance. Beside the real past it does.
-    """
-    ones = np.zeros(len(series.times))
-    draws = np.zeros(len(series.times))
-    for rows, redrawn in with_other_futures(series, label.horizon, np.random.default_rng(0)):
-        bars = redrawn.bars(0)
-        with suppress(UserError):
-            labels = _labels(series.tickers[0], bars, daily_volatility(bars, label.window), label, is_placebo=True)
-            values = labels.value.to_numpy()[rows]
-            ones[rows] += values == 1
-            draws[rows] += ~np.isnan(values)
-    return ones / np.where(draws > 0, draws, np.nan)
-
-
-def _labels(ticker: str, bars: pd.DataFrame, sigma: pd.Series, label: Label, is_placebo: bool) -> Labels:
-    if make := KINDS[label.kind].make:
-        return make(bars["adj_close"], sigma, label)
-    from learnable.tasks.direction.own_labels import own_labels
-
-    return own_labels(ticker, bars, label, is_placebo)
 
 
 def _no_usable_day(

@@ -70,6 +70,8 @@ def by_protocol(study: StudyTables) -> Iterator[Picture]:
     if "paths" in study.tables:
         paths = study.frame("paths").merge(shown[["ticker", *VARIANT, "protocol", "name"]])
         ax.plot(paths[metric.name], heights(paths), "|", color=INK, label="each path")
+    if "placebo" in shown:
+        ax.plot(shown["placebo"], heights(shown), "x", color=INK, label="its placebo")
     chance_line(ax.axvline, metric.chance)
     name_rows(ax, names)
     if "%" in metric.form:
@@ -77,7 +79,8 @@ def by_protocol(study: StudyTables) -> Iterator[Picture]:
     ax.set_xlabel(metric.title[0].upper() + metric.title[1:])
     legend_above(figure, [ax], 3)
 
-    caption = [f"Bars are {study.facts.confidence:.0%} intervals; one across the dotted line could be chance."]
+    of_chance = "the dotted line or its placebo" if "placebo" in shown else "the dotted line"
+    caption = [f"Bars are {study.facts.confidence:.0%} intervals; one across {of_chance} could be chance."]
     if has_in_period:
         caption.append("Only blue and green marks test on later dates.")
     if (shown[f"{metric.name}_low"] == shown[f"{metric.name}_high"]).any():

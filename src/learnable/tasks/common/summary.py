@@ -110,8 +110,9 @@ def _comparison(story: Story, scores: pd.DataFrame, headline: Judgement) -> Tabl
         if column in frame and column not in hidden and frame[column].notna().any():
             interval = (f"{column}_low", f"{column}_high") if f"{column}_low" in frame else None
             formats[column] = format_of(column, metric)._replace(interval=interval)
+    chance = "the placebo's" if "placebo" in scores else metric.show(metric.chance)
     note = (
-        f"The score is {metric.title}, {metric.meaning}; chance gives {metric.show(metric.chance)}. Brackets hold "
+        f"The score is {metric.title}, {metric.meaning}; chance gives {chance}. Brackets hold "
         f"{headline.candidate.confidence:.0%} intervals. {story.compared_note} Detectable edge is the least gain over "
         "chance that the deciding test would usually find."
     )

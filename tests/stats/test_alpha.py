@@ -10,9 +10,10 @@ from learnable.stats.alpha import OF_A_RANKING, OF_A_SERIES, selection
 from learnable.stats.dependence import Bootstrap, Days
 from learnable.stats.inference import infer, with_skew
 from learnable.stats.metrics import edge_within_groups
+from learnable.tasks.ranking.by_date import book_returns
 
 BOOTSTRAP = Bootstrap(10, 500, 0)
-TERMS = {"books_a_year": 12, "edge_a_unit": 1, "cost": 0.001}
+TERMS = {"books_a_year": 12, "edge_a_unit": 1, "cost": 0.001, "market_noise": 0, "shared_noise": 0}
 
 
 def test_a_rankings_alpha_and_its_error_are_those_of_a_regression():
@@ -23,6 +24,16 @@ def test_a_rankings_alpha_and_its_error_are_those_of_a_regression():
     assert [before.value / 12, selection(rows).beta] == pytest.approx(fit.params.tolist())
     assert np.linalg.norm(before.influence) / 12 == pytest.approx(fit.bse.iloc[0])
     assert after.value == pytest.approx(before.value - 0.012)
+
+
+def test_wild_stocks_get_no_beta_from_their_own_part_in_the_mean():
+    rng = np.random.default_rng(0)
+    is_wild = np.arange(20) < 10
+    returns = rng.normal(0, 0.01, (5000, 1)) + np.where(is_wild, 0.03, 0.005) * rng.normal(size=(5000, 20))
+    weights = np.broadcast_to(np.where(is_wild, 0.1, -0.1), returns.shape)
+    rows = pd.DataFrame(book_returns(weights, weights, returns))
+    assert np.polyfit(rows["market"], rows["gross"], 1)[0] > 0.3
+    assert selection(rows).beta == pytest.approx(0, abs=0.08)
 
 
 def test_being_long_a_rising_series_is_no_alpha():

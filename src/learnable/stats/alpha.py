@@ -7,6 +7,7 @@ market: what the market earns meanwhile.
 books_a_year: how many such spans a year holds.
 edge_a_unit: the edge in the score that goes with a book's earning 1.
 position: for one series, how much of it the book holds.
+market_noise, shared_noise: for a ranking, what the stocks' own moves add to the market's variance and covariance.
 """
 
 from collections.abc import Callable
@@ -38,17 +39,23 @@ def timing(rows: pd.DataFrame) -> Hedged:
 
 
 def selection(rows: pd.DataFrame) -> Hedged:
-    """Returns a ranking's books less their regression on the market."""
+    """Returns a ranking's books less their regression on the market.
+
+    The mean of a few stocks holds some of each one's own moves. Left in, those would shrink every beta, and give a
+    book of wild stocks a beta that it does not have.
+    """
     gross = rows["gross"].to_numpy()
     market = rows["market"].to_numpy()
     mean_market = market.mean()
     deviation = market - mean_market
-    variance = market.var() or np.inf
-    beta = (deviation * gross).mean() / variance
+    # Stocks that have little in common leave too little to divide by.
+    variance = max(market.var() - rows["market_noise"].mean(), market.var() / 2) or np.inf
+    beta = ((deviation * gross).mean() - rows["shared_noise"].mean()) / variance
     alpha = gross.mean() - beta * mean_market
     residuals = gross - alpha - beta * market
     # The beta is uncertain too, which matters the more, the more the market rose.
-    return Hedged(float(beta), alpha + residuals * (1 - mean_market * deviation / variance))
+    in_the_beta = residuals * deviation
+    return Hedged(float(beta), alpha + residuals - mean_market * (in_the_beta - in_the_beta.mean()) / variance)
 
 
 def _alpha(

@@ -66,20 +66,26 @@ def date_by_date(
 def book_returns(weights: np.ndarray, scores: np.ndarray, earned: np.ndarray) -> dict[str, np.ndarray]:
     """Returns what each date's book earns, and the market of its scored stocks.
 
-    `own_variance` is the variance that the book would have if its stocks had only the market in common.
+    `own_variance` is the variance that the book would have if its stocks had only the market in common. The
+    stocks' own moves also add `market_noise` to the variance of their mean, and `shared_noise` to its covariance with
+    the book.
     """
-    columns = {name: np.empty(len(scores)) for name in ("gross", "market", "own_variance")}
+    names = ("gross", "market", "own_variance", "market_noise", "shared_noise")
+    columns = {name: np.empty(len(scores)) for name in names}
 
     def fill(dates: slice) -> None:
         is_absent = np.isnan(scores[dates]) | np.isnan(earned[dates])
         returns = np.where(is_absent, 0, earned[dates])
-        market = returns.sum(axis=1) / np.maximum(returns.shape[1] - np.count_nonzero(is_absent, axis=1), 1)
+        count = np.maximum(returns.shape[1] - np.count_nonzero(is_absent, axis=1), 1)
+        market = returns.sum(axis=1) / count
         # The weights add up to zero, so the market's own return drops out of the sum.
-        returns -= market[:, None]
-        returns *= weights[dates]
-        columns["gross"][dates] = returns.sum(axis=1)
+        np.subtract(returns, market[:, None], out=returns, where=~is_absent)
+        weighted = returns * weights[dates]
+        columns["gross"][dates] = weighted.sum(axis=1)
         columns["market"][dates] = market
-        columns["own_variance"][dates] = np.vecdot(returns, returns)
+        columns["own_variance"][dates] = np.vecdot(weighted, weighted)
+        columns["market_noise"][dates] = np.vecdot(returns, returns) / count**2
+        columns["shared_noise"][dates] = np.vecdot(weighted, returns) / count
 
     side_by_side(fill, in_chunks(scores), scores.size)
     return columns

@@ -13,7 +13,7 @@ LAST_DATES = "Holds on the last dates"
 # The usual shares of the dates that a model is trained on.
 TRAINING_SHARES = (0.6, 0.7, 0.8)
 # In standard errors: how much worse the last dates must do, and how well they would have to do to stand alone.
-CLEARLY_WORSE = 1.9
+CLEARLY_WORSE = 2.15
 STANDS_ALONE = 1.65
 ON_FIRSTS = Check(
     name="Known on its date",

@@ -8,6 +8,9 @@ import pandas as pd
 from learnable.core.metrics import Estimate, Metric
 from learnable.stats.ranks import has_both_classes, placements
 
+# A forecast has no drift if taking the drift out leaves it this well correlated with itself.
+_NO_DRIFT = 0.99
+
 
 def _class_means(labels: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Returns the mean of each class, and each row's influence on its class's mean."""
@@ -105,8 +108,8 @@ def _mean_of(column: str, rows: pd.DataFrame, units: np.ndarray) -> Estimate:
     return Estimate(values.mean(), (values - values.mean()) / len(values))
 
 
-def without_drift(forecast: np.ndarray, happened: np.ndarray) -> Estimate:
-    """Returns how a forecast goes with what happened, in a way that no drift can bias.
+def without_drift(forecast: np.ndarray, happened: np.ndarray) -> Estimate | None:
+    """Returns how a forecast goes with what happened, in a way that no drift can bias. None if it has no drift.
 
     Measured against the whole period's mean, the low points of any random walk seem to foretell rises. So each
     forecast is set against the mean of the earlier ones, and each outcome against the mean of the later ones.
@@ -115,6 +118,9 @@ def without_drift(forecast: np.ndarray, happened: np.ndarray) -> Estimate:
     above_its_past = forecast - forecast.cumsum() / (days + 1)
     # Each weight is known on its day and they add up to zero, so no drift can move the sum.
     weights = above_its_past - (above_its_past / (len(days) - days)).cumsum()
+    centred = forecast - forecast.mean()
+    if weights @ centred > _NO_DRIFT * np.linalg.norm(weights) * np.linalg.norm(centred):
+        return None
     terms = weights * (happened - happened.mean()) / len(days)
     return Estimate(float(terms.sum()), terms)
 

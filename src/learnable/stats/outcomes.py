@@ -87,8 +87,9 @@ def _test(group: list[Outcome], metric: Metric, confidence: float) -> list[Infer
         return inferences
     # The drift guard: the score must also pass when it is measured in a way that no drift can bias.
     passing = [position for position, inference in enumerate(inferences) if inference.p_value < 1]
-    guards = [_without_drift(group[position].rows, *metric.drift_columns) for position in passing]
-    for position, guard in zip(passing, _above(guards, 0.0, dependence, confidence), strict=True):
+    estimated = {position: _without_drift(group[position].rows, *metric.drift_columns) for position in passing}
+    guards = {position: guard for position, guard in estimated.items() if guard}
+    for position, guard in zip(guards, _above(list(guards.values()), 0.0, dependence, confidence), strict=True):
         p_value = max(inferences[position].p_value, guard.p_value)
         inferences[position] = inferences[position]._replace(p_value=p_value)
     return inferences
@@ -103,5 +104,5 @@ def _above(estimates: list[Estimate], null: float, dependence: Dependence, confi
     return inferences
 
 
-def _without_drift(rows: pd.DataFrame, forecast: str, happened: str) -> Estimate:
+def _without_drift(rows: pd.DataFrame, forecast: str, happened: str) -> Estimate | None:
     return without_drift(rows[forecast].to_numpy(float), rows[happened].to_numpy(float))

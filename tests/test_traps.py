@@ -51,7 +51,7 @@ def deciding(result):
 )
 def test_the_verdict_and_its_cause(kind, verdict, check):
     # On this seed, the last dates happen to do worse.
-    changes = {"trained_until": "2000-01-01"} if kind == "penny_reversal" else {}
+    changes = {"trained_until": "2000-01-01"} if kind == "real_but_costly" else {}
     result = run(STUDIES[kind](0), **changes)
     assert deciding(result) == (verdict, check)
     assert ("To clear this" in result.findings) == (check in (HINDSIGHT, "Holds on the last dates"))

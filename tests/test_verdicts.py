@@ -64,7 +64,7 @@ def real():
 
 def test_the_first_lines_give_the_verdict_one_sentence_the_checks_and_the_trade(real):
     headline, answer, *lines = real.findings.splitlines()
-    assert re.match(r"LEARNABLE .*log return over the next day will exceed 0\.125 times .*21", headline)
+    assert re.match(r"LEARNABLE\. .*log return over the next day will exceed 0\.125 times .*21", headline)
     assert answer == "The only variant, today, is learnable."
     names = ["Believable", "Enough data", "The return beats luck", "Left after costs"]
     assert [check.name for check in real.checks] == names

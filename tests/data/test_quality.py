@@ -214,4 +214,4 @@ def test_a_very_short_series_passes(days):
 @pytest.mark.parametrize("kind", ["fund_in_cents", "weekends_interpolated"])
 def test_cleaning_makes_no_edge(kind):
     changes = {"selectors": ["all"], "models": ["logistic"]}
-    assert sum(judge_market(kind, seed, **changes)["ours"] for seed in range(10)) <= 1
+    assert sum(judge_market(kind, seed, **changes)["found"] for seed in range(10)) <= 1

@@ -75,6 +75,10 @@ def test_a_study_purges_its_fits_its_tuning_and_its_selectors_splits(monkeypatch
     seen, prepare = [], fitting.prepare
 
     def recorded(features, labels, fold, tuning, inner_splits, spec):
+        if spec.screened:
+            # A placebo has samples of its own, and is not tuned.
+            assert not tuning
+            return prepare(features, labels, fold, tuning, inner_splits, spec)
         train, test = (features.index[part] for part in fold)
         seen.append((train, test, False))
         assert tuning

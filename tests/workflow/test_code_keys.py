@@ -35,6 +35,7 @@ EVERY_RULE = {
             "tickers": ["ACME"],
             "features": [],
             "signals": ["reversal"],
+            "label": {"kind": "barrier"},
         },
         "stocks": {
             "task": "ranking",

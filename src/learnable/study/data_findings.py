@@ -14,7 +14,7 @@ _MOST_NAMED = 30
 _PRICE_ONLY = (
     "These scores are PRICE ONLY: the prices have no adjusted close and no usable dividends. If the closes lack "
     "their dividends, each one looks like a loss, and avoiding it looks like skill. If they hold them, or none are "
-    "paid, copy them to a column `adj_close`."
+    "paid, give them as `adj_close` too."
 )
 # The findings say these in full.
 _OF_READING = [NOT_READ, FURTHER, SETTLED]

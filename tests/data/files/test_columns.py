@@ -140,7 +140,7 @@ def test_the_tickers_are_the_column_that_holds_those_of_the_prices(saved):
 
 def test_a_column_with_no_header_is_named_by_its_place(saved):
     for reader in (read_dated_table, read_price_files):
-        (note,) = reader(saved("date,close,", "2020-01-13,1.5,7", "2020-01-14,2.5,8")).notes
+        (note,) = reader(saved("date,adj_close,", "2020-01-13,1.5,7", "2020-01-14,2.5,8")).notes
         assert note.column == "number 3, with no header"
 
 

@@ -417,7 +417,7 @@ def test_a_column_that_is_not_read_is_noted_once(tmp_path):
     for name in "AB":
         (tmp_path / f"{name}.csv").write_text(",Date,Close,Volume BTC,Volume USDT,Venue\n0,2020-01-13,1,2,3,x\n")
     frame, notes = read_price_files(str(tmp_path))
-    assert [note[:3] for note in notes] == [("column 'Venue' is not read", "", 2)]
+    assert [note[:3] for note in notes if note.column] == [("column 'Venue' is not read", "", 2)]
     assert (list(frame["volume"]), list(frame["Volume USDT"])) == ([2, 2], [3, 3])
 
 

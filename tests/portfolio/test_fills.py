@@ -6,7 +6,8 @@ import pytest
 from ranking_traps import penny_stocks, price_limits, thin_stocks
 
 from learnable.core.panel import Panel
-from learnable.portfolio.fills import closing_fills, series_fills
+from learnable.portfolio.fills import closing_fills
+from learnable.portfolio.opens import series_fills
 from learnable.portfolio.returns import Holdings
 from learnable.portfolio.weights import by_rank, rank_so_far
 

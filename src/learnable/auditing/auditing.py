@@ -123,7 +123,7 @@ def _audit(asked: Options) -> Result:
     edge_checks = list(evidence.edge_checks)
     if case.may_hold_their_month:
         edge_checks.append(checks.not_dated_on_firsts)
-    if asked.trained_until is None:
+    if not case.is_training_declared:
         edge_checks.append(checks.holds_on_the_last_dates)
     evidence = replace(
         evidence,

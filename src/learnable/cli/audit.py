@@ -45,7 +45,7 @@ def _options(given: Namespace) -> dict[str, object]:
     options = {name: parameter.default for name, parameter in signature(auditing.audit).parameters.items()}
     options = {name: options[name] for name in Options.model_fields}
     options |= {name: value for name, value in vars(given).items() if name in options and value is not None}
-    if str(given.tries).lower() == "none" and given.tries:
+    if given.tries and given.tries.lower() == "none":
         options["tries"] = None
     for key, table in _TABLES.items():
         prefix = _PREFIXES[table]

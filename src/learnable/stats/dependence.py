@@ -162,7 +162,7 @@ class Days:
         labels = rows["label"].to_numpy() if "label" in rows else None
         return cls(len(rows), in_slots, labels, math.ceil(horizon / apart), may_drift, at_least, calendar, is_one_bet)
 
-    def resampled_sums(self, series: Sequence[np.ndarray]) -> np.ndarray:
+    def resampled_sums(self, series: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
         """Returns (series, resamples): the sum of each series over the days that each resample draws."""
         values = self._calendar.by_slot(np.asarray(series))
         draws = _draws(self._calendar.length, self._bootstrap)
@@ -171,14 +171,13 @@ class Days:
         return np.hstack(side_by_side(partial(np.matmul, values), parts, values.size))
 
     def standard_errors(self, influences: Sequence[np.ndarray]) -> list[StandardError]:
-        errors = self.resampled_sums(influences).std(axis=1, ddof=1)
+        stacked = np.asarray(influences)
+        errors = self.resampled_sums(stacked).std(axis=1, ddof=1)
         # Blocks drawn from a centred sample understate the variance by about two blocks' share of it.
         errors *= np.sqrt((self._degrees + 1) / (self._degrees - 1))
         errors[errors == 0] = 1 / len(self.units)
         trading_days = self._calendar.length * self._calendar.days_a_slot
-        widened, degrees = with_slow_swings(
-            errors, self._degrees, np.asarray(influences), trading_days, self._is_one_bet
-        )
+        widened, degrees = with_slow_swings(errors, self._degrees, stacked, trading_days, self._is_one_bet)
         without_swings = np.where(degrees < self._degrees, errors, np.nan)
         return list(map(StandardError, widened.tolist(), degrees.tolist(), without_swings.tolist()))
 

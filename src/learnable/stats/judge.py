@@ -60,14 +60,15 @@ def judge(evidence: Evidence) -> list[Judgement]:
 
 
 def _judge_one(candidate: Candidate, evidence: Evidence) -> Judgement:
-    checks = _made([later_dates, *evidence.leak_checks], candidate)
+    of_leaks = _made([later_dates, *evidence.leak_checks], candidate)
     of_luck = _made(SCORE_CHECKS, candidate)
-    if _first_failed(checks + of_luck) is None:
-        of_luck += _made([*evidence.edge_checks, left_after_costs], candidate)
-    elif _first_failed(checks) is None and _passes_but_for_swings(candidate):
+    checks = of_leaks + of_luck
+    if _first_failed(checks) is None:
+        checks += _made([*evidence.edge_checks, left_after_costs], candidate)
+    elif _first_failed(of_leaks) is None and _passes_but_for_swings(candidate):
         # Hindsight fades towards the end of the data, as training does. That may be the very swing.
-        checks += [check for check in _made(evidence.edge_checks, candidate) if check.remedy and not check.passed]
-    checks += of_luck
+        causes = [check for check in _made(evidence.edge_checks, candidate) if check.remedy and not check.passed]
+        checks = of_leaks + causes + of_luck
     failed = _first_failed(checks)
     return Judgement(candidate, checks, LEARNABLE if failed is None else failed.verdict)
 

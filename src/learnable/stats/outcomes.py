@@ -37,6 +37,7 @@ class Outcome:
     # For a label that may be partly known in advance.
     placebo: Placebo | None = field(default=None, kw_only=True)
     estimates: dict[Metric, Estimate] = field(default_factory=dict, init=False)
+    sketches: dict[Metric, np.ndarray] = field(default_factory=dict, init=False)
     inferences: dict[tuple[Metric, float], Inference] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -51,9 +52,11 @@ class Outcome:
         return self.estimates[metric]
 
     def sketch(self, metric: Metric) -> np.ndarray:
-        """Returns the sketch of its errors, which tells how like other tries it is."""
-        row_ids = self.rows["sample"].to_numpy() if self.row_ids is None else self.row_ids
-        return sketch(self.estimate(metric).influence, row_ids)
+        """Returns the sketch of its errors, which tells how like other tries it is. It is worked out once."""
+        if metric not in self.sketches:
+            row_ids = self.rows["sample"].to_numpy() if self.row_ids is None else self.row_ids
+            self.sketches[metric] = sketch(self.estimate(metric).influence, row_ids)
+        return self.sketches[metric]
 
 
 SomeOutcome = TypeVar("SomeOutcome", bound=Outcome)

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from learnable.data.arrays import day_numbers
+
 # The name of a whole market's moves.
 MANY = "many tickers"
 
 
 def week_of(dates: np.ndarray) -> np.ndarray:
     """Returns the weeks since 1970, which begin on Mondays."""
-    return (dates.astype("datetime64[D]").astype(int) + 3) // 7
+    return (day_numbers(dates) + 3) // 7
 
 
 def weekly_moves(prices: pd.DataFrame, each_series: bool) -> dict[str, pd.Series]:

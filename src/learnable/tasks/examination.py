@@ -60,11 +60,6 @@ class VariantOutcome(Outcome):
         return VariantOutcome(key, self.rows.assign(predicted=guesses, score=guesses), self.dependence, self.in_period)
 
 
-def day_ids(days: pd.Series) -> np.ndarray:
-    """Returns the days as numbers, for an outcome's `row_ids`."""
-    return days.to_numpy().astype("datetime64[D]").astype(np.int64)
-
-
 def in_period(protocol: str) -> str:
     """Returns the protocol's name if training sees the period that it tests, and else nothing."""
     is_out_of_time = next(known.out_of_time for known in PROTOCOLS if known.name == protocol)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.data.panels import to_panel
-from learnable.portfolio.fills import series_fills
+from learnable.portfolio.opens import series_fills
 from learnable.tasks.direction.causes import likely_cause
 
 

@@ -20,14 +20,14 @@ from learnable.data.files.dates import to_timestamps
 from learnable.data.files.days import trading_days
 from learnable.data.files.further import crsp_returns
 from learnable.data.files.held_out import held_out_rows
-from learnable.data.files.layouts import Layout, two_level_layout, with_header
+from learnable.data.files.layouts import Layout, two_level_layout
 from learnable.data.files.numbers import decimal_mark, looks_numeric, to_numbers
 from learnable.data.files.periods import last_days
 from learnable.data.files.repeats import ABOUT, ConflictingRows, one_row_a_day
 from learnable.data.files.rows import CellFormat, data_rows, ticker_codes
 from learnable.data.files.sheets import UNNAMED, Frame, Sheet, Source, name_of, open_sheet, parts_of, require_size
 from learnable.data.files.spacing import gaps_in_days, live_quotes
-from learnable.data.files.tidying import first_table
+from learnable.data.files.tidying import first_table, with_header
 from learnable.data.files.values import numbers_of_words, without_percent_signs
 from learnable.data.files.vocabulary import (
     CRSP_PRICES,

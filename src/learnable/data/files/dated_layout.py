@@ -11,7 +11,7 @@ from learnable.data.files.date_columns import (
     first_texts,
     holds_days,
 )
-from learnable.data.files.layouts import Layout, is_row_number
+from learnable.data.files.layouts import Layout
 from learnable.data.files.numbers import looks_numeric
 from learnable.data.files.repeats import ConflictingRows
 from learnable.data.files.rows import CellFormat
@@ -24,6 +24,7 @@ from learnable.data.files.ticker_columns import (
     separating,
     ticker_advice,
 )
+from learnable.data.files.unread import is_row_number
 from learnable.data.files.vocabulary import (
     Vocabulary,
     same_name,

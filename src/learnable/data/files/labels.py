@@ -11,13 +11,13 @@ from learnable.core.notes import Note
 from learnable.data.files.advice import missing_columns
 from learnable.data.files.cells import as_text
 from learnable.data.files.date_columns import choose_date
-from learnable.data.files.layouts import unread_headers
 from learnable.data.files.numbers import decimal_mark, to_numbers
 from learnable.data.files.periods import last_days
 from learnable.data.files.rows import CellFormat, days_of
 from learnable.data.files.sheets import Sheet, Source, name_of, open_sheet, parts_of
 from learnable.data.files.ticker_columns import has_repeats
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
+from learnable.data.files.unread import unread_headers
 from learnable.data.files.vocabulary import (
     ColumnMapping,
     Vocabulary,

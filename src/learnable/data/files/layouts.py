@@ -11,7 +11,7 @@ from learnable.core.errors import UserError
 from learnable.core.panel import VALUE_FIELDS
 from learnable.data.files.adjustments import ADJUSTMENTS
 from learnable.data.files.advice import missing_columns
-from learnable.data.files.cells import Cells, matches, row_text, table_of_rows
+from learnable.data.files.cells import Cells, matches, row_text
 from learnable.data.files.date_columns import date_columns, differing_dates, first_texts, which_date
 from learnable.data.files.dates import is_date
 from learnable.data.files.further import PREFIX
@@ -23,11 +23,11 @@ from learnable.data.files.ticker_columns import (
     separating,
     which_ticker,
 )
-from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
-from learnable.data.files.vocabulary import CRSP_PRICES, ROW_NUMBERS, Vocabulary, is_a_payout, plain, same_name
+from learnable.data.files.tidying import with_header
+from learnable.data.files.unread import unread_headers
+from learnable.data.files.vocabulary import CRSP_PRICES, Vocabulary, is_a_payout, plain, same_name
 
 _TICKER_ROW = ("ticker", "tickers", "symbol", "symbols", "")
-_METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
 # O, H, L and C are tickers too, but a wide file that holds all four holds many more.
 _INITIALS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "vo": "volume", "t": "timestamp"}
 _MOST_BAR_COLUMNS = 20
@@ -69,38 +69,6 @@ class Layout(NamedTuple):
         """The headers of the other columns."""
         values = (n for fields in self.series.values() for n in fields.values())
         return unread_headers(self.header, self.body, {self.date, self.ticker, self.time, self.about, *values})
-
-
-def unread_headers(header: Sequence[str], body: pa.Table, read: Collection[int | None]) -> list[str]:
-    """Returns the headers of the columns that are not `read`. One with no header goes by its place."""
-    names = []
-    for n, name in enumerate(header):
-        if n in read or is_row_number(header, body, n):
-            continue
-        if name or first_texts(body[n]):
-            names.append(name or f"number {n + 1}, with no header")
-    return list(dict.fromkeys(names))
-
-
-def is_row_number(header: Sequence[str], body: pa.Table, n: int) -> bool:
-    """Returns whether the column is the index that pandas saves with a frame: unnamed, and no number twice."""
-    if n > 0 or not ROW_NUMBERS.fullmatch(header[n]):
-        return False
-    texts = first_texts(body[n])
-    return all(text.isdecimal() for text in texts) and len(set(texts)) > len(texts) / 2
-
-
-def with_header(sheet: Sheet) -> Sheet:
-    """Returns the sheet, tidied, and refuses one with no header or no rows. MetaTrader 4's is given its header."""
-    header, body = sheet.header, sheet.body
-    if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
-        body = pa.concat_tables([table_of_rows([header], len(header)), body])
-        header = _METATRADER_4
-    if not len(body):
-        raise UserError("the file has a header but no rows.")
-    if any(map(is_date, header[:1])):
-        raise UserError("the file has no header.", "Add a first row that names the columns, such as Date,Close.")
-    return with_date_parts_joined(with_merged_cells_filled(sheet._replace(header=header, body=body)))
 
 
 def two_level_layout(sheet: Sheet, vocabulary: Vocabulary) -> Layout | None:

@@ -8,11 +8,11 @@ import pyarrow as pa
 from learnable.data.files.cells import as_text, table_of, table_of_rows
 from learnable.data.files.date_columns import date_columns, first_texts
 from learnable.data.files.dates import is_date
-from learnable.data.files.layouts import is_row_number
 from learnable.data.files.member_flags import ADDED, REMOVED
 from learnable.data.files.periods import is_year, read_period
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.ticker_columns import has_repeats
+from learnable.data.files.unread import is_row_number
 from learnable.data.files.vocabulary import Vocabulary, words_of
 
 _FLAG_OR_WEIGHT = re.compile(r"(?i)[-\d.,e%]+|true|false|yes|no|[xyn]|nan")

@@ -15,7 +15,6 @@ from learnable.data.files.cells import Cells, as_text
 from learnable.data.files.date_columns import date_columns, first_texts, holds_days, holds_periods
 from learnable.data.files.dates import is_date
 from learnable.data.files.labels import JOINED_CLASSES
-from learnable.data.files.layouts import is_row_number, unread_headers
 from learnable.data.files.member_dates import (
     OPEN_END,
     Bounds,
@@ -34,6 +33,7 @@ from learnable.data.files.sheets import Sheet, Source, has_column_names, name_of
 from learnable.data.files.spells import look_like_changes, spells_of_changes, spells_of_lists
 from learnable.data.files.ticker_columns import IDENTIFIER, choose_ticker, has_repeats, holds_numbers_only
 from learnable.data.files.tidying import with_date_parts_joined, with_merged_cells_filled
+from learnable.data.files.unread import is_row_number, unread_headers
 from learnable.data.files.vocabulary import ColumnMapping, Vocabulary, member_vocabulary, ticker_of_cell, unread_notes
 from learnable.data.frames import settled
 

@@ -6,20 +6,36 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learnable.core.errors import UserError
 from learnable.core.notes import Note
-from learnable.data.files.cells import Cells, as_text, distinct, is_text, matches, table_of
+from learnable.data.files.cells import Cells, as_text, distinct, is_text, matches, table_of, table_of_rows
 from learnable.data.files.date_columns import first_texts, holds_days, holds_periods
+from learnable.data.files.dates import is_date
 from learnable.data.files.periods import is_year
 from learnable.data.files.sheets import Sheet
 from learnable.data.files.vocabulary import key_vocabulary, plain
 from learnable.data.frames import settled
 
 _KEYS = key_vocabulary({})
+_METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
 _PARTS = {
     "year": ("year", "yyyy", "yr", "jahr", "年"),
     "month": ("month", "mm", "monat", "月"),
     "day": ("day", "dd", "tag", "日"),
 }
+
+
+def with_header(sheet: Sheet) -> Sheet:
+    """Returns the sheet, tidied, and refuses one with no header or no rows. MetaTrader 4's is given its header."""
+    header, body = sheet.header, sheet.body
+    if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
+        body = pa.concat_tables([table_of_rows([header], len(header)), body])
+        header = _METATRADER_4
+    if not len(body):
+        raise UserError("the file has a header but no rows.")
+    if any(map(is_date, header[:1])):
+        raise UserError("the file has no header.", "Add a first row that names the columns, such as Date,Close.")
+    return with_date_parts_joined(with_merged_cells_filled(sheet._replace(header=header, body=body)))
 
 
 def with_merged_cells_filled(sheet: Sheet) -> Sheet:

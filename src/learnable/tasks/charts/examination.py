@@ -8,6 +8,7 @@ import pandas as pd
 
 from learnable.config.sections import Statistics
 from learnable.core.tables import StudyTables, Table, rows_where
+from learnable.data.arrays import day_numbers
 from learnable.stats.dependence import Dependence, TickersAndDates
 from learnable.stats.evidence import Evidence
 from learnable.stats.judge import Judgement
@@ -30,7 +31,7 @@ from learnable.tasks.common.comparisons import compare, comparisons_table, highe
 from learnable.tasks.common.naming import extent
 from learnable.tasks.common.summary import Story, summarise
 from learnable.tasks.common.tables import overfitting_table, scores_table, timing_table
-from learnable.tasks.examination import Examination, Predictions, VariantOutcome, day_ids, in_period
+from learnable.tasks.examination import Examination, Predictions, VariantOutcome, in_period
 
 SWEEP_COLUMNS = ["encoding", "terms", "model", "protocol", *METRICS, *INTERVALS, "distinct_terms"]
 
@@ -113,7 +114,7 @@ def _outcomes(predictions: Predictions, windows_a_block: int) -> list[VariantOut
     columns = predictions.samples.table[["ticker", "period", "start", "end"]].astype({"ticker": "category"})
     dependence: dict[str, Dependence] = {}
     ticker_ids = np.array([crc32(ticker.encode()) for ticker in columns["ticker"].cat.categories])
-    sample_ids = ticker_ids[columns["ticker"].cat.codes] + day_ids(columns["end"])
+    sample_ids = ticker_ids[columns["ticker"].cat.codes] + day_numbers(columns["end"].to_numpy())
     outcomes = []
     for variant, fit in predictions.fits.items():
         rows = fit.predictions.sort_values("sample", kind="stable", ignore_index=True)

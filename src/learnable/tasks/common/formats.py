@@ -8,11 +8,29 @@ from learnable.core.metrics import Metric
 from learnable.core.tables import Format, Table
 from learnable.core.wording import percent
 
-_HEADERS = {"n_test": "test_n", "n_train": "training_n", "n_dates": "dates", "p_adjusted": "adjusted_p"}
-_HEADERS |= {"alpha_gross": "gross_alpha", "alpha_gross_p_adjusted": "its_adjusted_p"}
+_HEADERS = {
+    "n_test": "test_n",
+    "n_train": "training_n",
+    "n_dates": "dates",
+    "p_adjusted": "adjusted_p",
+    "alpha_gross": "gross_alpha",
+    "alpha_gross_p_adjusted": "its_adjusted_p",
+}
 _WORDS = {"auc": "AUC", "cv": "CV", "vif": "VIF", "ic": "IC", "f1": "F1", "n": "rows", "std": "std. dev."}
-_SHARES = {"accuracy", "precision", "recall", "f1", "share", "turnover", "probability", "return", "drawdown"}
-_SHARES |= {"alpha", "placebo", "lead"}
+_SHARES = {
+    "accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "share",
+    "turnover",
+    "probability",
+    "return",
+    "drawdown",
+    "alpha",
+    "placebo",
+    "lead",
+}
 _RETURNS = {"spread", "quantile"}
 
 

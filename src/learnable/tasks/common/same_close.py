@@ -8,7 +8,6 @@ from learnable.stats.checks import edge_holds
 from learnable.stats.dependence import Dependence
 from learnable.stats.evidence import Candidate
 
-NAME = "Holds at the next price"
 # The least correlation with the day's own return that shows a score to be made from its close.
 _MADE_FROM_THE_CLOSE = 0.05
 
@@ -26,7 +25,7 @@ def holds_at_the_next_price(
     if is_made_from_the_close:
         figure += f", and its alpha at the next price is {candidate.deciding.metric.show(later.value)}"
     return Check(
-        name=NAME,
+        name="Holds at the next price",
         passed=not is_made_from_the_close or edge_holds(candidate.deciding.value, later, dependence),
         figure=figure,
         reason="It trades at or next to the close that it is made from, where bounce and stale prices count as skill.",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.panel import bars_a_year
-from learnable.portfolio.fills import Fills
+from learnable.portfolio.opens import SeriesFills
 from learnable.portfolio.portfolio import trade_books
 from learnable.portfolio.returns import forward_return
 from learnable.portfolio.weights import rank_so_far
@@ -32,9 +32,13 @@ class Books(NamedTuple):
     earned: np.ndarray
     later: np.ndarray
     costs: np.ndarray
+    # The interquartile range of `market`.
+    middle_half: float
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, days: pd.DatetimeIndex, fills: Fills, horizon: int, backtest: Backtest) -> "Books":
+    def of(
+        cls, rows: pd.DataFrame, days: pd.DatetimeIndex, fills: SeriesFills, horizon: int, backtest: Backtest
+    ) -> "Books":
         """Returns the books of these test rows. `days` are those of the series' bars."""
         made = days.searchsorted(rows["end"])
         settled = days.searchsorted(rows["label_end"])
@@ -44,15 +48,17 @@ class Books(NamedTuple):
         if fills.opens_near_the_close(made):
             next_closes = np.append(fills.at_close[1:], fills.at_close[-1])
             later = forward_return(next_closes, made, settled)
+        market = forward_return(fills.prices(backtest.fill)[:, 0], made, settled)
         return cls(
             made=made,
             horizon=horizon,
             days_between=days_between,
             books_a_year=bars_a_year(days) / max(horizon, days_between),
-            market=forward_return(fills.prices(backtest.fill)[:, 0], made, settled),
+            market=market,
             earned=earned,
             later=later,
             costs=fills.costs(made, backtest.cost_bps),
+            middle_half=np.ptp(np.quantile(market, [0.25, 0.75])),
         )
 
     def shared_columns(self) -> dict[str, np.ndarray | float]:
@@ -79,8 +85,7 @@ class Books(NamedTuple):
 
         A small shift of the returns turns as many into rises as their density at zero says.
         """
-        middle_half = np.ptp(np.quantile(self.market, [0.25, 0.75]))
-        if not middle_half or not position.any():
+        if not self.middle_half or not position.any():
             return np.nan
         shift = np.abs(position).mean() / (position**2).mean()
-        return _DENSITY_AT_THE_MEDIAN / middle_half * shift
+        return _DENSITY_AT_THE_MEDIAN / self.middle_half * shift

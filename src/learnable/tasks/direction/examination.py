@@ -11,7 +11,7 @@ import pandas as pd
 from learnable.config.sections import Statistics
 from learnable.core.progress import progress_bar
 from learnable.core.tables import StudyTables, Table
-from learnable.portfolio.fills import series_fills
+from learnable.portfolio.opens import series_fills
 from learnable.stats.alpha import OF_A_SERIES, timing
 from learnable.stats.dependence import Bootstrap
 from learnable.stats.evidence import Checker, Evidence

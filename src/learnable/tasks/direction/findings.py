@@ -106,7 +106,7 @@ def _of_the_return(best: pd.Series, rows: pd.DataFrame, trading: Trading) -> lis
         _why_no_return(best, rows, trading),
         blocked_finding(fills.is_blocked[days].mean()),
     ]
-    if trading.backtest.fill == "next_open" and fills.is_copied is not None:
+    if trading.backtest.fill == "next_open":
         findings.append(copied_finding(fills.is_copied[days].mean()))
     if "spread" not in best:
         move = "a rise" if trading.side > 0 else "a fall"

@@ -6,17 +6,27 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
-from learnable.portfolio.fills import Fills
+from learnable.data.arrays import day_numbers
+from learnable.portfolio.opens import SeriesFills
 from learnable.stats.dependence import Bootstrap, Days
 from learnable.stats.outcomes import Placebo
 from learnable.stats.ranks import balanced_accuracy, has_both_classes
 from learnable.tasks.direction.books import Books
 from learnable.tasks.direction.labels import KINDS
 from learnable.tasks.direction.settings import Backtest, Label
-from learnable.tasks.examination import Predictions, VariantOutcome, day_ids, in_period
+from learnable.tasks.examination import Predictions, VariantOutcome, in_period
 
-_SAMPLE_COLUMNS = ["sample", "label", "end", "label_end", "next_return", "sigma", "previous_label"]
-_SAMPLE_COLUMNS += ["last_move", "next_move"]
+_SAMPLE_COLUMNS = [
+    "sample",
+    "label",
+    "end",
+    "label_end",
+    "next_return",
+    "sigma",
+    "previous_label",
+    "last_move",
+    "next_move",
+]
 
 
 class Trading(NamedTuple):
@@ -26,7 +36,7 @@ class Trading(NamedTuple):
     # 1 if class 1 goes with a rise, and -1 if with a fall.
     side: int
     # By ticker.
-    fills: dict[str, Fills]
+    fills: dict[str, SeriesFills]
     bars: dict[str, pd.DataFrame]
 
 
@@ -50,7 +60,7 @@ def outcomes_of(
     known = table.filter([*_SAMPLE_COLUMNS, "placebo_label"]).assign(
         start=table["end"], period=table["end"].dt.to_period("Q")
     )
-    sample_ids = day_ids(table["end"])
+    sample_ids = day_numbers(table["end"].to_numpy())
 
     def test_days(samples: np.ndarray, ticker: str) -> _TestDays:
         rows = known.take(samples).reset_index(drop=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.tables import Table
-from learnable.portfolio.fills import Fills
+from learnable.portfolio.opens import SeriesFills
 from learnable.portfolio.performance import performance
 from learnable.portfolio.portfolio import Portfolio, trade
 from learnable.portfolio.returns import forward_return
@@ -42,7 +42,7 @@ class TestPeriod(NamedTuple):
     days_between_calls: int
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, bars: pd.DataFrame, fills: Fills, backtest: Backtest) -> "TestPeriod":
+    def of(cls, rows: pd.DataFrame, bars: pd.DataFrame, fills: SeriesFills, backtest: Backtest) -> "TestPeriod":
         """Returns the period of these test rows."""
         made = bars.index.searchsorted(rows["end"])
         settled = bars.index.searchsorted(rows["label_end"])

@@ -55,8 +55,9 @@ def not_too_good(candidate: Candidate) -> Check | None:
 
 def holds_without_hindsight(candidate: Candidate) -> Check:
     """Returns whether the edge owes nothing to later splits, nor to a list that was made later."""
-    survivors = ranking_of(candidate).survivors
-    scored = ranking_of(candidate).scored
+    outcome = ranking_of(candidate)
+    survivors = outcome.survivors
+    scored = outcome.scored
     dates = scored.dates
     scores = scored.scores()
     traits = telltale_traits(dates, is_list_made_later=bool(survivors))

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from learnable.core.variants import Variant
+from learnable.data.arrays import day_numbers
 from learnable.models.fits import FoldFit
-from learnable.tasks.examination import VariantOutcome, day_ids, in_period
+from learnable.tasks.examination import VariantOutcome, in_period
 from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.by_date import Weights, date_by_date
 from learnable.tasks.ranking.settings import MIN_TICKERS
@@ -78,7 +79,7 @@ def outcome_of(scored: Scored, survivors: str) -> RankingOutcome:
         dependence=dependence,
         in_period=in_period(scored.variant.protocol),
         folds=scored.folds,
-        row_ids=day_ids(rows["date"]),
+        row_ids=day_numbers(rows["date"].to_numpy()),
         scored=scored,
         survivors=survivors,
         sample_counts=_sample_counts(scores, scored, is_ranked),

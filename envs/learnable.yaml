@@ -10,6 +10,7 @@ dependencies:
       - charset-normalizer==3.5.3
       - filelock==4.7.0
       - jinja2==3.1.6
+      - lxml==6.2.1
       - matplotlib==3.11.2
       - numpy==2.4.6
       - pandas==3.0.6

@@ -12,6 +12,7 @@ rule tries:
         panel="results/{study}/work/panel.pickle",
         quality="results/{study}/work/quality.parquet",
         moves="results/{study}/work/moves.pickle",
+        files=users_files("{study}/tries"),
         key=key_files("{study}/tries"),
     output:
         tries="results/{study}/work/tries.pickle",
@@ -47,6 +48,7 @@ rule score:
             "results/{study}/work/placebos/{features}/{selector}/{model}/{protocol}.parquet"
         ),
         rivals=each_rival("results/{study}/work/tries.pickle"),
+        files=users_files("{study}/score"),
         key=key_files("{study}/score"),
     output:
         scores=report(

@@ -11,14 +11,17 @@ from learnable.auditing.lead_lag import LeadLag, lead_lag
 from learnable.auditing.levels import Forecast, as_forecast
 from learnable.auditing.matching import Matched, match, unpriced_tickers
 from learnable.auditing.options import Options
-from learnable.auditing.reading import read_tables
+from learnable.auditing.reading import Tables
 from learnable.auditing.scores import Scores, keeping
 from learnable.core.errors import blaming, listing
 from learnable.core.notes import Note
+from learnable.core.panel import Panel
 from learnable.core.wording import counted
+from learnable.data.files.vocabulary import is_a_market_cap
 from learnable.data.panels import ticker_columns
 from learnable.study.moves import weekly_moves
 from learnable.tasks.auditor import Auditor, OutsideScores, Terms
+from learnable.tasks.common.book_rules import read_book_rules
 
 
 class Counts(NamedTuple):
@@ -58,15 +61,25 @@ class Case(NamedTuple):
     moves: dict[str, pd.Series]
 
 
-def make_case(asked: Options) -> Case:
+def make_case(asked: Options, tables: Tables) -> Case:
     """Returns the columns to judge, each score at the close at which it was known."""
-    auditor, scores, prices, members, notes, unscored_prices = read_tables(asked)
+    auditor, scores, prices, members, notes, unscored_prices = tables
+    # They may be as large as the panel that is still to be made.
+    del tables
     one_calendar = auditor.across_tickers
     has_two_dates = bool(scores.target_header)
     # Beside the day predicted, the other date is the day known, and to move it back would leak.
     is_known = asked.dated != "predicted" or has_two_dates
     with blaming("scores"):
         matched = match(scores, prices, one_calendar)
+        # Columns that the scores are to be neutral to, or weighted by, are no tries.
+        traits = matched._replace(values=matched.values[_traits_among(scores.names, asked)])
+        tried = scores.names.difference(
+            traits.values.columns.difference([name.lower() for name in asked.use]), sort=False
+        )
+        if 0 < len(tried) < len(scores.names):
+            scores = keeping(scores, list(tried))
+            matched = match(scores, prices, one_calendar)
         choice = choose_columns(matched, prices, asked.use, names_day_predicted=not is_known)
         if choice.left_out:
             scores = keeping(scores, choice.judged)
@@ -105,11 +118,16 @@ def make_case(asked: Options) -> Case:
     # The table may be as large as the panel that is still to be made.
     del scores
     columns = ticker_columns(prices)[0][matched.rows]
+    lags = lead_lag(matched, prices, horizon, one_calendar)
+    panel = _with_traits(auditor.panel(prices, asked.traits), traits, prices)
+    rules = read_book_rules(
+        asked.book, asked.neutral_to, asked.groups, asked.factors, asked.score_settings, panel.tickers
+    )
     return Case(
         auditor=auditor,
-        lags=lead_lag(matched, prices, horizon, one_calendar),
-        scores=OutsideScores(auditor.panel(prices), matched.values, matched.days, columns),
-        terms=Terms(horizon, asked.delay, asked.cost_bps, asked.seed, members, choice.leading),
+        lags=lags,
+        scores=OutsideScores(panel, matched.values, matched.days, columns),
+        terms=Terms(horizon, asked.delay, asked.cost, asked.seed, members, choice.leading, rules),
         notes=notes,
         choice=choice,
         forecasts=forecasts,
@@ -123,6 +141,20 @@ def make_case(asked: Options) -> Case:
         is_training_declared=asked.trained_until is not None,
         moves=weekly_moves(prices, each_series=not one_calendar),
     )
+
+
+def _traits_among(names: pd.Index, asked: Options) -> list[str]:
+    """Returns the columns that `neutral_to` and `weights` name."""
+    return [name for name in names if name in asked.traits or ("size" in asked.traits and is_a_market_cap(name))]
+
+
+def _with_traits(panel: Panel, traits: Matched, prices: pd.DataFrame) -> Panel:
+    """Returns the panel with each of those columns as a field."""
+    fields = {}
+    for name in traits.values:
+        fields[name] = np.full(panel.closes.shape, np.nan)
+        fields[name][traits.days, ticker_columns(prices)[0][traits.rows]] = traits.values[name]
+    return panel.with_fields(fields)
 
 
 def _horizon(asked: Options, scores: Scores, choice: Choice, spacing: int) -> tuple[int, str]:

@@ -64,7 +64,7 @@ def holds_on_the_last_dates(candidate: Candidate) -> Check:
         "the rest",
         reason="A model does that if it was trained on the first ones.",
         remedy="give the last day of training with `--trained-until`, or for a rule that was never fitted, a day "
-        "before the first score",
+        "before the first date",
         verdict=SUSPECT,
     )
 

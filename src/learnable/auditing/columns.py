@@ -50,7 +50,7 @@ class Choice(NamedTuple):
 
     def unnamed_outcomes(self) -> list[str]:
         """Returns the columns that only their values show to be outcomes."""
-        return [name for name, known in self.outcomes.items() if known.end > 0 and not _is_named_as_none(name)]
+        return [name for name, known in self.outcomes.items() if known.end > 0 and not is_named_as_none(name)]
 
     def horizons(self, spacing: int) -> dict[str, int]:
         """Returns the trading days that each outcome spans, of those that may be what was predicted."""
@@ -66,7 +66,7 @@ class Choice(NamedTuple):
 def choose_columns(matched: Matched, prices: pd.DataFrame, use: Sequence[str], names_day_predicted: bool) -> Choice:
     """Returns the columns to judge. One that is named as a prediction always is, so that a leak in it is found."""
     names = list(matched.values.columns)
-    used = [_column_called(name, names) for name in use]
+    used = [column_called(name, names) for name in use]
     if len(names) == 1:
         return Choice(names, [], {}, {})
     sample = np.unique(np.linspace(0, len(matched.rows) - 1, ROWS_JUDGED).astype(int))
@@ -102,7 +102,7 @@ def _left_out(
     errors = _errors(values, unexplained, happened)
     reasons = errors | described
 
-    named_as_none = {name: reasons.get(name, "no prediction") for name in others if _is_named_as_none(name)}
+    named_as_none = {name: reasons.get(name, "no prediction") for name in others if is_named_as_none(name)}
     known_prices = {name: described[name] for name in known if known[name].kind == PRICE and name not in outcomes}
     what_happened = {name: described[name] for name in outcomes}
     left_out: dict[str, str] = {}
@@ -129,6 +129,11 @@ def is_named_as_prediction(name: str) -> bool:
     return bool(_SCORE.search(words)) and not _EARNED.search(words)
 
 
+def is_named_as_forecast(name: str) -> bool:
+    """Returns whether a header surely names what a model predicts: `y_pred` and `lstm` do, and `signal` does not."""
+    return is_named_as_prediction(name) and bool(_PREDICTION.search(words_of(name)) or _MODEL.search(words_of(name)))
+
+
 def _is_named_as_outcome(name: str) -> bool:
     return bool(_OUTCOME.fullmatch(plain(name)))
 
@@ -138,12 +143,13 @@ def _is_named_like_a_feature(name: str) -> bool:
     return not (_PREDICTION.search(words) or _MODEL.search(words) or words in _PLAIN_SCORES or "model" in words)
 
 
-def _is_named_as_none(name: str) -> bool:
+def is_named_as_none(name: str) -> bool:
     """Returns whether a header names something that is surely no prediction."""
     return plain(name) in _BARS or any(pattern.fullmatch(plain(name)) for pattern in (_OUTCOME, _ERROR, _BOOKKEEPING))
 
 
-def _column_called(name: str, names: list[str]) -> str:
+def column_called(name: str, names: list[str]) -> str:
+    """Returns the column that the user means by this name."""
     if name.strip().lower() not in names:
         raise UserError(f"no column of numbers is called '{name}'.", suggest(name, names), setting="use")
     return name.strip().lower()

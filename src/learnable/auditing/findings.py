@@ -9,7 +9,7 @@ from learnable.auditing.case import Case, Counts
 from learnable.auditing.checks import BLIND, LAST_DATES, ON_FIRSTS
 from learnable.auditing.columns import NOT_ASKED_FOR, Choice
 from learnable.auditing.levels import Forecast
-from learnable.core.checks import LEARNABLE, SUSPECT, Check
+from learnable.core.checks import LEARNABLE, NOT_SHOWN, SUSPECT, Check
 from learnable.core.errors import listing
 from learnable.core.metrics import Metric
 from learnable.core.tables import StudyTables, rows_where
@@ -36,7 +36,8 @@ def tries_survived(judgement: Judgement) -> int:
     p_value = candidate.deciding.inference.p_value
     # More tries or fewer would change nothing about these.
     loses_to_costs = candidate.returns and not candidate.returns.after_costs.value > 0
-    if judgement.verdict == SUSPECT or loses_to_costs or np.isnan(p_value):
+    has_another_cause = judgement.verdict == NOT_SHOWN and candidate.passes(candidate.deciding)
+    if judgement.verdict == SUSPECT or has_another_cause or loses_to_costs or np.isnan(p_value):
         return 0
     return min(math.ceil(candidate.alpha / max(p_value, 1e-300)) - 1, _MOST_TRIES)
 
@@ -55,7 +56,7 @@ def closing(case: Case, study: StudyTables) -> list[str]:
     may_be_misdated = case.dates_are_in_doubt and not case.dates_are_vouched_for
     return [
         *_of_columns(case.choice, may_be_misdated),
-        *([] if study.facts.verdict == SUSPECT else [_survival(study.frame("scores"))]),
+        *([] if study.facts.verdict == SUSPECT else [survival(study.frame("scores"))]),
         _matching(case.counts, case.unpriced),
         f"Assumed: {'; '.join(case.assumed)}.",
         CANNOT_KNOW_OF_CHOICE if case.is_training_declared else CANNOT_KNOW,
@@ -153,7 +154,8 @@ def _of_columns(choice: Choice, may_be_misdated: bool) -> list[str]:
     return findings
 
 
-def _survival(scores: pd.DataFrame) -> str:
+def survival(scores: pd.DataFrame) -> str:
+    """Returns how many tries the strongest column would survive, in words."""
     best = scores.loc[scores["tries_survived"].idxmax()]
     most = best["tries_survived"]
     if not most:

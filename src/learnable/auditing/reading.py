@@ -6,7 +6,7 @@ import pandas as pd
 
 from learnable.auditing.matching import mismatch
 from learnable.auditing.options import Options
-from learnable.auditing.scores import Scores, keeping, read_scores
+from learnable.auditing.scores import Scores, keeping, of_tickers
 from learnable.config.study import is_yahoo
 from learnable.core.errors import UserError, blaming
 from learnable.core.notes import Note
@@ -32,18 +32,18 @@ class Tables(NamedTuple):
     unscored_prices: pd.Series
 
 
-def read_tables(asked: Options) -> Tables:
-    """Returns the scores, and the prices and members that go with them."""
-    with progress_bar(3, "Reading and cleaning", "step") as bar:
-        prices, notes = _read_prices(asked)
-        bar.update()
+def prepare_tables(asked: Options, scores: Scores, loaded: Loaded) -> Tables:
+    """Returns the scores with their tickers, and the cleaned prices and the members that go with them."""
+    prices, notes = loaded
+    with progress_bar(2, "Cleaning", "step") as bar:
         with blaming("scores"):
-            scores = _read_scores(asked, prices)
+            scores = _within_the_limit(of_tickers(scores, prices), asked)
             is_scored = prices["ticker"].isin(scores.table["ticker"].unique())
             if not is_scored.any():
                 refuse_for_other_tickers(notes, asked.price_settings, "they have none of the scores' tickers.")
                 raise mismatch(scores, prices, 0)
         bar.update()
+
         tickers_a_date = round(scores.table["date"].value_counts().median())
         auditor = auditor_for(asked.task, tickers_a_date, has_members=asked.members is not None)
         scores.assumed.insert(0, f"{auditor.judged}, with {counted(tickers_a_date, 'ticker')} on a usual date")
@@ -55,10 +55,13 @@ def read_tables(asked: Options) -> Tables:
     # A note with no ticker is about the whole table.
     noted = {"", *scores.table["ticker"].cat.categories}
     notes = [note for note in notes if note.ticker in noted] + of_table("scores", scores.notes) + faults
-    return Tables(auditor, scores, prices, _read_members(asked, prices), notes, unscored_prices)
+    return Tables(auditor, scores, prices, read_members_of(asked, prices), notes, unscored_prices)
 
 
-def _read_prices(asked: Options) -> Loaded:
+def read_prices_of(asked: Options) -> Loaded | None:
+    """Returns the prices, if any are given."""
+    if asked.prices is None:
+        return None
     if is_yahoo(asked.prices):
         advice = "Give the prices.parquet of a study that has downloaded them."
         raise UserError("an audit reads files.", advice, setting="prices")
@@ -69,15 +72,14 @@ def _read_prices(asked: Options) -> Loaded:
     return Loaded(prices, notes)
 
 
-def _read_scores(asked: Options, prices: pd.DataFrame) -> Scores:
-    scores = read_scores(asked.scores, asked.score_settings, prices, asked.horizon)
+def _within_the_limit(scores: Scores, asked: Options) -> Scores:
     if len(asked.use or scores.names) > MAX_COLUMNS:
         problem = f"{len(scores.names):,} columns pass the limit of {MAX_COLUMNS:,}."
         raise UserError(problem, "Keep fewer, and count the rest among the other tries.")
     return keeping(scores, list(scores.names))
 
 
-def _read_members(asked: Options, prices: pd.DataFrame) -> Loaded | None:
+def read_members_of(asked: Options, prices: pd.DataFrame) -> Loaded | None:
     """Returns the spells of membership, if there are members. They fall back on the scores' settings."""
     if asked.members is None:
         return None

@@ -27,7 +27,7 @@ _SIDE_BY_SIDE = " Several models go side by side, a column for each."
 class Scores(NamedTuple):
     """The user's predictions, and what was assumed in reading them."""
 
-    # date, ticker and the columns of numbers, by ticker and date
+    # date, any ticker, and the columns of numbers, by ticker and date
     table: pd.DataFrame
     assumed: list[str]
     notes: list[Note]
@@ -40,43 +40,54 @@ class Scores(NamedTuple):
     @property
     def names(self) -> pd.Index:
         """The columns of numbers."""
-        return self.table.columns.drop(["date", "ticker"])
+        return self.table.columns.drop(["date", "ticker"], errors="ignore")
 
 
-def read_scores(source: Source, file_settings: FileSettings, prices: pd.DataFrame, horizon: int | None) -> Scores:
-    """Returns the scores, with one row for each ticker and date.
+def read_scores(
+    source: Source, file_settings: FileSettings, prices: pd.DataFrame | None, horizon: int | None
+) -> Scores:
+    """Returns the table with one row for each date, or for each ticker and date if it has a column of those.
 
-    The prices' tickers tell a wide table from one with several models. `horizon` picks among several steps.
+    `horizon` picks among the forecasts for several steps.
     """
-    tickers = distinct_tickers(prices["ticker"]).astype(str)
+    tickers = pd.Index([]) if prices is None else distinct_tickers(prices["ticker"]).astype(str)
     settings = file_rows.CellFormat(file_settings.date_order, file_settings.decimal, file_settings.timezone)
     reader = DatedReader(file_settings.reader_options()["columns"], settings, tickers, of_forecasts=True)
-    rows = reader.read(_side_by_side(source, tickers), file_settings.encoding)
+    rows = reader.read(_side_by_side(source, tickers), file_settings.encoding, may_lack_header=True)
     assumed: list[str] = []
     lead = None
     had_steps = False
     with blaming(file=name_of(source)):
         if ABOUT in rows:
+            if prices is None:
+                advice = "If it holds forecasts, give the prices. If not, keep only the date on which each period ends."
+                raise UserError(f"it has a second date, '{reader.about_header}'.", advice)
             _, calendar = numbered(prices["date"])
             rows, lead, had_steps = _one_step(rows, calendar, horizon)
         table, collapsed = one_row_a_day(rows, _SIDE_BY_SIDE)
-    del rows
     if had_steps:
         assumed.append(f"of each date's forecasts, the one for {counted(lead or 0, 'trading day')} on is judged")
-    if "ticker" not in table:
-        table = _with_tickers(table, tickers)
-        if table.shape[1] > 3 and tickers[0] != UNNAMED:
-            assumed.append(f"each column is of {tickers[0]}")
-    held = table["ticker"].cat.categories
-    if len(held) == len(tickers) == 1 and held[0] != tickers[0] and _may_be(tickers[0], held[0]):
-        table["ticker"] = table["ticker"].cat.rename_categories(tickers)
-        assumed.append(f"the prices are those of {held[0]}")
     return Scores(table, assumed, reader.notes() + collapsed, reader.about_header, lead, had_steps)
 
 
-def keeping(scores: Scores, names: list[str]) -> Scores:
+def of_tickers(scores: Scores, prices: pd.DataFrame) -> Scores:
+    """Returns the scores with a `ticker`. The prices' tickers tell a wide table from one with several models."""
+    table = scores.table
+    tickers = distinct_tickers(prices["ticker"]).astype(str)
+    if "ticker" not in table:
+        table = _with_tickers(table, tickers)
+        if table.shape[1] > 3 and tickers[0] != UNNAMED:
+            scores.assumed.append(f"each column is of {tickers[0]}")
+    held = table["ticker"].cat.categories
+    if len(held) == len(tickers) == 1 and held[0] != tickers[0] and _may_be(tickers[0], held[0]):
+        table["ticker"] = table["ticker"].cat.rename_categories(tickers)
+        scores.assumed.append(f"the prices are those of {held[0]}")
+    return scores._replace(table=table)
+
+
+def keeping(scores: Scores, names: list[str], drops_rows: bool = True) -> Scores:
     """Returns the scores with only these columns, less any column or row that has no number."""
-    table = scores.table[["date", "ticker", *names]]
+    table = scores.table[[*scores.table.columns.intersection(["date", "ticker"]), *names]]
     has_a_score = np.zeros(len(table), bool)
     empty = []
     for name in names:
@@ -89,7 +100,7 @@ def keeping(scores: Scores, names: list[str]) -> Scores:
     if empty:
         table = table.drop(columns=empty)
         scores.assumed.append(f"what has no number ({listing(empty)}) is no try")
-    return scores._replace(table=table if has_a_score.all() else table[has_a_score])
+    return scores._replace(table=table if has_a_score.all() or not drops_rows else table[has_a_score])
 
 
 def _one_step(rows: pd.DataFrame, calendar: np.ndarray, horizon: int | None) -> tuple[pd.DataFrame, int | None, bool]:
@@ -155,5 +166,5 @@ def _with_tickers(table: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
             f"the prices ({listing(tickers, 5)}).",
             "Spell them alike, add a ticker column, or give one series of prices.",
         )
-    table.insert(1, "ticker", pd.Categorical.from_codes(np.zeros(len(table), np.int8), tickers))
-    return table
+    ticker = pd.Series(pd.Categorical.from_codes(np.zeros(len(table), np.int8), tickers), table.index, name="ticker")
+    return pd.concat([table["date"], ticker, table.iloc[:, 1:]], axis="columns")

@@ -18,7 +18,7 @@ _SETTINGS = {"scores": "score_settings", "prices": "price_settings", "members": 
 
 class AuditWording(Wording):
     def setting(self, error: UserError) -> str:
-        return _OF_THE_STUDY.get(error.setting, (error.setting,))[0]
+        return _OF_THE_STUDY.get(error.setting, (error.setting.removeprefix("backtest."),))[0]
 
     def advice(self, error: UserError) -> str:
         if error.setting in _OF_THE_STUDY:
@@ -27,5 +27,5 @@ class AuditWording(Wording):
 
     def option(self, option: Option, error: UserError) -> str:
         if option.key in FileSettings.model_fields:
-            return f"{_SETTINGS[error.setting]}={ {option.key: option.value}!r}"
+            return f"{_SETTINGS.get(error.setting, _SETTINGS['scores'])}={ {option.key: option.value}!r}"
         return f"{option.key}={option.value!r}"

@@ -12,10 +12,24 @@ def _add_file_options(add: Callable[..., object], prefix: str = "--", example: s
     add(f"{prefix}encoding", metavar="NAME", help="of text that is not Unicode, as in gbk or shift_jis")
 
 
+def _add_backtest_options(add: Callable[..., object]) -> None:
+    add("--benchmark", metavar="F|COLUMN|cash", help="prices or returns; default: the market of --factors or --prices")
+    add("--cash", metavar="RATE|F", help="the interest to take out, as in 0.04; 0 for long-short returns")
+    add("--capital", type=float, metavar="N", help="for trades, or other amounts of money")
+    add("--unit", choices=["fraction", "percent"], help="of returns; default: by their size")
+
+
+def _add_ranking_options(add: Callable[..., object]) -> None:
+    add("--neutral-to", nargs="+", action="extend", metavar="NAME", help="group, beta, size, or any signal or field")
+    add("--side", choices=["long_short", "long_only"], help="judge a book of the top stocks, and perhaps the bottom")
+    add("--top", type=int, metavar="N", help="the stocks on each side of that book; default: a fifth")
+    add("--weights", metavar="equal|score|FIELD", help="of that book; default: equal")
+
+
 def _add_audit(audit: argparse.ArgumentParser) -> None:
     add = audit.add_argument
-    add("scores", metavar="SCORES", help="a table of date, optional ticker, and one or more columns of predictions")
-    add("--prices", required=True, metavar="P", help="a file, folder or glob")
+    add("scores", metavar="SCORES", help="predictions, positions, returns or equity by date, or a list of trades")
+    add("--prices", metavar="P", help="a file, folder or glob; predictions and positions need it")
     add("--use", nargs="+", action="extend", metavar="COLUMN", help="judge only these columns")
     add("--horizon", type=int, metavar="N", help="trading days predicted; default: what the table shows")
     add("--delay", type=int, metavar="N", help="trading days from a score's date to the trade; default: 1")
@@ -24,11 +38,16 @@ def _add_audit(audit: argparse.ArgumentParser) -> None:
     add("--trained-until", metavar="DATE", help="the last day of training; only later dates are judged")
     add("--task", choices=["ranking", "direction"], help="default: ranking, from 10 tickers a date")
     add("--dated", choices=["known", "predicted"], help="the day that a date names; default: known")
-    add("--values", choices=["prices", "scores"], help="whether they forecast the price itself; default: by their look")
+    kinds = ["scores", "prices", "positions", "returns", "equity", "trades"]
+    add("--values", choices=kinds, help="what they are; prices are forecasts of the price; default: by their look")
+    add("--factors", metavar="F", help="factor returns to measure alpha against, such as French's")
+    add("--groups", metavar="F", help="each ticker's group, such as its sector")
     add("--cost-bps", type=float, metavar="N", help="of a trade, in basis points; default: 5")
     add("--seed", type=int, metavar="N")
     add("--out", default="audit", metavar="DIR", help="for scores.csv and report.html; default: audit")
     add("--fail-unless", choices=["learnable"], help="exit with status 1 on any other verdict")
+    _add_backtest_options(audit.add_argument_group("for a backtest").add_argument)
+    _add_ranking_options(audit.add_argument_group("for a ranking").add_argument)
     _add_file_options(
         audit.add_argument_group("if the scores' file cannot settle it").add_argument, example="date=as_of"
     )
@@ -51,7 +70,7 @@ def parser() -> argparse.ArgumentParser:
 
     commands.add_parser("run", add_help=False, help="run the workflow here; options go to Snakemake, as in `run -j8`")
 
-    _add_audit(commands.add_parser("audit", help="judge predictions made elsewhere"))
+    _add_audit(commands.add_parser("audit", help="judge predictions or a backtest made elsewhere"))
 
     read = commands.add_parser("read", help="print a price file as it is understood")
     read.add_argument("source", metavar="FILE", help="a file, folder or glob")

@@ -29,7 +29,7 @@ _PREFIXES = {"scores": "", "prices": "prices-", "members": "members-"}
 class _Wording(AuditWording):
     def option(self, option: Option, error: UserError) -> str:
         is_of_a_file = option.key in FileSettings.model_fields
-        return as_flag(option, _PREFIXES[error.setting] if is_of_a_file else "")
+        return as_flag(option, _PREFIXES.get(error.setting, "") if is_of_a_file else "")
 
     def setting(self, error: UserError) -> str:
         setting = super().setting(error)

@@ -125,7 +125,7 @@ def is_frame(value: object) -> bool:
     return hasattr(type(value), "iloc") or hasattr(type(value), "__arrow_c_stream__")
 
 
-def _source(value: object) -> object:
+def as_source(value: object) -> object:
     """Returns a built-in name, a path or, from Python, a frame or a dict of frames by ticker."""
     frames = list(value.values()) if isinstance(value, dict) else [value]
     if frames and all(map(is_frame, frames)):
@@ -154,7 +154,7 @@ Name = Annotated[str, AfterValidator(_safe_name)]
 Text = Annotated[str, BeforeValidator(_quoted), Field(min_length=1)]
 Day = Annotated[date, BeforeValidator(_written_date)]
 OwnCode = Annotated[object, AfterValidator(_target)]
-Source = Annotated[Any, AfterValidator(_source)]
+Source = Annotated[Any, AfterValidator(as_source)]
 FeatureSets = Annotated[str, AfterValidator(_combination)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]

@@ -14,8 +14,10 @@ from learnable.core.variants import NO_MODEL
 from learnable.usercode.loading import Code
 
 BUILT_IN_SOURCES = ("simulated", "sample", "yahoo")
+# These say how a file is spelled, and so may hold for several.
+SPELLING = ("date_order", "decimal", "timezone", "encoding")
 # All that reading the prices takes.
-READING = ("prices", "tickers", "columns", "date_order", "decimal", "timezone", "encoding", "seed")
+READING = ("prices", "tickers", "columns", *SPELLING, "seed")
 
 
 def is_yahoo(source: object) -> bool:
@@ -145,6 +147,10 @@ class Study(FileSettings):
     def sources(self) -> list[tuple[str, Any]]:
         """Returns each source of data, after the key that names it."""
         return [("prices", self.prices)]
+
+    def how_judged(self) -> dict[str, object]:
+        """Returns what the user has set, among `backtest` and the sources, that makes the same scores a new try."""
+        return {}
 
     def own_code(self) -> dict[str, Code]:
         """Returns the user's code that making the samples runs, by its key."""

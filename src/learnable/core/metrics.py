@@ -46,3 +46,8 @@ class Metric(NamedTuple):
         if pd.isna(low):
             return self.show(value)
         return f"{self.show(value)} ({100 * confidence:g}% interval {self.show(low)} to {self.show(high)})"
+
+
+def already_estimated(rows: pd.DataFrame, units: np.ndarray) -> Estimate:
+    """Stands in for the `estimate` of a metric that each outcome must bring along, since its rows cannot give it."""
+    raise LookupError("this metric is not estimated from an outcome's rows")

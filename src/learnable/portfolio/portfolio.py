@@ -28,6 +28,14 @@ class Portfolio:
         """The return after costs."""
         return self.gross - self.costs
 
+    def during(self, periods: np.ndarray) -> "Portfolio":
+        """Returns the portfolio in only the periods that are flagged."""
+        if periods.all():
+            return self
+        return Portfolio(
+            self.weights[periods], self.gross[periods], self.traded[periods], self.costs[periods], self.compounds
+        )
+
     def equity(self) -> np.ndarray:
         """Returns what 1 has become at the end of each period."""
         if self.compounds:
@@ -53,6 +61,8 @@ class Portfolio:
 
     def _gain(self) -> float:
         """Returns the gain before costs, in logs if it compounds."""
+        if (self.gross <= -1).any() and self.compounds:
+            return -np.inf
         return float((np.log1p(self.gross) if self.compounds else self.gross).sum())
 
 

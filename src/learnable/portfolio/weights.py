@@ -19,16 +19,37 @@ def rank_so_far(scores: np.ndarray) -> np.ndarray:
 
 
 def long_short(by_score: Sorted, quantiles: int) -> np.ndarray:
-    """Returns (dates, tickers) weights that add up to 1 in the top quantile and to -1 in the bottom one.
-
-    Tickers that tie across a quantile's edge share what lies inside it.
-    """
+    """Returns (dates, tickers) weights that add up to 1 in the top quantile and to -1 in the bottom one."""
     size = np.maximum(by_score.present, 1) / quantiles
+    in_top, in_bottom = _in_the_ends(by_score, size)
+    return by_score.unsort((in_top - in_bottom) / size)
+
+
+def of_the_ends(scores: np.ndarray, stocks: np.ndarray, sizes: np.ndarray | float, sells_short: bool) -> np.ndarray:
+    """Returns weights that add up to 1 in each date's best `stocks`, and if it sells short to -1 in its worst.
+
+    `stocks` is (dates, 1). Within a side, the weights are in step with the `sizes`.
+    """
+    by_score = Sorted.of(scores)
+    sides = []
+    for inside in map(by_score.unsort, _in_the_ends(by_score, stocks)):
+        sized = inside * sizes
+        # A side whose stocks all have a size of 0 holds them alike.
+        sized = np.where(sized.any(axis=1, keepdims=True), sized, inside)
+        sides.append(quotient(sized, sized.sum(axis=1, keepdims=True)))
+    return sides[0] - sides[1] if sells_short else sides[0]
+
+
+def _in_the_ends(by_score: Sorted, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns, in sorted order, how much of each ticker lies among the top `size`, and among the bottom.
+
+    Tickers that tie across an edge share what lies inside it.
+    """
     ties = by_score.high - by_score.low
+    is_present = by_score.low < by_score.present
     in_top = ((by_score.high - (by_score.present - size)) / ties).clip(0, 1)
     in_bottom = ((size - by_score.low) / ties).clip(0, 1)
-    is_present = by_score.low < by_score.present
-    return by_score.unsort((in_top - in_bottom) * is_present / size)
+    return in_top * is_present, in_bottom * is_present
 
 
 def position_of_daily_calls(calls: np.ndarray, made: np.ndarray, settled: np.ndarray, horizon: int) -> np.ndarray:

@@ -14,7 +14,7 @@ from learnable.location import TEMPLATES
 from learnable.report.cells import Grid, grid_of
 
 # In the order of the page. A study opens on the figures of the first two.
-SECTIONS = ("headline", "equity", "results", "trading", "data", "exploration", "protocols", "features")
+SECTIONS = ("headline", "equity", "tear_sheet", "results", "trading", "data", "exploration", "protocols", "features")
 # An audit may have this many columns, and each must be in the table that sorts.
 _MOST_VARIANTS = 1000
 
@@ -36,6 +36,8 @@ class Chapter(NamedTuple):
     facts: Facts
     best: Grid
     others: Grid
+    # What its tear sheet is of.
+    traded: str
     # By section.
     figures: dict[str, list[Image]]
     tables: dict[str, list[Grid]]
@@ -79,4 +81,5 @@ def _chapter(name: str, study: StudyTables, plots: Path) -> Chapter:
             tables[table.section].append(grid_of(table, table_name))
     best = grid_of(study.facts.best, "scores")
     others = grid_of(study.facts.others, "scores", _MOST_VARIANTS)
-    return Chapter(name, study.facts, best, others, _images(plots), tables)
+    traded = study.tables["track_record"].note if "track_record" in study.tables else ""
+    return Chapter(name, study.facts, best, others, traded, _images(plots), tables)

@@ -8,6 +8,8 @@ books_a_year: how many such spans a year holds.
 edge_a_unit: the edge in the score that goes with a book's earning 1.
 position: for one series, how much of it the book holds.
 market_noise, shared_noise: for a ranking, what the stocks' own moves add to the market's variance and covariance.
+interest, invested: for a ranking with factors, what cash earns meanwhile, and the book's weights added up. Then each
+    factor's return has a column too.
 """
 
 from collections.abc import Callable
@@ -19,9 +21,13 @@ import pandas as pd
 
 from learnable.core.metrics import Estimate, Metric
 from learnable.stats.evidence import Returns
+from learnable.stats.regression import Regression
 
 BEFORE_COSTS = "alpha_gross"
 AFTER_COSTS = "alpha"
+INTEREST = "interest"
+# It begins the name of a factor's column.
+FACTOR = "factor: "
 
 
 class Hedged(NamedTuple):
@@ -58,6 +64,19 @@ def selection(rows: pd.DataFrame) -> Hedged:
     return Hedged(float(beta), alpha + residuals - mean_market * (in_the_beta - in_the_beta.mean()) / variance)
 
 
+def against_factors(rows: pd.DataFrame) -> Hedged:
+    """Returns a ranking's books less their regression on the market, and on the factors if it has any.
+
+    The market of its own stocks stays among them, or any book from a lucky list would have an alpha.
+    """
+    of_the_market = selection(rows)
+    if INTEREST not in rows:
+        return of_the_market
+    excess = rows["gross"] - rows["invested"] * rows[INTEREST]
+    regression = Regression(np.column_stack([rows["market"] - rows[INTEREST], rows.filter(regex=f"^{FACTOR}")]))
+    return Hedged(of_the_market.beta, regression.hedged(regression.fit(excess.to_numpy())))
+
+
 def _alpha(
     hedge: Callable[[pd.DataFrame], Hedged], after_costs: bool, rows: pd.DataFrame, units: np.ndarray
 ) -> Estimate:
@@ -82,4 +101,4 @@ def _returns(hedge: Callable[[pd.DataFrame], Hedged], drift_columns: tuple[str, 
 
 
 OF_A_SERIES = _returns(timing, drift_columns=("position", "market"))
-OF_A_RANKING = _returns(selection, drift_columns=None)
+OF_A_RANKING = _returns(against_factors, drift_columns=None)

@@ -14,6 +14,10 @@ from learnable.stats.inference import infer
 
 TOO_GOOD = "No honest forecast of returns scores this well."
 _HOLDS_WITH_CONFIDENCE = 0.9
+# With this share of an alpha left, it is not tested again, so that a close call is not lost to noise alone.
+_HARDLY_LESS = 0.9
+# As a share of the whole alpha.
+_LEAST_ERROR_LEFT = 0.1
 
 
 def later_dates(candidate: Candidate) -> Check | None:
@@ -75,13 +79,18 @@ def return_beats_luck(candidate: Candidate) -> Check | None:
         return None
     earned = candidate.returns.before_costs
     reason = f"To pass, the alpha's p must be under {candidate.alpha:g}."
-    score_passes = candidate.passes(candidate.score)
+    figure = candidate.in_words(earned) + _tries_in_words(candidate)
+    # Positions have no score but their alpha.
+    has_a_score = candidate.score.metric != earned.metric
+    if has_a_score:
+        figure += f". The score is {_score_in_words(candidate)}"
+    score_passes = has_a_score and candidate.passes(candidate.score)
     if score_passes:
         reason += " Only the score's is."
     return Check(
         name="The return beats luck",
         passed=candidate.passes(earned),
-        figure=f"{candidate.in_words(earned)}{_tries_in_words(candidate)}. The score is {_score_in_words(candidate)}",
+        figure=figure,
         reason=reason,
         verdict=LABEL_ONLY if score_passes else NOT_SHOWN,
     )
@@ -125,6 +134,32 @@ def edge_holds(whole: float, left: Estimate, dependence: Dependence) -> bool:
     """
     (inference,) = infer([left], 0.0, dependence, _HOLDS_WITH_CONFIDENCE)
     return bool(left.value >= whole / 2 and inference.low > 0)
+
+
+def holds_as_well(name: str, candidate: Candidate, left: Estimate, how: str, reason: str) -> Check:
+    """Returns whether an alpha still beats luck and all the tries when it is measured in a stricter way.
+
+    left: the alpha in that way.
+    how: that way, in words that go before "its alpha is".
+    """
+    metric, whole, inference, p_adjusted = candidate.deciding
+    passed = left.value >= _HARDLY_LESS * whole.value
+    if not passed and left.value > 0:
+        # A near perfect fit leaves next to no error, and then any trace of an alpha would pass.
+        least_error = max(whole.least_error, left.least_error, _LEAST_ERROR_LEFT * whole.value)
+        dependence = candidate.outcome.dependence
+        (test,) = infer([left._replace(least_error=least_error)], 0.0, dependence, candidate.confidence)
+        effective_tries = max(p_adjusted / inference.p_value, 1) if inference.p_value else candidate.tries
+        passed = test.p_value * min(effective_tries, candidate.tries) < candidate.alpha
+    return Check(name, bool(passed), f"{how}, its alpha is {metric.show(left.value)}", reason, NOT_SHOWN)
+
+
+def holds_after_interest(candidate: Candidate, due: float, least_error: float = 0.0) -> Check:
+    """Returns whether an alpha is left once this much a year is taken off, for the money that its beta leaves idle."""
+    estimate = candidate.deciding.estimate
+    left = estimate._replace(value=estimate.value - due, least_error=max(estimate.least_error, least_error))
+    reason = "Cash would have earned the rest."
+    return holds_as_well("Holds after interest", candidate, left, "after interest at the US bill rate", reason)
 
 
 # In the order in which they decide.

@@ -170,9 +170,13 @@ class Days:
         parts = np.array_split(draws.T, _PARTS, axis=1)
         return np.hstack(side_by_side(partial(np.matmul, values), parts, values.size))
 
+    def _block_errors(self, influences: np.ndarray) -> np.ndarray:
+        """Returns how much the sum of each series varies between the resamples."""
+        return self.resampled_sums(influences).std(axis=1, ddof=1)
+
     def standard_errors(self, influences: Sequence[np.ndarray]) -> list[StandardError]:
         stacked = np.asarray(influences)
-        errors = self.resampled_sums(stacked).std(axis=1, ddof=1)
+        errors = self._block_errors(stacked)
         # Blocks drawn from a centred sample understate the variance by about two blocks' share of it.
         errors *= np.sqrt((self._degrees + 1) / (self._degrees - 1))
         errors[errors == 0] = 1 / len(self.units)

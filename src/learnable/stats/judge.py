@@ -98,7 +98,8 @@ def _candidates(family: list[Outcome], evidence: Evidence) -> list[Candidate]:
     further = {metric.name: _measured(family, metric, evidence) for metric in evidence.further}
     returns: Sequence[Earned | None] = [None] * len(family)
     if evidence.returns:
-        before_costs = _measured(family, evidence.returns.before_costs, evidence)
+        is_the_score = evidence.returns.before_costs == evidence.score
+        before_costs = scores if is_the_score else _measured(family, evidence.returns.before_costs, evidence)
         after_costs = _unadjusted(family, evidence.returns.after_costs, evidence)
         returns = list(map(Earned, before_costs, after_costs))
     return [

@@ -36,7 +36,7 @@ class Outcome:
     row_ids: np.ndarray | None = field(default=None, kw_only=True)
     # For a label that may be partly known in advance.
     placebo: Placebo | None = field(default=None, kw_only=True)
-    estimates: dict[Metric, Estimate] = field(default_factory=dict, init=False)
+    estimates: dict[Metric, Estimate] = field(default_factory=dict, kw_only=True)
     sketches: dict[Metric, np.ndarray] = field(default_factory=dict, init=False)
     inferences: dict[tuple[Metric, float], Inference] = field(default_factory=dict, init=False)
 

@@ -7,6 +7,7 @@ neither the signs nor the buckets may ever change.
 import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -22,7 +23,8 @@ Sketches: TypeAlias = Mapping[str, np.ndarray]
 
 def sketch(influence: np.ndarray, row_ids: np.ndarray) -> np.ndarray:
     """Returns a signed byte for each bucket. They are all 0 for a score with no error."""
-    sums = np.bincount(row_ids % BUCKETS, np.nan_to_num(influence) * _signs(row_ids), BUCKETS)
+    buckets, signs = _buckets_and_signs(row_ids.astype(np.int64).tobytes())
+    sums = np.bincount(buckets, np.where(np.isnan(influence), 0, influence) * signs, BUCKETS)
     scale = np.abs(sums).max() or 1
     return np.rint(sums / scale * _LARGEST).astype(np.int8)
 
@@ -35,6 +37,13 @@ def to_text(sketches: Sketches) -> str:
 def from_text(text: str) -> Sketches:
     """Returns the sketches in a cell. One that is damaged is left out, so that its try counts as a whole one."""
     return {name: np.frombuffer(urlsafe_b64decode(data), np.int8) for name, data in _AS_TEXT.findall(text)}
+
+
+@lru_cache(maxsize=1)
+def _buckets_and_signs(row_bytes: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Returns those of each row. Many tries in a row have the same ones."""
+    row_ids = np.frombuffer(row_bytes, np.int64)
+    return row_ids % BUCKETS, _signs(row_ids).astype(np.int8)
 
 
 def _signs(row_ids: np.ndarray) -> np.ndarray:

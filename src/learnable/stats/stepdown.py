@@ -71,6 +71,10 @@ class TriesErrors:
         self._draws = min(max(_ERRORS // self.count, FEWEST_DRAWS), MOST_DRAWS)
         self._errors = _standard_normals(sketches.shape[1])[: self._draws] @ self._directions.T
 
+    def luckiest(self) -> np.ndarray:
+        """Returns the largest error of any try in each draw, in standard errors."""
+        return self._errors.max(axis=1)
+
     def effective_tries(self, first: int, z: float) -> float:
         """Returns the chance that the largest error of the tries from `first` on passes z, over that for one try.
 

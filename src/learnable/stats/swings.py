@@ -4,6 +4,8 @@ A series is a sum of cosine waves. Its slowest few say how much its mean over th
 few very long blocks would, but they waste less of the data. This is the estimator of Müller and Watson.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import chdtri, stdtrit
 
@@ -22,8 +24,7 @@ def with_slow_swings(
     `influences` is (estimates, rows). For one standing bet, the slowest waves count whether or not they stand out.
     """
     fewest = max(round(trading_days / DAYS_A_WAVE), FEWEST_WAVES)
-    rows = influences.shape[1]
-    waves = np.cos(np.pi * np.outer((np.arange(rows) + 0.5) / rows, np.arange(1, 4 * fewest + 1)))
+    waves = _waves(influences.shape[1], 4 * fewest, influences.dtype)
     # Each is an estimate of the variance, with one degree of freedom.
     variances = 2 * (influences @ waves) ** 2
     chosen_errors = errors.copy()
@@ -39,6 +40,12 @@ def with_slow_swings(
         chosen_errors[is_taken] = np.maximum(slow_errors, errors)[is_taken]
         chosen_degrees[is_taken] = count
     return chosen_errors, chosen_degrees
+
+
+@lru_cache(maxsize=4)
+def _waves(rows: int, count: int, dtype: np.dtype) -> np.ndarray:
+    """Returns (rows, count): the slowest cosine waves."""
+    return np.cos(np.pi * np.outer((np.arange(rows) + 0.5) / rows, np.arange(1, count + 1))).astype(dtype, copy=False)
 
 
 def _margin(errors: np.ndarray, degrees: np.ndarray | int) -> np.ndarray:

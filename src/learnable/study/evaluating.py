@@ -50,6 +50,9 @@ def evaluate(
     tickers: list[str] | Unset = UNSET,
     extra: Mapping[str, object] | Unset = UNSET,
     universe: Mapping[str, object] | Unset = UNSET,
+    groups: object = UNSET,
+    neutral_to: str | list[str] | Unset = UNSET,
+    factors: object = UNSET,
     labels: object = UNSET,
     backtest: Mapping[str, object] | Unset = UNSET,
     statistics: Mapping[str, object] | Unset = UNSET,
@@ -76,8 +79,11 @@ def evaluate(
     tickers: only these.
     extra: other dated tables, by name, whose columns features may use. Not for charts.
     universe: who is ranked, such as {"members": table}; or for charts, how many tickers go into the classes.
+    groups, neutral_to: for a ranking, each ticker's group, and what to take out of the scores, such as ["group"].
+    factors: for a ranking, daily factor returns to measure its alpha against.
     labels: for charts, each ticker's market cap or class.
-    backtest: how it is traded, such as {"cost_bps": 10}. Not for charts.
+    backtest: how it is traded, such as {"cost_bps": 10}, or for a ranking {"side": "long_only", "top": 50}.
+        Not for charts.
     statistics: the settings of the tests, such as {"alpha": 0.01}.
     seed: of all that is random.
     tries: the file that records each try, so that the verdict allows for the earlier ones. None keeps no record. A
@@ -99,6 +105,9 @@ def evaluate(
         "tickers": tickers,
         "extra": extra,
         "universe": universe,
+        "groups": groups,
+        "neutral_to": neutral_to,
+        "factors": factors,
         "labels": labels,
         "backtest": backtest,
         "statistics": statistics,

@@ -165,7 +165,7 @@ class Recipes:
         ignored["label"] = {"function"}
         # It changes only variants with the user's columns, and those count by the order of their scores.
         ignored["screening"] = {"own"}
-        return _without_empty(self.study.model_dump(exclude=ignored, exclude_defaults=True))
+        return _without_empty(self.study.model_dump(exclude=ignored, exclude_defaults=True) | self.study.how_judged())
 
     def scoring(self) -> Scoring:
         return Scoring(

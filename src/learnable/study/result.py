@@ -58,11 +58,13 @@ class Result:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """The test rows of every variant."""
+        """The test rows of every variant. For a backtest they are its `samples`: what it earned in each period."""
+        fits = self._make_fits()
+        if not fits:
+            return self.samples
         keys = [*VARIANT, "protocol"]
         frames = [
-            fit.predictions.assign(**{key: getattr(variant, key) for key in keys})
-            for variant, fit in self._make_fits().items()
+            fit.predictions.assign(**{key: getattr(variant, key) for key in keys}) for variant, fit in fits.items()
         ]
         table = pd.concat(frames, ignore_index=True).join(self.samples[["ticker", "end"]], on="sample")
         return table[[*keys, *table.columns.drop(keys)]]

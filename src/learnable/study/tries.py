@@ -1,8 +1,10 @@
 """What makes a try the same as an earlier one."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,8 @@ from learnable.study.specs import Trial
 _ROWS_DIGESTED = 5000
 # By the sign of a week's move: 0, 1 and -1.
 _LETTERS = np.array(["n", "u", "d"])
+# From a series and its first and last week, a letter for each week.
+_Weeks: TypeAlias = Callable[[str, int, int], str]
 
 
 def among_all_tries(evidence: Evidence, own: list[Try], record: RecordTries, other_tries: int) -> Evidence:
@@ -35,6 +39,7 @@ def study_tries(
 ) -> list[Try]:
     """Returns a try for each series of each variant that has a trial. The predictions are in the trials' order."""
     outcomes = {_series_and_variant(outcome): outcome for outcome in evidence.outcomes}
+    weeks = _weeks_of(moves)
     found = []
     for trial, made in zip(trials, predictions, strict=True):
         if trial is None or made.empty:
@@ -43,12 +48,13 @@ def study_tries(
         for series, rows in by_series:
             days = samples["end"].to_numpy()[rows["sample"]]
             sketches = to_text(evidence.sketches(outcomes[series, trial.variant]))
-            found.append(_one_try(trial, series, days, moves[series], _orders(rows, trial.is_own), sketches))
+            found.append(_one_try(trial, series, days, weeks, _orders(rows, trial.is_own), sketches))
     return found
 
 
 def audit_tries(task: str, terms: str, moves: dict[str, pd.Series], evidence: Evidence) -> list[Try]:
     """Returns a try for each series of each column of an audit. A column is known by its errors, not by its name."""
+    weeks = _weeks_of(moves)
     found = []
     for outcome in evidence.outcomes:
         if outcome.row_ids is None or not len(outcome.row_ids):
@@ -57,7 +63,7 @@ def audit_tries(task: str, terms: str, moves: dict[str, pd.Series], evidence: Ev
         trial = Trial("audit", task, variant, terms, is_own=True)
         days = outcome.row_ids.astype("datetime64[D]")
         sketches = to_text(evidence.sketches(outcome))
-        found.append(_one_try(trial, series, days, moves[series], sketches.encode(), sketches))
+        found.append(_one_try(trial, series, days, weeks, sketches.encode(), sketches))
     return found
 
 
@@ -74,12 +80,22 @@ def _orders(predictions: pd.DataFrame, is_own: bool) -> bytes:
     return np.array(orders, float).tobytes()
 
 
-def _one_try(trial: Trial, series: str, days: np.ndarray, moves: pd.Series, results: bytes, sketches: str) -> Try:
+def _weeks_of(moves: dict[str, pd.Series]) -> _Weeks:
+    """Returns the function that spells a series' moves. Many tries ask it for the same weeks."""
+
+    @cache
+    def letters(series: str, first_week: int, last_week: int) -> str:
+        signs = moves[series].reindex(range(first_week, last_week + 1), fill_value=0).to_numpy(int)
+        return "".join(_LETTERS[signs].tolist())
+
+    return letters
+
+
+def _one_try(trial: Trial, series: str, days: np.ndarray, weeks_of: _Weeks, results: bytes, sketches: str) -> Try:
     """Returns the try on these test days. `results` tells it from others of the same definition."""
     span = np.array([days.min(), days.max()], "datetime64[D]")
     first_week, last_week = week_of(span)
-    signs = moves.reindex(range(first_week, last_week + 1), fill_value=0).to_numpy(int)
-    weeks = "".join(_LETTERS[signs].tolist())
+    weeks = weeks_of(series, first_week, last_week)
     content = f"{trial.definition}{span}{weeks}".encode() + results
     variant = trial.variant
     return Try(

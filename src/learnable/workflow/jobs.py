@@ -40,9 +40,10 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
         own_features = filter(None, map(recipes.settings.features.get, variant.parts))
         reads = [path for own in own_features for path in own.reads]
         yield Job("placebo", _wildcards(recipes, variant), recipes.placebo(variant), reads=reads, loads=label_code)
+    scoring = recipes.scoring()
     if rivals(recipes.name, recipes.settings):
-        yield Job("tries", study, recipes.scoring())
-    yield Job("score", study, recipes.scoring())
+        yield Job("tries", study, scoring, reads=_files(recipes, scoring.task))
+    yield Job("score", study, scoring, reads=_files(recipes, scoring.task))
     for table in recipes.task.own_files:
         yield Job("table", study | {"table": table}, TableSpec(table))
     yield Job("plot", study, PlotSpec(type(recipes.task), recipes.settings.plots))

@@ -52,6 +52,7 @@ def read_dated_table(
     timezone: str | None = None,
     encoding: str | None = None,
     tickers: Collection[str] = (),
+    may_lack_header: bool = False,
 ) -> Loaded:
     """Returns `date`, `ticker` if the table has one, and each numeric column under its header in lower case.
 
@@ -60,7 +61,7 @@ def read_dated_table(
     if isinstance(source, Loaded):
         return source
     reader = DatedReader(columns or {}, CellFormat(date_order, decimal, timezone), tickers, of_forecasts=False)
-    rows = reader.read(source, encoding)
+    rows = reader.read(source, encoding, may_lack_header)
     with blaming(file=name_of(source)):
         table, collapsed = one_row_a_day(rows)
     return Loaded(table, reader.notes() + collapsed)
@@ -98,7 +99,7 @@ class DatedReader:
         """Returns what was concluded from the values, and the columns that were not read."""
         return list(dict.fromkeys(self._notes)) + unread_notes(self._unread)
 
-    def read(self, source: Source, encoding: str | None) -> pd.DataFrame:
+    def read(self, source: Source, encoding: str | None, may_lack_header: bool = False) -> pd.DataFrame:
         """Returns the rows as they stand, with `ABOUT` if a second date says which day each is about."""
         vocabulary = price_vocabulary(self._keys.mapping)
         finder = LayoutFinder(self._keys, self._cell_format, self._tickers, self._of_forecasts, self._notes)
@@ -111,7 +112,7 @@ class DatedReader:
             if isinstance(part, Frame) and isinstance(part.table, pd.Series):
                 part = _as_column(part.stem, part.table, series_name)
             with open_sheet(part, vocabulary.score, encoding) as sheet:
-                sheet = first_table(with_header(sheet), self._notes)
+                sheet = first_table(with_header(sheet, may_lack_header), self._notes)
                 if self._of_forecasts:
                     sheet = held_out_rows(sheet, self._notes)
                 of_prices = two_level_layout(sheet, vocabulary)

@@ -65,9 +65,14 @@ def require_readable(archive: zipfile.ZipFile, path: Path) -> None:
         for name in archive.namelist():
             refuse_by_name(PurePath(path, name))
         raise UserError("the archive holds no table.", "Put CSV, Excel, Parquet or Feather files in it.")
-    if any(entry.flag_bits & _ENCRYPTED for entry in tables):
-        raise UserError("the archive has a password.", "Unpack it, and name the folder.")
+    require_no_password(tables)
     _require_unpacked_size(path, sum(entry.file_size for entry in tables))
+
+
+def require_no_password(entries: list[zipfile.ZipInfo]) -> None:
+    """Refuses an archive in which any of these is locked."""
+    if any(entry.flag_bits & _ENCRYPTED for entry in entries):
+        raise UserError("the archive has a password.", "Unpack it, and name the folder.")
 
 
 def _require_unpacked_size(path: Path, size: int) -> None:

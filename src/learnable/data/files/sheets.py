@@ -91,7 +91,7 @@ def parts_of(source: Source) -> Iterator[File | Frame]:
             if path.suffix.lower() != formats.ZIP:
                 yield File(path)
                 continue
-            with _reading(path), zipfile.ZipFile(path) as archive:
+            with naming_errors(path), zipfile.ZipFile(path) as archive:
                 packed.require_readable(archive, path)
                 yield from (File(path, archive, entry.filename) for entry in packed.tables_in(archive))
 
@@ -107,7 +107,7 @@ def has_column_names(part: File | Frame) -> bool:
 
 
 @contextmanager
-def _reading(part: object) -> Iterator[None]:
+def naming_errors(part: object) -> Iterator[None]:
     """Puts the file's name on whatever goes wrong."""
     with blaming(file=str(part)):
         try:
@@ -119,7 +119,7 @@ def _reading(part: object) -> Iterator[None]:
 @contextmanager
 def open_sheet(part: File | Frame, score: Score, encoding: str | None = None) -> Iterator[Sheet]:
     """Yields the part's sheet, and names the file in errors within the block. `score` rates a row as the header."""
-    with _reading(part):
+    with naming_errors(part):
         if isinstance(part, Frame):
             yield Sheet([], *cells_of(part.table))
             return

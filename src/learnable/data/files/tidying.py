@@ -16,6 +16,9 @@ from learnable.data.files.sheets import Sheet
 from learnable.data.files.vocabulary import key_vocabulary, plain
 from learnable.data.frames import settled
 
+# What the values of a file with no header are called.
+NO_HEADER = "values"
+
 _KEYS = key_vocabulary({})
 _METATRADER_4 = ["date", "time", "open", "high", "low", "close", "volume"]
 _PARTS = {
@@ -25,12 +28,18 @@ _PARTS = {
 }
 
 
-def with_header(sheet: Sheet) -> Sheet:
-    """Returns the sheet, tidied, and refuses one with no header or no rows. MetaTrader 4's is given its header."""
+def with_header(sheet: Sheet, may_lack_one: bool = False) -> Sheet:
+    """Returns the sheet, tidied, and refuses one with no header or no rows. MetaTrader 4's is given its header.
+
+    So is a date and one value, as pandas saves a Series, if the sheet `may_lack_one`.
+    """
     header, body = sheet.header, sheet.body
     if len(header) == len(_METATRADER_4) and is_date(header[0]) and re.fullmatch(r"\d\d:\d\d", header[1]):
         body = pa.concat_tables([table_of_rows([header], len(header)), body])
         header = _METATRADER_4
+    elif may_lack_one and len(header) == 2 and is_date(header[0]):
+        body = pa.concat_tables([table_of_rows([header], len(header)), body])
+        header = ["date", NO_HEADER]
     if not len(body):
         raise UserError("the file has a header but no rows.")
     if any(map(is_date, header[:1])):

@@ -83,6 +83,11 @@ def is_a_payout(header: str) -> bool:
     return plain(header) in _PAYOUTS
 
 
+def is_a_market_cap(header: str) -> bool:
+    """Returns whether a further column's name says that it is one."""
+    return bool(re.search(r"(market|mkt|m)(cap(itali[sz]ation)?|value|equity)$", plain(header)))
+
+
 class Vocabulary:
     """The field that each header stands for, in one kind of table."""
 

@@ -13,6 +13,8 @@ _HEADERS = {
     "n_train": "training_n",
     "n_dates": "dates",
     "p_adjusted": "adjusted_p",
+    "deflated_probability": "deflated_Sharpe_(probability)",
+    "deflated_sharpe": "Sharpe_over_luck's_best",
     "alpha_gross": "gross_alpha",
     "alpha_gross_p_adjusted": "its_adjusted_p",
 }
@@ -25,6 +27,7 @@ _SHARES = {
     "share",
     "turnover",
     "probability",
+    "(probability)",
     "return",
     "drawdown",
     "alpha",
@@ -79,6 +82,9 @@ def formatted(tables: dict[str, Table], scores: pd.DataFrame, metric: Metric) ->
     hidden = unvarying_columns(scores)
     with_formats = {}
     for name, table in tables.items():
+        if table.formats and name != "scores":
+            with_formats[name] = table
+            continue
         columns = [column for column in table.frame if column not in hidden]
         # Only tickers that have one class throughout are counted by class.
         if "class" in columns and table.frame["class"].isna().all():

@@ -113,7 +113,8 @@ def _comparison(story: Story, scores: pd.DataFrame, headline: Judgement) -> Tabl
     chance = "the placebo's" if "placebo" in scores else metric.show(metric.chance)
     note = (
         f"The score is {metric.title}, {metric.meaning}; chance gives {chance}. Brackets hold "
-        f"{headline.candidate.confidence:.0%} intervals. {story.compared_note} Detectable edge is the least gain over "
-        "chance that the deciding test would usually find."
+        f"{headline.candidate.confidence:.0%} intervals. {story.compared_note}"
     )
+    if "detectable_edge" in scores:
+        note += " Detectable edge is the least gain over chance that the deciding test would usually find."
     return Table(frame, "results", "The variants", note, formats, is_main=True)

@@ -1,5 +1,6 @@
 """Examines outside scores one series at a time."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -37,13 +38,16 @@ class DirectionAuditor(Auditor):
     def clean(self, prices: pd.DataFrame) -> Loaded:
         return clean_prices(prices)
 
-    def panel(self, prices: pd.DataFrame) -> Panel:
+    def panel(self, prices: pd.DataFrame, fields: Sequence[str] = ()) -> Panel:
         return series_panel(prices)
 
     def examine(self, scores: OutsideScores, terms: Terms) -> Audited:
-        if terms.members is not None:
-            advice = ("Leave them out, or set ", Option("task", "ranking"), ".")
-            raise UserError("only a ranking has members.", *advice, setting="members")
+        rules = terms.rules
+        of_a_ranking = {"members": terms.members, "neutral_to": rules.neutral_to, "groups": rules.groups}
+        for name, given in (of_a_ranking | {"factors": rules.factors} | rules.book.chosen()).items():
+            if given:
+                advice = ("Leave that out, or set ", Option("task", "ranking"), ".")
+                raise UserError(f"of forecasts, only a ranking has {name}.", *advice, setting=name)
         # A series trades at the next open, which is a delay of one day. Any more is a wait before the order.
         wait = max(terms.delay - 1, 0)
         times = scores.panel.times

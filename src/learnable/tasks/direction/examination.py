@@ -12,6 +12,7 @@ from learnable.config.sections import Statistics
 from learnable.core.progress import progress_bar
 from learnable.core.tables import StudyTables, Table
 from learnable.portfolio.opens import series_fills
+from learnable.portfolio.track_record import trading_columns
 from learnable.stats.alpha import OF_A_SERIES, timing
 from learnable.stats.dependence import Bootstrap
 from learnable.stats.evidence import Checker, Evidence
@@ -32,6 +33,7 @@ from learnable.tasks.common.findings import ALPHA_NOTE
 from learnable.tasks.common.naming import extent
 from learnable.tasks.common.summary import Story, summarise
 from learnable.tasks.common.tables import overfitting_table, scores_table, timing_table
+from learnable.tasks.common.tear_sheet import luck_tables, tear_sheet
 from learnable.tasks.direction import checks, findings, wording
 from learnable.tasks.direction.diagnostics import error_tables, fit_tables, pesaran_timmermann_p
 from learnable.tasks.direction.exploration import class_balance, daily_tables, protocol_map
@@ -39,7 +41,7 @@ from learnable.tasks.direction.labels import KINDS, Question
 from learnable.tasks.direction.outcomes import Trading, outcomes_of
 from learnable.tasks.direction.series import each_series
 from learnable.tasks.direction.settings import Backtest
-from learnable.tasks.direction.trading import trading_tables
+from learnable.tasks.direction.trading import deciding_books, trading_tables
 from learnable.tasks.examination import Examination, Predictions, VariantOutcome, in_period
 
 _BASELINE_COLUMNS = [
@@ -107,6 +109,8 @@ class DirectionExamination(Examination):
         tables = self._tables(judgements, bars, protocol)
         scores = tables["scores"].frame
         headline = findings.headline_row(scores, protocol, self._leading)
+        if self._trading:
+            tables |= self._tear_sheet(self._outcomes[headline], self._trading) | luck_tables(judgements)
         samples = self._samples.table
         story = Story(
             question=wording.question(self._question.label, bars),
@@ -120,6 +124,11 @@ class DirectionExamination(Examination):
             compared_note=(ALPHA_NOTE if self._trading else "") + POSITIVE_SHARE_NOTE,
         )
         return summarise(story, tables, judgements, headline)
+
+    def _tear_sheet(self, outcome: VariantOutcome, trading: Trading) -> dict[str, Table]:
+        ((record, held),) = deciding_books([outcome], trading, self._question.label.horizon)
+        what = f"The position that decides: from short to long in {outcome.key['ticker']}, by the rank of the score."
+        return tear_sheet(record, f"{what} The benchmark holds it.", self._statistics.confidence, held)
 
     def _tables(self, judgements: list[Judgement], bars: dict[str, pd.DataFrame], protocol: str) -> dict[str, Table]:
         outcomes = self._outcomes
@@ -171,6 +180,8 @@ class DirectionExamination(Examination):
         if self._trading:
             betas = [timing(outcome.rows).beta for outcome in outcomes]
             table.insert(table.columns.get_loc("detectable_alpha"), "beta", betas)
+            records = (record for record, _ in deciding_books(outcomes, self._trading, self._question.label.horizon))
+            table = table.join(trading_columns(records, self._statistics.confidence))
         return table.assign(
             cv_auc=[outcome.folds[0].best.score("cv_auc") for outcome in outcomes],
             cv_accuracy=[outcome.folds[0].best.score("cv_accuracy") for outcome in outcomes],

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -25,6 +24,7 @@ from learnable.report.figures.style import (
 from learnable.tasks.common.class_figures import by_period, importance
 from learnable.tasks.common.figures import by_protocol
 from learnable.tasks.common.naming import key_of, only_shown
+from learnable.tasks.common.tear_figures import tear_sheet_drawings
 from learnable.tasks.direction.model_figures import chosen_features, confusion_matrices, cv_heat_maps, roc_curves
 
 # Later series are in the tables only.
@@ -34,9 +34,9 @@ MAX_SERIES_DRAWN = 8
 def drawings(study: StudyTables) -> list[Drawing]:
     """Returns the figure of all the scores, and then those of each series."""
     figures = [history, distribution, protocol_spans, scree, chosen_features, cv_heat_maps, roc_curves]
-    figures += [confusion_matrices, by_period, importance]
+    figures += [confusion_matrices, by_period, importance, equity_curves]
     tickers = list(study.frame("scores")["ticker"].unique())
-    work = [Drawing(by_protocol, study, is_main=True)]
+    work = [Drawing(by_protocol, study, is_main=True), *tear_sheet_drawings(study)]
     for number, ticker in enumerate(tickers, start=1):
         is_headline = ticker == study.facts.headline["ticker"]
         if number > MAX_SERIES_DRAWN and not is_headline:
@@ -44,9 +44,6 @@ def drawings(study: StudyTables) -> list[Drawing]:
         suffix = f"_{number}_{re.sub(r'[^A-Za-z0-9]+', '-', ticker)[:20]}" if len(tickers) > 1 else ""
         series = only_shown(_one_series(study, ticker))
         work += [Drawing(figure, series, ticker, suffix) for figure in figures]
-        # The page opens on the curve of the series that the verdict is about.
-        curves = partial(equity_curves, "equity" if is_headline else "trading")
-        work.append(Drawing(curves, series, ticker, suffix, is_main=is_headline))
     return work
 
 
@@ -143,7 +140,7 @@ def scree(study: StudyTables) -> Iterator[Picture]:
     yield Picture("scree", "features", "Scree plot", caption, figure)
 
 
-def equity_curves(section: str, study: StudyTables) -> Iterator[Picture]:
+def equity_curves(study: StudyTables) -> Iterator[Picture]:
     if "equity" not in study.tables:
         return
     headline = study.facts.headline
@@ -169,4 +166,4 @@ def equity_curves(section: str, study: StudyTables) -> Iterator[Picture]:
     title = (
         "Trading the predictions" if study.facts.tickers == 1 else f"Trading the predictions for {headline['ticker']}"
     )
-    yield Picture("equity_curves", section, title, caption, figure)
+    yield Picture("equity_curves", "trading", title, caption, figure)

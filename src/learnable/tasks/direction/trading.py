@@ -1,30 +1,34 @@
 """Trades each variant's calls: long after a 1, and in cash otherwise."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from learnable.core.panel import bars_a_year
 from learnable.core.tables import Table
 from learnable.portfolio.opens import SeriesFills
 from learnable.portfolio.performance import performance
 from learnable.portfolio.portfolio import Portfolio, trade
 from learnable.portfolio.returns import forward_return
 from learnable.portfolio.sharpe import deflate
+from learnable.portfolio.track_record import TrackRecord
 from learnable.portfolio.weights import position_of_daily_calls, position_of_sparse_calls
 from learnable.stats.dependence import Bootstrap, days_apart
 from learnable.stats.metrics import rows_by_fit
 from learnable.stats.outcomes import by_dependence
 from learnable.stats.ranks import rank_correlation
 from learnable.tasks.common.tables import stacked
+from learnable.tasks.common.tear_sheet import Held
 from learnable.tasks.direction.outcomes import Trading
 from learnable.tasks.direction.settings import Backtest
 from learnable.tasks.examination import VariantOutcome
 
 HOLD = "buy_and_hold"
 _NOTE = (
-    "Sharpe ratios are yearly. The deflated one subtracts the best that luck would give among all the tries; "
-    "its probability should pass 95%. Break-even is the cost a trade at which the gain, or the gain over buy and "
+    "Sharpe ratios are yearly. The deflated one is the probability that the true ratio is above luck's best among "
+    "all the tries, and should pass 95%. Break-even is the cost a trade at which the gain, or the gain over buy and "
     "hold, is gone. The information coefficient is the rank correlation of score and next return."
 )
 
@@ -33,6 +37,7 @@ class TestPeriod(NamedTuple):
     """Every day of one series from its first call until its last is settled, with or without a call."""
 
     days: pd.DatetimeIndex
+    next_days: pd.DatetimeIndex
     # From an order made at each day's close to one made at the next.
     moves: np.ndarray
     costs: np.ndarray
@@ -49,6 +54,7 @@ class TestPeriod(NamedTuple):
         days = np.arange(made[0], settled.max())
         return cls(
             days=bars.index[days],
+            next_days=bars.index[days + 1],
             moves=forward_return(fills.prices(backtest.fill)[:, 0], days, days + 1),
             costs=fills.costs(days, backtest.cost_bps),
             made=made - made[0],
@@ -65,6 +71,30 @@ class TestPeriod(NamedTuple):
 
     def trade(self, position: np.ndarray) -> Portfolio:
         return trade(position[:, None], position * self.moves, self.costs)
+
+
+def deciding_books(
+    outcomes: Sequence[VariantOutcome], trading: Trading, horizon: int
+) -> Iterator[tuple[TrackRecord, Held]]:
+    """Yields the record of the positions that decide each one's verdict, and what those are on each day."""
+    periods: dict[int, TestPeriod] = {}
+    for outcome in outcomes:
+        ticker = outcome.key["ticker"]
+        if id(outcome.dependence) not in periods:
+            period = TestPeriod.of(outcome.rows, trading.bars[ticker], trading.fills[ticker], trading.backtest)
+            periods[id(outcome.dependence)] = period
+        period = periods[id(outcome.dependence)]
+        portfolio = period.trade(period.position(outcome.rows["position"].to_numpy(), horizon))
+        a_year = bars_a_year(period.days)
+        record = TrackRecord(
+            period.next_days,
+            a_year,
+            portfolio.net,
+            portfolio.gross,
+            benchmark=period.moves,
+            factors={ticker: period.moves},
+        )
+        yield record, Held(period.days, portfolio.weights)
 
 
 def trading_tables(

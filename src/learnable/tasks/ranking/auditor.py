@@ -1,16 +1,20 @@
 """Examines outside scores as rankings of the tickers on each date."""
 
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from learnable.config.books import Book
 from learnable.config.sections import Statistics
+from learnable.core.checks import Check
 from learnable.core.panel import DELISTING_RETURN, Panel
 from learnable.core.tables import StudyTables
 from learnable.core.variants import Variant, signal_variant
 from learnable.data.cleaning import clean_prices
+from learnable.data.files.vocabulary import is_a_market_cap
 from learnable.data.frames import Loaded
 from learnable.models.fits import Fit
 from learnable.models.signals import follow_signal
@@ -18,16 +22,20 @@ from learnable.portfolio.fills import closing_fills
 from learnable.portfolio.returns import Holdings
 from learnable.splits.rankings import all_dates
 from learnable.stats.dependence import Bootstrap
-from learnable.tasks.auditor import Audited, Auditor, OutsideScores, Terms
+from learnable.tasks.auditor import Audited, Auditor, OutsideScores, Terms, Universe
+from learnable.tasks.common.book_rules import BookRules
 from learnable.tasks.ranking.books import Books
+from learnable.tasks.ranking.checks import hindsight_check
 from learnable.tasks.ranking.examination import Ranked, RankingExamination
-from learnable.tasks.ranking.hindsight import is_a_market_cap
+from learnable.tasks.ranking.neutral import Traits
 from learnable.tasks.ranking.outcomes import Scored
 from learnable.tasks.ranking.prices import on_common_days, ranking_panel
 from learnable.tasks.ranking.samples import CrossSections, cross_sections
-from learnable.tasks.ranking.settings import Backtest, Label
+from learnable.tasks.ranking.settings import MIN_TICKERS, Backtest, Label
+from learnable.tasks.ranking.steps import Steps
 from learnable.tasks.ranking.task import RankingTask
 from learnable.tasks.ranking.tested_dates import TestedDates, placed
+from learnable.tasks.ranking.universe import eligible_on
 
 if TYPE_CHECKING:
     from learnable.report.figures.gallery import Drawing
@@ -44,22 +52,19 @@ class RankingAuditor(Auditor):
         prices, off_calendar = on_common_days(prices)
         return Loaded(prices, faults + off_calendar)
 
-    def panel(self, prices: pd.DataFrame) -> Panel:
+    def panel(self, prices: pd.DataFrame, fields: Sequence[str] = ()) -> Panel:
         needed = ["high", "low", "close", "adj_close", "volume", DELISTING_RETURN]
-        return ranking_panel(prices, only=[*needed, *filter(is_a_market_cap, prices.columns)])
+        return ranking_panel(prices, only=[*needed, *fields, *filter(is_a_market_cap, prices.columns)])
 
     def examine(self, scores: OutsideScores, terms: Terms) -> Audited:
         panel = scores.panel
         label = Label(horizon=terms.horizon, delay=terms.delay)
-        backtest = Backtest(cost_bps=terms.cost_bps)
+        backtest = Backtest(cost_bps=terms.cost_bps, **terms.rules.book.model_dump())
         statistics = Statistics()
         scored_rows = np.flatnonzero(np.bincount(scores.rows))
         sections = cross_sections(panel, scored_rows, label, terms.members)
-        bootstrap = Bootstrap(statistics.block_days, statistics.resamples, terms.seed)
-        dates = TestedDates(
-            Holdings.of(panel), sections.rows, label, backtest.quantiles, bootstrap, statistics.confidence
-        )
-        books = Books(dates, closing_fills(dates.holdings), backtest.cost_bps)
+        dates, books = _dates_and_books(Holdings.of(panel), sections, backtest, terms.rules, terms.seed)
+        steps = Steps(dates, books)
         ranked = Ranked(
             first=panel.times[sections.rows[0]],
             last=panel.times[sections.rows[-1]],
@@ -69,14 +74,47 @@ class RankingAuditor(Auditor):
             survivors=sections.survivors,
         )
         variants = [
-            Scored(signal_variant(name), dates, books, partial(_on_samples, scores, name, sections), ranked.samples)
+            Scored(
+                signal_variant(name),
+                dates,
+                books,
+                steps,
+                partial(books.prepared, partial(_on_samples, scores, name, sections)),
+                ranked.samples,
+            )
             for name in scores.values
         ]
         examination = RankingExamination(variants, ranked, backtest, statistics, terms.leading)
         return Audited(examination, sections.notes, sections.table, partial(_fits, scores, sections))
 
+    def universe(self, holdings: Holdings, members: Loaded | None) -> Universe:
+        panel = holdings.panel
+        all_rows = np.arange(len(panel.times))
+        counts = eligible_on(panel, all_rows, members, most_liquid=None).cells
+        label = Label()
+        if not (counts[: -label.horizon - label.delay : label.horizon].sum(axis=1) >= MIN_TICKERS).any():
+            return Universe(counts)
+        sections = cross_sections(panel, all_rows[:: label.horizon], label, members)
+        tested = cache(partial(_dates_and_books, holdings, sections, Backtest(), BookRules(Book()), 0))
+
+        def hindsight(weights: np.ndarray) -> Check:
+            scores = np.where(sections.is_sample, weights[sections.rows], np.nan)
+            return hindsight_check(scores, *tested(), sections.survivors)
+
+        return Universe(counts, sections.survivors, hindsight)
+
     def drawings(self, study: StudyTables) -> "list[Drawing]":
         return RankingTask.drawings(study)
+
+
+def _dates_and_books(
+    holdings: Holdings, sections: CrossSections, backtest: Backtest, rules: BookRules, seed: int
+) -> tuple[TestedDates, Books]:
+    statistics = Statistics()
+    bootstrap = Bootstrap(statistics.block_days, statistics.resamples, seed)
+    dates = TestedDates(holdings, sections.rows, sections.label, backtest.quantiles, bootstrap, statistics.confidence)
+    traits = Traits(holdings, dates.rows, rules, signals={})
+    return dates, Books(dates, closing_fills(holdings), backtest.cost_bps, rules, traits)
 
 
 def _on_samples(scores: OutsideScores, name: str, sections: CrossSections) -> np.ndarray:

@@ -63,32 +63,44 @@ def date_by_date(
     }
 
 
-def book_returns(weights: np.ndarray, scores: np.ndarray, earned: np.ndarray) -> dict[str, np.ndarray]:
-    """Returns what each date's book earns, and the market of its scored stocks.
+def book_returns(
+    weights: np.ndarray, scores: np.ndarray, earned: np.ndarray, sizes: np.ndarray | None = None
+) -> dict[str, np.ndarray]:
+    """Returns what each date's book earns, and the market of its scored stocks. Those count alike, or by `sizes`.
 
     `own_variance` is the variance that the book would have if its stocks had only the market in common. The
     stocks' own moves also add `market_noise` to the variance of their mean, and `shared_noise` to its covariance with
     the book.
     """
-    names = ("gross", "market", "own_variance", "market_noise", "shared_noise")
+    names = ("gross", "invested", "market", "own_variance", "market_noise", "shared_noise")
     columns = {name: np.empty(len(scores)) for name in names}
 
     def fill(dates: slice) -> None:
         is_absent = np.isnan(scores[dates]) | np.isnan(earned[dates])
         returns = np.where(is_absent, 0, earned[dates])
-        count = np.maximum(returns.shape[1] - np.count_nonzero(is_absent, axis=1), 1)
-        market = returns.sum(axis=1) / count
-        # The weights add up to zero, so the market's own return drops out of the sum.
+        shares = shares_of_market(is_absent, None if sizes is None else sizes[dates])
+        market = np.vecdot(shares, returns)
         np.subtract(returns, market[:, None], out=returns, where=~is_absent)
         weighted = returns * weights[dates]
-        columns["gross"][dates] = weighted.sum(axis=1)
+        in_the_market = returns * shares
+        # It is 0 or 1, but for rounding.
+        invested = weights[dates].sum(axis=1).round(3)
+        columns["gross"][dates] = weighted.sum(axis=1) + invested * market
+        columns["invested"][dates] = invested
         columns["market"][dates] = market
         columns["own_variance"][dates] = np.vecdot(weighted, weighted)
-        columns["market_noise"][dates] = np.vecdot(returns, returns) / count**2
-        columns["shared_noise"][dates] = np.vecdot(weighted, returns) / count
+        columns["market_noise"][dates] = np.vecdot(in_the_market, in_the_market)
+        columns["shared_noise"][dates] = np.vecdot(weighted, in_the_market)
 
     side_by_side(fill, in_chunks(scores), scores.size)
     return columns
+
+
+def shares_of_market(is_absent: np.ndarray, sizes: np.ndarray | None) -> np.ndarray:
+    """Returns each stock's share of its date's market."""
+    parts = (~is_absent).astype(np.float32) if sizes is None else np.where(is_absent, 0, sizes)
+    parts /= np.maximum(parts.sum(axis=1, keepdims=True), 1e-30)
+    return parts
 
 
 def _rank_correlations(first: Sorted, first_ranks: np.ndarray, second: Sorted) -> np.ndarray:

@@ -6,15 +6,17 @@ import numpy as np
 
 from learnable.core.checks import SUSPECT, Check
 from learnable.portfolio.weights import by_rank
-from learnable.stats.checks import TOO_GOOD, believable, edge_holds
+from learnable.stats.alpha import OF_A_RANKING
+from learnable.stats.checks import TOO_GOOD, believable, edge_holds, holds_after_interest
 from learnable.stats.cross_sections import ranks
 from learnable.stats.evidence import Candidate, Checker
 from learnable.stats.inference import infer
 from learnable.stats.metrics import RANK_IC
 from learnable.tasks.common.same_close import holds_at_the_next_price
+from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.hindsight import FALLEN, LOW_ADJUSTED_PRICE, MUCH_ADJUSTED, VOLATILE, telltale_traits
-from learnable.tasks.ranking.outcomes import RankingOutcome, Scored
-from learnable.tasks.ranking.tested_dates import NEXT_DAY
+from learnable.tasks.ranking.outcomes import RankingOutcome
+from learnable.tasks.ranking.tested_dates import NEXT_DAY, TestedDates
 
 # A rank IC that no honest forecast of returns reaches.
 BEYOND_BELIEF = 0.25
@@ -56,20 +58,22 @@ def not_too_good(candidate: Candidate) -> Check | None:
 def holds_without_hindsight(candidate: Candidate) -> Check:
     """Returns whether the edge owes nothing to later splits, nor to a list that was made later."""
     outcome = ranking_of(candidate)
-    survivors = outcome.survivors
     scored = outcome.scored
-    dates = scored.dates
-    scores = scored.scores()
+    return hindsight_check(scored.scores(), scored.dates, scored.books, outcome.survivors)
+
+
+def hindsight_check(scores: np.ndarray, dates: TestedDates, books: Books, survivors: str) -> Check:
+    """Returns that Check of any scores. `survivors` says why the tickers are such, if they are."""
     traits = telltale_traits(dates, is_list_made_later=bool(survivors))
     favoured = {name: liking for name, liking in dates.likings(scores, traits).items() if liking > FAVOURS}
-    if VOLATILE in favoured and not _fallen_stocks_recover(scored, scores, traits):
+    if VOLATILE in favoured and not _fallen_stocks_recover(dates, books, scores, traits):
         del favoured[VOLATILE]
     if not favoured:
         kinds = "small, thin, cheap or fallen stocks" if survivors else "low or much adjusted prices"
         return Check(HINDSIGHT, True, f"it does not favour {kinds}", "", SUSPECT)
-    whole, left, dependence = scored.books.without(_weights(scores), scores, [traits[name] for name in favoured])
+    whole, left, dependence = books.without(books.weights(scores), scores, [traits[name] for name in favoured])
     kinds = ", ".join(f"{name} ({liking:.2f})" for name, liking in favoured.items())
-    show = candidate.deciding.metric.show
+    show = OF_A_RANKING.before_costs.show
     reason = "Later splits set the level of an adjusted price."
     remedy = "use ratios of prices, or prices as they were traded"
     if survivors:
@@ -88,15 +92,15 @@ def holds_without_hindsight(candidate: Candidate) -> Check:
     )
 
 
-def _fallen_stocks_recover(scored: Scored, scores: np.ndarray, traits: dict[str, np.ndarray]) -> bool:
+def _fallen_stocks_recover(dates: TestedDates, books: Books, scores: np.ndarray, traits: dict[str, np.ndarray]) -> bool:
     """Returns whether fallen stocks earn more than others that are as volatile, as they do where the failed are gone.
 
     Only then is an edge of volatile stocks put down to the list, since it may be a real premium.
     """
-    sampled = scored.dates.sampled
+    sampled = dates.sampled
     fallen = np.full(scores.shape, np.nan)
     fallen[sampled] = np.where(np.isnan(scores[sampled]), np.nan, traits[FALLEN])
-    _, left, dependence = scored.books.without(_weights(fallen), fallen, [traits[VOLATILE]])
+    _, left, dependence = books.without(by_rank(np.nan_to_num(ranks(fallen))), fallen, [traits[VOLATILE]])
     (inference,) = infer([left], 0.0, dependence, _RECOVERY_CONFIDENCE)
     return bool(inference.low > 0)
 
@@ -110,13 +114,19 @@ def holds_a_day_later(candidate: Candidate) -> Check | None:
     scores = outcome.scored.scores()
     own_day = dates.holdings.returns(dates.rows[dates.sampled], delay=-1, horizon=1)
     correlation = dates.likings(scores, {"own day": own_day})["own day"]
-    later = outcome.scored.books.a_day_later(_weights(scores), scores, outcome.rows)
+    books = outcome.scored.books
+    later = books.a_day_later(books.weights(scores), scores, outcome.rows)
     return holds_at_the_next_price(candidate, correlation, outcome.sample_counts["n_test"], later, outcome.dependence)
 
 
-def _weights(scores: np.ndarray) -> np.ndarray:
-    return by_rank(np.nan_to_num(ranks(scores)))
+def more_than_interest(candidate: Candidate) -> Check | None:
+    """Returns whether the alpha is more than interest, which a book of calm stocks seems to earn as alpha."""
+    outcome = ranking_of(candidate)
+    factors = outcome.scored.books.rules.factors
+    if factors and factors.interest:
+        return None
+    return holds_after_interest(candidate, outcome.scored.books.interest_due(outcome.rows))
 
 
 LEAK_CHECKS: list[Checker] = [partial(believable, BEYOND_BELIEF), next_day_unknown]
-EDGE_CHECKS: list[Checker] = [holds_without_hindsight, not_too_good, holds_a_day_later]
+EDGE_CHECKS: list[Checker] = [holds_without_hindsight, not_too_good, holds_a_day_later, more_than_interest]

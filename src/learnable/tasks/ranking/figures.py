@@ -21,14 +21,15 @@ from learnable.report.figures.style import (
 )
 from learnable.tasks.common.figures import by_protocol, by_variant
 from learnable.tasks.common.naming import key_of, only_shown
+from learnable.tasks.common.tear_figures import tear_sheet_drawings
 
 SMOOTHED_OVER = "183D"
 
 
 def drawings(study: StudyTables) -> list[Drawing]:
     best = only_shown(study)
-    main = [Drawing(by_protocol, study, is_main=True), Drawing(long_short, best, is_main=True)]
-    return main + [Drawing(figure, best) for figure in (ic_over_time, ic_by_year, decay, quantiles)]
+    own = [Drawing(figure, best) for figure in (long_short, ic_over_time, ic_by_year, decay, quantiles)]
+    return [Drawing(by_protocol, study, is_main=True), *tear_sheet_drawings(study), *own]
 
 
 def _a_panel_each(
@@ -56,7 +57,7 @@ def long_short(study: StudyTables) -> Iterator[Picture]:
     as_percent(ax.yaxis)
     legend_above(figure, [ax], 3)
     caption = "Long the top quantile and short the bottom one, by the date of ranking and with no compounding."
-    yield Picture("long_short", "equity", "The long-short curve", caption, figure)
+    yield Picture("long_short", "trading", "The long-short curve", caption, figure)
 
 
 def ic_over_time(study: StudyTables) -> Iterator[Picture]:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from learnable.config.books import EQUAL
 from learnable.core.checks import BY_INTEREST, LABEL_ONLY, NOT_SHOWN, SUSPECT
+from learnable.core.errors import listing
 from learnable.core.metrics import Metric
 from learnable.core.tables import Table, rows_where
 from learnable.core.wording import counted, percent
@@ -12,9 +14,16 @@ from learnable.stats.alpha import AFTER_COSTS, BEFORE_COSTS
 from learnable.stats.judge import Judgement
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
 from learnable.tasks.common.fill_findings import blocked_finding
-from learnable.tasks.common.findings import detectable_alpha_finding, leak_finding, other_verdicts, overfitting_finding
+from learnable.tasks.common.findings import (
+    ALPHA_NOTE,
+    detectable_alpha_finding,
+    leak_finding,
+    other_verdicts,
+    overfitting_finding,
+)
 from learnable.tasks.common.naming import is_shown, key_of, variant_names, with_protocols
 from learnable.tasks.common.summary import VERDICT_IN_WORDS, overview_table
+from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.checks import ranking_of
 from learnable.tasks.ranking.outcomes import RankingOutcome
 from learnable.tasks.ranking.settings import Backtest, Label
@@ -36,11 +45,44 @@ def about(backtest: Backtest, every: int) -> dict[str, str]:
         "data": f"Each sample is one ticker on one date, with a date every {counted(every, 'trading day')}. "
         "A stock that vanishes is never dropped: it is sold at its last known price.",
         "protocols": "Each test date is ranked alone, and the scores are means over those dates.",
-        "trading": "The verdict rests on a book that weights each stock by the rank of its score. The one shown here "
-        f"is simpler. It is long the top one of {backtest.quantiles} quantiles and short the bottom one, "
+        "trading": "The verdict rests on the book in the tear sheet. The one shown here "
+        f"is for the spread. It is long the top one of {backtest.quantiles} quantiles and short the bottom one, "
         f"in equal weights, until its label is settled. A purchase or sale costs {backtest.cost_bps:g} basis "
         "points, or half a tick if that is more. Borrowing costs nothing.",
     }
+
+
+def book_in_words(backtest: Backtest) -> str:
+    """Returns what the book that decides holds."""
+    if backtest.is_by_rank:
+        return "every stock by the rank of its score, 1 long and 1 short"
+    top = f"{backtest.top:,}" if backtest.top else f"one of {backtest.quantiles} quantiles"
+    short = "" if backtest.side == "long_only" else " and short the bottom"
+    weights = "in equal weights" if backtest.weights in (None, EQUAL) else f"weighted by {backtest.weights}"
+    return f"long the top{short} {top}, {weights}"
+
+
+def alpha_note(backtest: Backtest) -> str:
+    """Returns what the alpha is, for the table of the variants."""
+    if backtest.is_by_rank:
+        return ALPHA_NOTE
+    return f"Alpha is yearly, for a book that is {book_in_words(backtest)}. Gross is before costs, and decides. "
+
+
+def _of_the_rules(books: Books, backtest: Backtest) -> list[str]:
+    """Returns what was done to the scores, what their alpha is against, and how those tables were read."""
+    rules = books.rules
+    found = [] if backtest.is_by_rank else [f"The book that is judged is {book_in_words(backtest)}."]
+    if rules.neutral_to:
+        found.append(f"Each date's scores are neutral to {listing(rules.neutral_to)}.")
+    if rules.factors:
+        names = rules.factors.others.names
+        if rules.factors.market:
+            names = ["market", *names]
+        found.append(f"The alpha is against its own stocks and the factors ({listing(names)}).")
+    if books.lacks_factors.any():
+        found.append(f"Left out: {counted(books.lacks_factors.sum(), 'date')} that the factors do not cover.")
+    return found + [f"In {note.table}, {note.check}." for note in rules.notes()]
 
 
 def headline_row(scores: pd.DataFrame, leading: Sequence[str]) -> int:
@@ -64,7 +106,7 @@ def answer(scores: pd.DataFrame, headline: int, leading: Sequence[str]) -> str:
     return f"{subject}, {names[headline]}, {verdict}."
 
 
-def ranking_findings(tables: dict[str, Table], headline: int, judgement: Judgement) -> list[str]:
+def ranking_findings(tables: dict[str, Table], headline: int, judgement: Judgement, backtest: Backtest) -> list[str]:
     """Returns what the answer and the Checks leave unsaid."""
     scores = tables["scores"].frame
     scores = scores.assign(name=variant_names(scores))
@@ -72,6 +114,7 @@ def ranking_findings(tables: dict[str, Table], headline: int, judgement: Judgeme
     outcome = ranking_of(judgement.candidate)
     label = outcome.scored.dates.label
     findings = [
+        *_of_the_rules(outcome.scored.books, backtest),
         _traded(best, label.horizon),
         _limit_of_detection(best),
         _why_no_return(best, outcome),

@@ -5,12 +5,10 @@ thin, cheap or fallen all went on to do well. Adjusting does the like: it lowers
 to split, and those are the ones that rose.
 """
 
-import re
-
 import numpy as np
 import pandas as pd
 
-from learnable.data.files.vocabulary import plain
+from learnable.data.files.vocabulary import is_a_market_cap
 from learnable.features.signals import QUARTER, YEAR
 from learnable.tasks.ranking.tested_dates import TestedDates
 
@@ -18,12 +16,6 @@ LOW_ADJUSTED_PRICE = "cheap"
 MUCH_ADJUSTED = "much adjusted"
 FALLEN = "fallen"
 VOLATILE = "volatile"
-_MARKET_CAP = re.compile(r"(market|mkt|m)(cap(itali[sz]ation)?|value|equity)$")
-
-
-def is_a_market_cap(field: str) -> bool:
-    """Returns whether a further column's name says that it is one."""
-    return bool(_MARKET_CAP.search(plain(field)))
 
 
 def telltale_traits(dates: TestedDates, is_list_made_later: bool) -> dict[str, np.ndarray]:

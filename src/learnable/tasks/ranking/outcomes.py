@@ -10,10 +10,12 @@ import pandas as pd
 from learnable.core.variants import Variant
 from learnable.data.arrays import day_numbers
 from learnable.models.fits import FoldFit
+from learnable.portfolio.track_record import TrackRecord
 from learnable.tasks.examination import VariantOutcome, in_period
 from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.by_date import Weights, date_by_date
 from learnable.tasks.ranking.settings import MIN_TICKERS
+from learnable.tasks.ranking.steps import Steps
 from learnable.tasks.ranking.tested_dates import Span, TestedDates, Without
 
 # To replace both sides of a book in full, each is sold once and bought once.
@@ -26,6 +28,7 @@ class Scored(NamedTuple):
     variant: Variant
     dates: TestedDates
     books: Books
+    steps: Steps
     # Gives them as (dates, tickers). They are large, so they are made when they are needed and not kept.
     scores: Callable[[], np.ndarray]
     # How many samples were to be scored.
@@ -39,8 +42,8 @@ class Scored(NamedTuple):
 class RankingOutcome(VariantOutcome):
     """Its rows are the dates that could be ranked.
 
-    They have the columns of `date_by_date`, and those of the book by rank. The book of quantiles adds its `turnover`,
-    and what it earns at prices that could be had: `spread_gross` and `spread_net`.
+    They have the columns of `date_by_date`, and those of the book that decides. The book of quantiles adds its
+    `turnover`, and what it earns at prices that could be had: `spread_gross` and `spread_net`.
     """
 
     scored: Scored
@@ -49,6 +52,7 @@ class RankingOutcome(VariantOutcome):
     # How many test samples count, and how many do not, by cause.
     sample_counts: dict[str, int]
     break_even_bps: float
+    record: TrackRecord
     novelty: Without
     decay: dict[Span, float]
 
@@ -60,19 +64,22 @@ def outcome_of(scored: Scored, survivors: str) -> RankingOutcome:
     scores = scored.scores()
     weights = Weights(*np.empty((2, *scores.shape), np.float32))
     by_date = date_by_date(scores, dates.returns, dates.quantiles, weights)
-    by_date |= books.returns(weights.by_rank, scores)
-    by_date["spread_gross"] = books.spread(weights.of_quantiles, scores)
+    deciding = weights.by_rank if books.rules.book.is_by_rank else books.weights(scores)
+    by_date |= books.returns(deciding, scores)
+    by_date["spread_gross"] = books.spread(weights.of_quantiles)
     is_ranked = ~np.isnan(by_date["rank_ic"])
     ranked = np.flatnonzero(is_ranked)
-    by_rank = books.trade(weights.by_rank, by_date["gross"], ranked)
+    deciding[~is_ranked] = 0
+    traded = books.trade(deciding, by_date["gross"], ranked)
     of_quantiles = books.trade(weights.of_quantiles, by_date["spread_gross"], ranked)
     rows, _ = dates.ranked_rows(by_date)
     rows = rows.assign(
-        cost=by_rank.costs, turnover=of_quantiles.traded / _TRADED_IN_A_FULL_CHANGE, spread_net=of_quantiles.net
+        cost=traded.costs, turnover=of_quantiles.traded / _TRADED_IN_A_FULL_CHANGE, spread_net=of_quantiles.net
     )
-    dependence = dates.dependence(rows, books.is_one_bet(weights.by_rank, rows))
+    dependence = dates.dependence(rows, books.is_one_bet(deciding, rows))
     break_even_bps = of_quantiles.break_even_bps()
-    del weights, by_rank, of_quantiles
+    record = scored.steps.record(deciding, ranked, traded.costs)
+    del weights, deciding, traded, of_quantiles
     return RankingOutcome(
         key=scored.variant._asdict(),
         rows=rows,
@@ -84,6 +91,7 @@ def outcome_of(scored: Scored, survivors: str) -> RankingOutcome:
         survivors=survivors,
         sample_counts=_sample_counts(scores, scored, is_ranked),
         break_even_bps=break_even_bps,
+        record=record,
         novelty=dates.without_known_signals(scores),
         decay=dates.decay(scores),
     )

@@ -2,8 +2,9 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
-from learnable.config.fields import Count, Day, FeatureSets, Many, Name, Section, defaults
-from learnable.config.study import Forecasting, Members, is_yahoo, with_file_key
+from learnable.config.books import Book, require_groups
+from learnable.config.fields import Count, Day, FeatureSets, Many, Name, Section, Source, Text, defaults
+from learnable.config.study import BUILT_IN_SOURCES, Forecasting, Members, is_yahoo, with_file_key
 from learnable.core.errors import UserError
 from learnable.splits.settings import RankingSplits
 
@@ -36,7 +37,7 @@ class Label(Section):
     )
 
 
-class Backtest(Section):
+class Backtest(Book):
     quantiles: Annotated[int, Field(ge=2, le=100)] = Field(
         default=5,
         description="The number of equal groups into which the ranked stocks are cut. The top one is bought, and the "
@@ -64,11 +65,28 @@ class Ranking(Forecasting):
     protocols: Many[str] = Field(default=["walk_forward"])
     splits: RankingSplits = defaults()
     backtest: Backtest = defaults()
+    groups: Source | None = Field(
+        default=None,
+        description="A table of each ticker's group, such as its sector, with a date if that changes. The tear sheet "
+        "then shows the exposure to each.",
+    )
+    neutral_to: Many[Text] = Field(
+        default=[],
+        description="What is taken out of each date's scores before they are judged: `group`, `beta`, `size`, or any "
+        "signal or field.",
+    )
+    factors: Source | None = Field(
+        default=None,
+        description="A table of daily factor returns, such as French's. The alpha is then against these too.",
+    )
 
     def sources(self) -> list[tuple[str, Any]]:
-        if self.universe.members is None:
-            return super().sources()
-        return [*super().sources(), ("universe", self.universe.members.file)]
+        members = self.universe.members
+        tables = {"universe": members.file if members else None, "groups": self.groups, "factors": self.factors}
+        return [*super().sources(), *((key, source) for key, source in tables.items() if source is not None)]
+
+    def how_judged(self) -> dict[str, object]:
+        return self.backtest.chosen() | ({} if self.factors is None else {"factors": True})
 
     def size(self, files: int) -> float:
         """Returns the millions of samples to expect."""
@@ -77,6 +95,10 @@ class Ranking(Forecasting):
 
     def check(self) -> None:
         super().check()
+        require_groups(self.neutral_to, self.groups)
+        for key in ("groups", "factors"):
+            if isinstance(source := getattr(self, key), str) and source in BUILT_IN_SOURCES:
+                raise UserError(f"name a file, such as ./{source}.csv.", setting=key)
         if is_yahoo(self.prices) and not self.tickers and self.universe.members is None:
             raise UserError("list what to fetch from Yahoo, or name a file under universe.members.", setting="tickers")
         if isinstance(self.prices, str) and self.prices == "sample":

@@ -9,6 +9,7 @@ from learnable.config.sections import Statistics
 from learnable.core.tables import Table
 from learnable.core.variants import NO_MODEL, VARIANT
 from learnable.features.signals import KNOWN_SIGNALS
+from learnable.portfolio.track_record import trading_columns
 from learnable.stats.alpha import selection
 from learnable.stats.judge import Judgement
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
@@ -79,6 +80,7 @@ def _scores(outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement])
     rests_on_hindsight = [one.deciding is not None and one.deciding.name == HINDSIGHT for one in judgements]
     table.loc[rests_on_hindsight, "reason"] = "no edge left without the hindsight of later splits or of a later list"
     table["beta"] = [selection(outcome.rows).beta if len(outcome.rows) else np.nan for outcome in outcomes]
+    table = table.join(trading_columns((one.record for one in outcomes), judgements[0].candidate.confidence))
     return table[[*table.columns.drop("role"), "role"]]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from learnable.config.study import READING
+from learnable.config.study import READING, SPELLING
 from learnable.tasks.ranking.settings import Ranking
 from learnable.tasks.task import Cost, Needs, Task
 
@@ -38,7 +38,7 @@ class RankingTask(Task[Ranking]):
         samples=(*_UNIVERSE, "label", "every", "dates", "start", "end", "extra"),
         own_features=(),
         prepare=(),
-        score=("label", "backtest", "seed"),
+        score=("label", "backtest", "seed", "groups", "neutral_to", "factors", *SPELLING),
     )
     costs: ClassVar[Mapping[str, Cost]] = {
         "folds": Cost(300, 400, 5),

@@ -1,0 +1,1 @@
+"""Judges backtests that were made elsewhere: positions, returns, equity curves and lists of trades."""

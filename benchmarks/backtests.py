@@ -4,7 +4,7 @@ python -m venv ../vectorbt && ../vectorbt/bin/pip install vectorbt==1.2.2 pyarro
 python benchmarks/backtests.py ../vectorbt/bin/python --prices SPY.csv
 
 The clock starts with the imports done, the positions in memory, and a first call on two columns made, which compiles
-vectorbt. The peak memory is the whole process's.
+vectorbt. The peak memory is the whole process's. Each figure is from the middle one of five runs.
 """
 
 # The steps import what they need: they run in two environments, and the process that measures them stays small.
@@ -13,6 +13,8 @@ import os
 import sys
 import tempfile
 import time
+
+RUNS = 5
 
 
 def crossovers(closes, step=5, longest=250):
@@ -66,11 +68,14 @@ def main():
     def measured(side, columns):
         python = args.python if side == "peer" else sys.executable
         command = [python, os.path.abspath(__file__), args.python, f"--prices={args.prices}"]
-        with tempfile.TemporaryDirectory() as work:
-            done = timed([*command, "--step", side, str(columns)], work)
-        *_, summary, seconds = done.output.splitlines()
+        runs = []
+        for _ in range(RUNS):
+            with tempfile.TemporaryDirectory() as work:
+                done = timed([*command, "--step", side, str(columns)], work, is_one_process=True)
+            *_, summary, seconds = done.output.splitlines()
+            runs.append(done._replace(seconds=float(seconds)))
         print(f"{side}: {summary}", flush=True)
-        return done._replace(seconds=float(seconds))
+        return sorted(runs)[RUNS // 2]
 
     ours = measured("ours", 1225)
     compare("1,225 crossovers", ours, measured("peer", 1225))

@@ -35,14 +35,16 @@ def watch(pid, done, sizes):
         pause = max(0.05, 33 * (time.thread_time() - started))
 
 
-def timed(command, folder=None, **variables):
+def timed(command, folder=None, is_one_process=False, **variables):
     """For its memory to be right, call it from a small process: a child inherits the peak and shares the libraries."""
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | variables
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, env=env, stdout=output, stderr=output)
         done, sizes = threading.Event(), []
-        threading.Thread(target=watch, args=(process.pid, done, sizes), daemon=True).start()
+        # Sampling slows a process that is taking more memory, and one process's peak is known without it.
+        if not is_one_process:
+            threading.Thread(target=watch, args=(process.pid, done, sizes), daemon=True).start()
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         done.set()

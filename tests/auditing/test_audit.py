@@ -151,7 +151,7 @@ def test_a_weekly_call_is_held_for_its_week(bars):
     opens = bars["open"].to_numpy()[1:852:5]
     expected = np.prod(1 + calls.to_numpy() * (opens[1:] / opens[:-1] - 1)) - 1
     # In whole dollars of thousands, half a tick costs next to nothing.
-    table = audit(calls, bars.drop(columns="ticker") * 1000 + 0.01, cost_bps=0).tables["backtest"]
+    table = audit(calls, bars.drop(columns="ticker") * 1000 + 0.01, values="scores", cost_bps=0).tables["backtest"]
     assert table["total_return"].iloc[0] == pytest.approx(expected, rel=0.01)
 
 

@@ -48,14 +48,15 @@ def test_each_opens_on_the_verdict_the_answer_and_the_checks(audited, page):
 
 def test_the_main_figure_and_the_equity_curve_come_before_the_detail(audited, page):
     places = [
-        page.index(part) for part in ("The return beats luck", "The scores.", "Trading the predictions.", "in detail")
+        page.index(part) for part in ("The return beats luck", "The scores.", "Equity and drawdown.", "in detail")
     ]
     assert places == sorted(places)
-    assert re.findall('<img [^>]*alt="(.*?)"', audited._repr_html_()) == ["The scores", "Trading the predictions"]
+    assert re.findall('<img [^>]*alt="(.*?)"', audited._repr_html_()) == ["The scores", "Equity and drawdown"]
 
 
 def test_the_best_ten_are_shown_and_the_rest_are_in_a_table(audited, page):
-    best, others = (set(re.findall(r"idea\d+", table)) for table in re.findall("<table.*?</table>", page, re.S)[:2])
+    tables = re.findall("<table.*?</table>", page.partition("<h3>Results</h3>")[2], re.S)
+    best, others = (set(re.findall(r"idea\d+", table)) for table in tables[:2])
     assert best == set(audited.scores.nsmallest(10, "alpha_gross_p_value")["features"])
     assert others == set(audited.scores["features"]) - best
     assert set(re.findall(r"^idea\d+", str(audited), re.M)) == best

@@ -9,6 +9,7 @@ from learnable.config.study import Extra, Forecasting
 from learnable.core.errors import Option, UserError, listing, options_under
 from learnable.core.notes import Note
 from learnable.core.panel import Panel
+from learnable.data.files.advice import NoSuchColumn
 from learnable.data.files.dated import read_dated_table
 from learnable.data.frames import of_table, settled
 
@@ -84,7 +85,11 @@ def read_extra(study: Forecasting, panel: Panel) -> list[ExtraTable]:
 
 def _read_table(name: str, extra: Extra, panel: Panel) -> ExtraTable:
     tickers = list(panel.tickers)
-    rows, notes = read_dated_table(extra.file, **extra.reader_options(), tickers=tickers)
+    try:
+        rows, notes = read_dated_table(extra.file, **extra.reader_options(), tickers=tickers)
+    except NoSuchColumn as error:
+        error.advice = (*error.advice, " For a ranking, a table of each ticker's sector goes under `groups`.")
+        raise
     if taken := [column for column in panel.fields if column.startswith(f"{name}_")]:
         raise UserError(f"the prices have the column {taken[0]} already.", "Give the table another name.")
     if "ticker" in rows and not (held := rows["ticker"].cat.categories).isin(tickers).any():

@@ -25,6 +25,8 @@ _FEWEST_ROWS = 3
 class Factors(NamedTuple):
     # Each is the return of a position that needs no money. None is the market.
     others: Growth
+    # The same, with the market's excess return too.
+    all: Growth
     # With its interest, if the table has that.
     market: Growth | None
     interest: Growth | None
@@ -61,11 +63,14 @@ def _factors(table: pd.DataFrame, notes: list[Note]) -> Factors:
         return Growth.of_returns(days, frame.to_numpy(), list(frame))
 
     interest = returns.pop(interest_name) if interest_name else None
+    all_factors = growth(returns)
     market = None
     if market_name := _first_named(returns, (*_MARKET_LESS_INTEREST, *_MARKET)):
         market = growth((returns.pop(market_name) + (0 if interest is None else interest)).to_frame("market"))
     notes = of_table("factors", [*notes, settled(f"the returns are {UNIT_IN_WORDS[unit]}")])
-    return Factors(growth(returns), market, None if interest is None else growth(interest.to_frame()), notes)
+    return Factors(
+        growth(returns), all_factors, market, None if interest is None else growth(interest.to_frame()), notes
+    )
 
 
 def read_benchmark(source: Source, settings: FileSettings) -> Benchmark:

@@ -25,6 +25,7 @@ def return_and_risk(record: TrackRecord) -> dict[str, float]:
     """Returns the yearly return, and how it compares with several measures of risk."""
     equity = equity_of(record.net)
     under_peak = drawdowns(equity)
+    every_fall = falls(record)
     excess = record.excess
     to_yearly = np.sqrt(record.periods_a_year)
     annual_return = record.annual_return(equity)
@@ -37,7 +38,8 @@ def return_and_risk(record: TrackRecord) -> dict[str, float]:
         "sortino": _ratio(excess.mean(), downside) * to_yearly,
         "calmar": _ratio(annual_return, under_peak.max()),
         "max_drawdown": under_peak.max(),
-        "longest_drawdown_days": falls(record)["days"].max(),
+        "mean_drawdown": every_fall["drawdown"].mean(),
+        "longest_drawdown_days": every_fall["days"].max(),
         "ulcer_index": np.sqrt(np.mean(under_peak**2)),
     }
 

@@ -57,9 +57,10 @@ def with_skew(inference: Inference, estimate: Estimate, blocks: np.ndarray) -> I
     A period that happens to hold few such losses has both a high mean and a small error. The correction is Hall's.
     """
     sums = np.bincount(blocks, estimate.influence)
-    if not (inference.p_value < 1 and (sums**3).sum() < 0):
+    squares = sums * sums
+    if not (inference.p_value < 1 and squares @ sums < 0):
         return inference
-    skewness = (sums**3).sum() / (sums**2).sum() ** 1.5
+    skewness = squares @ sums / squares.sum() ** 1.5
     t = estimate.value / inference.error
     corrected = t + skewness * t**2 / 3 + skewness**2 * t**3 / 27 + skewness / 6
     p_value = 2 * stdtr(inference.degrees_of_freedom, -max(corrected, 0))

@@ -8,7 +8,10 @@ from learnable.core.metrics import Estimate
 
 MOST_BLOCKS = 16
 FEWEST_BLOCKS = 4
-_HALVES_AT_ONCE = 256
+# A smaller difference is rounding.
+_TIE = 5e-13
+# Of halves by tries. So many stay in the processor's cache.
+_SCORES_AT_ONCE = 100_000
 
 
 def scores_by_block(estimates: Sequence[Estimate], date_blocks: np.ndarray) -> np.ndarray | None:
@@ -31,11 +34,14 @@ def overfitting_probability(performance: np.ndarray) -> float:
     subsets = (np.arange(2**blocks)[:, None] >> np.arange(blocks) & 1).astype(float)
     halves = subsets[subsets.sum(axis=1) == blocks // 2]
     leads = []
-    for start in range(0, len(halves), _HALVES_AT_ONCE):
-        some = halves[start : start + _HALVES_AT_ONCE]
+    at_once = _SCORES_AT_ONCE // len(performance) + 1
+    for start in range(0, len(halves), at_once):
+        some = halves[start : start + at_once]
         best = (some @ performance.T).argmax(axis=1)
         later = (1 - some) @ performance.T
         best_later = later[np.arange(len(some)), best][:, None]
         # How many more tries the best one then beats than it loses to.
-        leads.append(np.sign((best_later - later).round(12)).sum(axis=1))
+        leads.append(
+            np.count_nonzero(later < best_later - _TIE, axis=1) - np.count_nonzero(later > best_later + _TIE, axis=1)
+        )
     return float((1 - np.sign(np.concatenate(leads))).mean() / 2)

@@ -3,10 +3,11 @@
 from functools import lru_cache
 
 import numpy as np
+from scipy.special import chdtri
 
 from learnable.auditing.backtests.outcomes import INTEREST_ERROR, BacktestOutcome
 from learnable.auditing.backtests.yardstick import MARKET, Span
-from learnable.core.checks import SUSPECT, Check
+from learnable.core.checks import NOT_SHOWN, SUSPECT, Check
 from learnable.core.wording import percent
 from learnable.data.growth import Growth
 from learnable.stats.checks import holds_after_interest, holds_as_well
@@ -22,6 +23,8 @@ DIVIDEND_YIELD = 0.03
 # The market's returns that a stale or misdated mark may follow: the next period's, and earlier ones.
 _NEIGHBOURS_OF_A_DAY = (range(-1, 0), *(range(lag, lag + 1) for lag in range(1, 6)), range(6, 11), range(11, 22))
 _NEIGHBOURS = (range(-1, 0), range(1, 2), range(2, 3), range(3, 7))
+# How often a record that does not follow those is taken to.
+_FOLLOWS_BY_LUCK = 0.1
 _FEWEST_FOR_A_BETA = 12
 
 
@@ -69,10 +72,18 @@ def holds_with_stale_marks(candidate: Candidate) -> Check | None:
     span = outcome.part.span
     if MARKET not in span.factors:
         return None
+    name = "Holds with stale marks"
+    regression = _with_neighbours(span)
+    fitted = regression.fit(outcome.gross_excess)
+    neighbours = regression.loadings(fitted)[len(span.factors) :]
+    squared_t = sum(one.value**2 / (one.influence @ one.influence or np.inf) for one in neighbours)
+    # Loadings that are only noise would cost a true alpha its verdict, and protect nothing.
+    if squared_t < chdtri(len(neighbours), _FOLLOWS_BY_LUCK):
+        return Check(name, True, "it does not follow the market's earlier returns, nor its next one", "", NOT_SHOWN)
     return holds_as_well(
-        "Holds with stale marks",
+        name,
         candidate,
-        mean_of(span.hedged(outcome.gross_excess, _with_neighbours(span))),
+        mean_of(regression.hedged(fitted) * span.periods_a_year),
         "with the market's earlier returns and its next one taken out too",
         "It follows the market out of step, as stale or misdated marks do, and that hides its beta.",
     )
@@ -117,24 +128,16 @@ def holds_after_borrowing(bills: Growth, includes_interest: bool, candidate: Can
     return holds_after_interest(candidate, float(due.mean() * span.periods_a_year), INTEREST_ERROR)
 
 
-@lru_cache(maxsize=2)
-def _with_holdings(span: Span, held: "_Hashed") -> Regression:
-    returns = np.nan_to_num(held.growth.between(span.starts, span.ends)) - span.benchmark_interest[:, None]
-    return Regression(np.hstack([span.regressors, returns]))
-
-
-class _Hashed:
-    """Lets a table of arrays be a key, by its identity."""
-
-    def __init__(self, growth: Growth) -> None:
-        self.growth = growth
-
-
 class BeatsHolding:
     """The Check that the alpha is more than that of holding the same assets all the time."""
 
     def __init__(self, held_alike: Growth) -> None:
-        self._held = _Hashed(held_alike)
+        self._held_alike = held_alike
+        self._regression = lru_cache(maxsize=2)(self._with_holdings)
+
+    def _with_holdings(self, span: Span) -> Regression:
+        returns = np.nan_to_num(self._held_alike.between(span.starts, span.ends)) - span.benchmark_interest[:, None]
+        return Regression(np.hstack([span.regressors, returns]))
 
     def __call__(self, candidate: Candidate) -> Check:
         outcome = outcome_of(candidate)
@@ -142,7 +145,7 @@ class BeatsHolding:
         return holds_as_well(
             "Beats holding the same",
             candidate,
-            mean_of(span.hedged(outcome.gross_excess, _with_holdings(span, self._held))),
+            mean_of(span.hedged(outcome.gross_excess, self._regression(span))),
             "against holding the prices' own tickers as well",
             "Those did well, and to pick them afterwards takes no skill.",
         )

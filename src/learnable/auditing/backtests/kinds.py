@@ -46,6 +46,7 @@ _MEANINGS = {
     RETURNS: "returns that were earned",
     EQUITY: "what an account was worth",
 }
+_FIRST_ROWS = 500
 _ROWS_LOOKED_AT = 2000
 _COLUMNS_LOOKED_AT = 5
 # How well the size of a strategy's return goes with that of its asset's, on the days when it holds any.
@@ -62,8 +63,8 @@ class Chosen(NamedTuple):
 
 def is_ternary(values: np.ndarray) -> bool:
     """Returns whether there are no numbers but -1, 0 and 1."""
-    # The first few rule most columns out.
-    return all(((part == np.sign(part)) | np.isnan(part)).all() for part in (values[:_ROWS_LOOKED_AT], values))
+    # The first few rule most columns out. NaN is above nothing.
+    return not any((np.abs(part - np.sign(part)) > 0).any() for part in (values[:_FIRST_ROWS], values))
 
 
 def choose_kind(table: pd.DataFrame, asked: Options, prices: pd.DataFrame | None) -> Chosen:
@@ -78,7 +79,7 @@ def choose_kind(table: pd.DataFrame, asked: Options, prices: pd.DataFrame | None
     because = ""
     kind: str = asked.values or ""
     if not kind:
-        kind = _without_prices(roles, columns) if prices is None else _with_prices(roles, table, asked, prices)
+        kind = _without_prices(roles, columns) if prices is None else _with_prices(roles, columns, table, asked, prices)
         because = ", by their look"
     if kind == SCORES or asked.use:
         return Chosen(kind, names, because)
@@ -143,7 +144,9 @@ def _may_be_returns(values: np.ndarray) -> bool:
     return looks_like_returns(values) or bool(is_interest)
 
 
-def _with_prices(roles: dict[str, str], table: pd.DataFrame, asked: Options, prices: pd.DataFrame) -> str:
+def _with_prices(
+    roles: dict[str, str], columns: dict[str, np.ndarray], table: pd.DataFrame, asked: Options, prices: pd.DataFrame
+) -> str:
     """Returns the kind of a table that comes with prices, and so may hold forecasts."""
     present = set(roles.values())
     is_surely_a_backtest = asked.is_of_a_backtest
@@ -151,7 +154,7 @@ def _with_prices(roles: dict[str, str], table: pd.DataFrame, asked: Options, pri
         return SCORES
     unknown = [name for name, role in roles.items() if role == _UNKNOWN]
     found = [kind for kind in (POSITIONS, RETURNS, EQUITY) if kind in present]
-    is_all_ternary = bool(unknown) and all(is_ternary(table[name].to_numpy()) for name in unknown)
+    is_all_ternary = bool(unknown) and all(is_ternary(columns[name]) for name in unknown)
     if POSITIONS not in found and (is_all_ternary or (CASH in roles and _are_tickers(unknown, prices))):
         found.insert(0, POSITIONS)
     # Beside one `score`, a weight is more often that of an index.
@@ -171,7 +174,7 @@ def _with_prices(roles: dict[str, str], table: pd.DataFrame, asked: Options, pri
         raise _asking(f"{listing(doubtful, 3)} could be returns that were earned, or forecasts.", [RETURNS, SCORES])
     if _add_up_as_weights(table, unknown, prices):
         raise _asking("each date's values add up as a portfolio's weights do.", [POSITIONS, SCORES])
-    if "ticker" not in table and unknown and all(_starts_as_capital(table[name].to_numpy()) for name in unknown):
+    if "ticker" not in table and unknown and all(_starts_as_capital(columns[name]) for name in unknown):
         raise _asking(f"{listing(unknown, 3)} could be an account's worth.", [EQUITY, SCORES])
     return SCORES
 

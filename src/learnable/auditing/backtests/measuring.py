@@ -43,7 +43,7 @@ def yardstick_for(brought: Brought, asked: Options, own_benchmark: Benchmark | N
     interest = _interest(brought, asked, factors)
     yardstick = Yardstick(
         market=None,
-        factors=factors.others if factors else None,
+        factors=factors.all if factors else None,
         interest=interest.growth,
         market_interest=factors.interest if factors and factors.interest else interest.growth,
         first_day=int(days_of(pd.DatetimeIndex([asked.trained_until]))[0]) if asked.trained_until else None,
@@ -62,7 +62,8 @@ def yardstick_for(brought: Brought, asked: Options, own_benchmark: Benchmark | N
         )
         yardstick.may_lack_dividends = benchmark.is_price_only
         yardstick.notes += benchmark.notes
-    elif factors and factors.market:
+    elif factors and factors.market and not is_against_cash:
+        yardstick.factors = factors.others
         yardstick.market = factors.market
         yardstick.market_interest = factors.interest
         yardstick.in_words = "the market"
@@ -74,8 +75,8 @@ def yardstick_for(brought: Brought, asked: Options, own_benchmark: Benchmark | N
         yardstick.may_lack_dividends = lacks_them and brought.includes_interest
     elif factors and not is_against_cash:
         yardstick.assumed.append("no factor is called `Mkt-RF`, so the market is taken out only if it is among them")
-    if factors and factors.others.names:
-        count = len(factors.others.names)
+    if yardstick.factors and yardstick.factors.names:
+        count = len(yardstick.factors.names)
         yardstick.in_words += f" and {counted(count, 'more factor' if yardstick.market else 'factor')}"
     if prices and not is_against_cash:
         is_the_market = asked.benchmark is None and not (factors and factors.market)

@@ -1,6 +1,7 @@
 """One backtest, ready for the judge."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,18 +35,22 @@ class BacktestOutcome(VariantOutcome):
     # NaN with no market.
     beta: float
 
+    @cached_property
+    def rows_key(self) -> int:
+        return id(self.part.span)
+
     @property
     def gross_excess(self) -> np.ndarray:
         """The return that the verdict is on: before costs, and after interest."""
-        return self.part.gross - self.part.interest
+        return self.part.gross.astype(float) - self.part.interest
 
     def record(self) -> TrackRecord:
         span, net, gross, _ = self.part
         return TrackRecord(
             times=span.times,
             periods_a_year=span.periods_a_year,
-            net=net,
-            gross=gross,
+            net=net.astype(float, copy=False),
+            gross=gross.astype(float, copy=False),
             interest=self.part.interest,
             benchmark=span.benchmark,
             benchmark_interest=span.benchmark_interest,
@@ -54,7 +59,10 @@ class BacktestOutcome(VariantOutcome):
 
 
 def backtest_outcome(key: dict[str, str], part: JudgedPart, has_costs: bool) -> BacktestOutcome:
-    """Returns the outcome of a backtest's judged periods."""
+    """Returns the outcome of a backtest's judged periods.
+
+    What is made here is kept in single precision. That is half the memory, which counts with thousands of tries.
+    """
     span = part.span
     interest = part.interest
     fitted = span.regression.fit(part.gross - interest)
@@ -64,7 +72,6 @@ def backtest_outcome(key: dict[str, str], part: JudgedPart, has_costs: bool) -> 
 
     def alpha_of(regressed: Regressed) -> Estimate:
         estimate = mean_of(span.regression.hedged(regressed) * span.periods_a_year, least_error)
-        # Half the memory, which counts with thousands of tries.
         return estimate._replace(influence=estimate.influence.astype(np.float32))
 
     estimates = {GROSS_ALPHA if has_costs else ALPHA: alpha_of(fitted)}
@@ -76,7 +83,7 @@ def backtest_outcome(key: dict[str, str], part: JudgedPart, has_costs: bool) -> 
         estimates=estimates,
         dependence=Periods.of(part.gross, fitted.residuals, span.periods_a_year, len(span.factors)),
         row_ids=span.starts,
-        part=part,
+        part=part._replace(net=part.net.astype(np.float32), gross=part.gross.astype(np.float32)) if has_costs else part,
         alpha_gross=fitted.alpha * span.periods_a_year,
         own_volatility=float(fitted.residuals.std() * np.sqrt(span.periods_a_year)),
         beta=float(fitted.loadings[0]) if MARKET in span.factors else np.nan,

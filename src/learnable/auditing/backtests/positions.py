@@ -57,6 +57,7 @@ class Positions(Brought):
             self._matched = match(scores, self._priced.prices, True, days_early=self._matched.spacing)
         self._unmatched = len(scores.table) - len(self._matched.rows)
         self._columns = ticker_columns(self._priced.prices)[0][self._matched.rows]
+        self._values = {str(name): column.to_numpy() for name, column in self._matched.values.items()}
         self._days = days_of(panel.times)
         self._delay = asked.delay
         self._cost_bps = asked.cost
@@ -96,7 +97,7 @@ class Positions(Brought):
 
     def _decided(self, name: str) -> Weights:
         """Returns the positions on every day from the first to the end of the last, by the close of their decision."""
-        values = self._matched.values[name].to_numpy()
+        values = self._values[name]
         is_given = np.isfinite(values)
         first = self._matched.days[0]
         if self._is_one_series and is_given.all() and len(values) == self._matched.days[-1] - first + 1:
@@ -137,12 +138,13 @@ class Positions(Brought):
 
     def _backtest(self, name: str, portfolio: Portfolio, first: int) -> Backtest:
         days = self._days[first : first + len(portfolio.gross) + 1]
-        invested = portfolio.weights.sum(axis=1, dtype=np.float32)
+        weights = portfolio.weights
+        invested = weights[:, 0] if self._is_one_series else weights.sum(axis=1)
         return Backtest(name, days[:-1], days[1:], portfolio.net, portfolio.gross, invested)
 
     def backtests(self, yardstick: Yardstick) -> Iterator[Backtest]:
         self._yardstick = yardstick
-        for name in self._matched.values:
+        for name in self._values:
             weights = self.weights(name)
             portfolio = self._trade(weights)
             backtest = self._backtest(name, portfolio, weights.first)

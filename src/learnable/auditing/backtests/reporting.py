@@ -14,6 +14,7 @@ from learnable.core.checks import BY_INTEREST, SUSPECT
 from learnable.core.tables import StudyTables, Table
 from learnable.core.wording import counted, percent
 from learnable.data.groups import Groups
+from learnable.data.growth import times_of
 from learnable.portfolio.sharpe import deflate, shape_of, years_needed
 from learnable.portfolio.track_record import trading_columns
 from learnable.stats.alpha import BEFORE_COSTS
@@ -92,21 +93,20 @@ def _scores(brought: Brought, outcomes: Sequence[BacktestOutcome], judgements: S
     table = pd.DataFrame(
         {
             **outcome.key,
-            "start": outcome.part.span.times[0],
-            "end": outcome.part.span.times[-1],
+            "start": outcome.part.span.ends[0],
+            "end": outcome.part.span.ends[-1],
             "n_test": len(outcome.rows),
             **with_interval(judgement.candidate.score),
             "beta": outcome.beta,
         }
         for outcome, judgement in zip(outcomes, judgements, strict=True)
     )
+    table = table.assign(start=times_of(table["start"].to_numpy()), end=times_of(table["end"].to_numpy()))
     verdicts = verdict_columns(judgements).drop(columns="p_bonferroni")
     table = table.assign(**verdicts.drop(columns="detectable_edge"))
     table["detectable_alpha"] = [judgement.detectable for judgement in judgements]
     table = table.join(trading_columns(map(BacktestOutcome.record, outcomes), candidate.confidence))
-    shapes = pd.DataFrame(
-        shape_of(outcome.part.net - outcome.part.interest, outcome.part.span.periods_a_year) for outcome in outcomes
-    )
+    shapes = pd.DataFrame(shape_of(outcome.record().excess, outcome.part.span.periods_a_year) for outcome in outcomes)
     shapes = shapes.join(table[["sharpe", "sharpe_low"]])
     table["deflated_probability"] = deflate(shapes, candidate.tries)["deflated_probability"]
     table["years"] = [outcome.part.span.years for outcome in outcomes]

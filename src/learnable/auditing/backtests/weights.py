@@ -30,8 +30,9 @@ def as_shares(scores: Scores, names: list[str], asked: Options, prices: pd.DataF
         scores = of_tickers(scores, prices)
         scores = scores._replace(table=scores.table.rename(columns={"score": PORTFOLIO}))
     else:
-        keys = scores.table.columns.intersection(["date", "ticker"])
-        scores = of_tickers(scores._replace(table=scores.table[[*keys, *names]]), prices)
+        if len(names) < len(scores.names):
+            scores = scores._replace(table=scores.table.drop(columns=scores.names.difference(names)))
+        scores = of_tickers(scores, prices)
     scores = keeping(scores, list(scores.names))
     table = scores.table
     is_cash = table["ticker"] == CASH.upper()
@@ -74,9 +75,9 @@ def _within_the_capital(scores: Scores) -> Scores:
     """Returns the positions, with calls on several tickers scaled to the capital. It refuses what cannot be shares."""
     table = scores.table
     is_one_series = table["ticker"].nunique() == 1
-    for name in scores.names:
-        values = table[name].to_numpy()
-        sizes = np.abs(values) if is_one_series else table[name].abs().groupby(table["date"]).sum().to_numpy()
+    for name, column in table.iloc[:, 2:].items():
+        values = column.to_numpy()
+        sizes = np.abs(values) if is_one_series else column.abs().groupby(table["date"]).sum().to_numpy()
         most = np.fmax.reduce(sizes)
         if most > 1 and not is_one_series and is_ternary(values):
             table = table.assign(**{name: values / most})

@@ -100,7 +100,7 @@ class Yardstick:
     may_lack_dividends: bool = False
     assumed: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
-    _alignments: dict[bytes, _Alignment] = field(default_factory=dict)
+    _alignments: dict[bytes, list[tuple[np.ndarray, np.ndarray, _Alignment]]] = field(default_factory=dict)
 
     def tables(self) -> dict[str, Growth]:
         """Returns the tables that must cover a period, by what a message calls them."""
@@ -109,10 +109,7 @@ class Yardstick:
 
     def judged_part(self, backtest: Backtest) -> JudgedPart | None:
         """Returns the periods that everything is known for, or None if they are too few to measure anything."""
-        key = backtest.starts.tobytes() + backtest.ends.tobytes()
-        if key not in self._alignments:
-            self._alignments[key] = self._align(backtest.starts, backtest.ends)
-        firsts, kept, span = self._alignments[key]
+        firsts, kept, span = self._alignment(backtest.starts, backtest.ends)
         if span is None:
             return None
         net, gross, invested = backtest.net, backtest.gross, backtest.invested
@@ -120,6 +117,15 @@ class Yardstick:
             net, gross = (np.multiply.reduceat(np.maximum(1 + own, 0), firsts) - 1 for own in (net, gross))
             invested = np.add.reduceat(invested, firsts) / np.diff(firsts, append=len(invested))
         return JudgedPart(span, net[kept], gross[kept], invested[kept])
+
+    def _alignment(self, starts: np.ndarray, ends: np.ndarray) -> _Alignment:
+        """Returns how these periods meet the other tables'. It is worked out once for all the tries that have them."""
+        alike = self._alignments.setdefault(ends[:1].tobytes() + ends[-1:].tobytes(), [])
+        for own_starts, own_ends, alignment in alike:
+            if np.array_equal(own_starts, starts) and np.array_equal(own_ends, ends):
+                return alignment
+        alike.append((starts, ends, self._align(starts, ends)))
+        return alike[-1][-1]
 
     def _align(self, starts: np.ndarray, ends: np.ndarray) -> _Alignment:
         if len(ends) < FEWEST_PERIODS:
@@ -138,7 +144,9 @@ class Yardstick:
         benchmark = self.market.between(starts, ends)[:, 0] if self.market else None
         factors = {} if benchmark is None else {MARKET: benchmark - market_interest}
         if self.factors:
-            factors |= zip(self.factors.names, self.factors.between(starts, ends).T, strict=True)
+            # Beside a benchmark, a factor may have its very name.
+            names = [f"{name} (factor)" if name == MARKET else name for name in self.factors.names]
+            factors |= zip(names, self.factors.between(starts, ends).T, strict=True)
         is_known &= ~np.isnan([interest, *factors.values()]).any(axis=0)
         if self.first_day is not None:
             is_known &= starts >= self.first_day

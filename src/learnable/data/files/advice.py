@@ -23,6 +23,10 @@ _SAME_LEVEL = 1.15
 _PRICES_IN_A_BAR = 3
 
 
+class NoSuchColumn(UserError):
+    """A table lacks a column that it needs, and none of its others could be that one."""
+
+
 def missing_columns(
     header: Sequence[str], body: pa.Table, vocabulary: Vocabulary, lacking: list[str], date: int | None = None
 ) -> UserError:
@@ -41,7 +45,7 @@ def missing_columns(
         if field == "close":
             fitting = _likeliest_closes({name: _numbers(spare[name]) for name in fitting})
         if not fitting:
-            return UserError(f"{problem} None looks like a {field} either.", "Export the file with such a column.")
+            return NoSuchColumn(f"{problem} None looks like a {field} either.", "Export the file with such a column.")
         del spare[fitting[0]]
         offers[field] = fitting[0]
         if len(fitting) > 1:

@@ -27,7 +27,7 @@ def one_row_a_day(table: pd.DataFrame, *advice: str | Option) -> Loaded:
         table["ticker"] = table["ticker"].cat.reorder_categories(table["ticker"].cat.categories.sort_values())
     # Sorting makes a copy. Without one, the cells may be the caller's and read-only.
     needs_sorting = "ticker" in table and not pd.Index(codes_of(table["ticker"]), copy=False).is_monotonic_increasing
-    table, repeats = in_order(table if needs_sorting else table.copy())
+    table, repeats = in_order(table if needs_sorting else _copy_of(table))
     if not len(repeats):
         return Loaded(table, [])
     rows = table.iloc[np.union1d(repeats - 1, repeats)]
@@ -48,3 +48,8 @@ def one_row_a_day(table: pd.DataFrame, *advice: str | Option) -> Loaded:
     repeated = table.iloc[repeats].reindex(columns=["date", "ticker"], fill_value="")
     notes = count_by_ticker(repeated, "duplicate date", "identical rows collapsed")
     return Loaded(table.drop(index=repeats).reset_index(drop=True), notes)
+
+
+def _copy_of(table: pd.DataFrame) -> pd.DataFrame:
+    """Returns a copy. pandas' own would also join the columns into one block, which takes two copies more."""
+    return pd.DataFrame({name: column.array.copy() for name, column in table.items()}, table.index, copy=False)

@@ -55,6 +55,6 @@ def overfitting_finding(rows: pd.DataFrame) -> str:
         return ""
     row = rows.iloc[0]
     return (
-        f"The probability of backtest overfitting among {row['variants']} variants is {row['probability']:.0%}; "
+        f"The probability of backtest overfitting among {row['variants']:,} variants is {row['probability']:.0%}; "
         "luck gives 50%."
     )

@@ -36,7 +36,17 @@ def tear_sheet_drawings(study: StudyTables) -> list[Drawing]:
     """Returns the figures of the tear sheet, if the study has one. The page opens on its equity curve."""
     if "track_record" not in study.tables:
         return []
-    others = [against_luck, by_year, by_month, rolling, distribution, loadings, exposure, exposure_by_group]
+    others = [
+        against_luck,
+        by_year,
+        by_month,
+        at_equal_risk,
+        rolling,
+        distribution,
+        loadings,
+        exposure,
+        exposure_by_group,
+    ]
     return [Drawing(equity_and_drawdown, study, is_main=True), *(Drawing(figure, study) for figure in others)]
 
 
@@ -54,9 +64,7 @@ def equity_and_drawdown(study: StudyTables) -> Iterator[Picture]:
         held = equity_of(record["benchmark_return"].to_numpy())
         above.plot(dates, held, color=GREY, linewidth=1, label=BENCHMARK)
         below.plot(dates, -drawdowns(held), color=GREY, linewidth=0.6)
-    # Otherwise growth that is manyfold would flatten the early years.
-    if above.dataLim.ymax > 5 * above.dataLim.ymin > 0:
-        _as_log_scale(above)
+    _as_log_scale_if_wide(above)
     above.set_ylabel("Value of 1 invested")
     below.set_ylabel("Drawdown")
     as_percent(below.yaxis, 3)
@@ -66,12 +74,32 @@ def equity_and_drawdown(study: StudyTables) -> Iterator[Picture]:
     yield Picture("equity_and_drawdown", "equity", "Equity and drawdown", study.tables["track_record"].note, figure)
 
 
-def _as_log_scale(ax: Axes) -> None:
+def _as_log_scale_if_wide(ax: Axes) -> None:
+    """Otherwise growth that is manyfold would flatten the early years."""
+    if not ax.dataLim.ymax > 5 * ax.dataLim.ymin > 0:
+        return
     is_narrow = ax.dataLim.ymax < 200 * ax.dataLim.ymin
     ax.set_yscale("log")
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_narrow else (1,)))
     ax.yaxis.set_major_formatter("{x:,g}")
     ax.yaxis.set_minor_formatter(NullFormatter())
+
+
+def at_equal_risk(study: StudyTables) -> Iterator[Picture]:
+    record = study.frame("track_record")
+    if "benchmark_return" not in record or not record["net_return"].std() > 0:
+        return
+    scale = record["benchmark_return"].std() / record["net_return"].std()
+    figure, (ax,) = panels(1, 2.0)
+    scaled = equity_of(scale * record["net_return"].to_numpy())
+    ax.plot(record["date"], scaled, color=BLUE, label=f"after costs, times {scale:.2g}", zorder=3)
+    ax.plot(record["date"], equity_of(record["benchmark_return"].to_numpy()), color=GREY, linewidth=1, label=BENCHMARK)
+    _as_log_scale_if_wide(ax)
+    ax.set_ylabel("Value of 1 invested")
+    as_dates(ax.xaxis)
+    legend_above(figure, [ax], 2)
+    caption = "Its returns are scaled to the benchmark's volatility, with no interest paid or earned for that."
+    yield Picture("equal_risk", SECTION, "Equity at equal risk", caption, figure)
 
 
 def by_year(study: StudyTables) -> Iterator[Picture]:

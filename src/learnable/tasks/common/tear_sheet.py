@@ -30,6 +30,7 @@ _RATIOS = {
     *("correlation", "r_squared", "information_ratio", "up_capture", "down_capture", "loading"),
 }
 _COUNTS = {"longest_drawdown_days", "most_wins_in_a_row", "most_losses_in_a_row", "days", "trades", "open_trades"}
+_HEADERS = {"of": "", "sharpe": "Sharpe", "sortino": "Sortino", "calmar": "Calmar", "r_squared": "R²"}
 _SMALL = {"value_at_risk", "expected_shortfall", "mean_win", "mean_loss"}
 
 
@@ -55,7 +56,7 @@ def formats_of(frame: pd.DataFrame) -> dict[str, Format]:
             show = "{:,.0f}".format
         elif column in _SMALL:
             show = "{:.2%}".format
-        formats[column] = Format(column.replace("_", " "), show)
+        formats[column] = Format(_HEADERS.get(column, column.replace("_", " ")), show)
     return formats
 
 
@@ -92,7 +93,7 @@ def tear_sheet(record: TrackRecord, what: str, confidence: float, held: Held | N
         "wins_and_losses": _table(
             side_by_side(measures.consistency),
             "Wins and losses",
-            f"By {period}. The payoff ratio is the mean win over the mean loss, and the profit factor their sums'.",
+            f"By {period}. The payoff ratio is the mean win over the mean loss, and the profit factor all wins over all losses.",
         ),
         "lately": _table(side_by_side(measures.lately), "Up to the last date", "Spans over a year are yearly."),
     }

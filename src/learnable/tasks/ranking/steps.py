@@ -68,7 +68,12 @@ class Steps:
         market = np.vecdot(self._books.market_weights(scores)[last_ranked], self._returns[steps])
         factors = {name: values[steps] for name, values in self._factors.items()}
         interest = factors.pop(INTEREST, 0.0)
-        named = {"its stocks": market - interest} | {name.removeprefix(FACTOR): own for name, own in factors.items()}
+        named = {name.removeprefix(FACTOR): own for name, own in factors.items()}
+        if "market" in named:
+            # The two markets are so alike that only their difference can be told apart.
+            named["its stocks over the market"] = market - interest - named["market"]
+        else:
+            named = {"its stocks": market - interest} | named
         return replace(record, benchmark=market, benchmark_interest=interest, factors=named)
 
     def held(self, weights: np.ndarray, ranked: np.ndarray) -> Held:

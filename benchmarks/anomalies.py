@@ -32,22 +32,31 @@ def main():
         parser.add_argument(name)
     args = parser.parse_args()
     returns = pd.read_csv(args.returns, index_col="date", parse_dates=True).rename(columns=str.lower)
-    papers = pd.read_csv(args.papers, index_col="Acronym").rename(index=str.lower).loc[returns.columns]
+    papers = (
+        pd.read_csv(args.papers, index_col=False)
+        .set_index("Acronym", drop=False)
+        .rename(index=str.lower)
+        .loc[returns.columns]
+    )
     first, last, publication = (papers[name].to_numpy() for name in PAPERS)
     years = returns.index.year.to_numpy()[:, None]
     in_sample = returns.where((years >= first) & (years <= last))
     later = returns.where(years > last)
     published = returns.where(years > publication)
 
+    def judged_alone(name):
+        return learnable.audit(
+            in_sample[[name]], values="returns", unit="percent", benchmark="cash", cash=0, tries=None
+        )
+
+    alone = pd.Series({name: judged_alone(name).verdict for name in in_sample})
+    print(f"Against cash, each as the only try\n{summary(alone, in_sample, later, published).to_string()}")
     for title, against in {"cash": {"benchmark": "cash"}, "five factors": {"factors": args.factors}}.items():
         scores = learnable.audit(in_sample, cash=0, tries=None, **against).scores.set_index("features")
         print(f"\nAgainst {title}: {len(scores)} judged, {(scores['p_value'] < 0.05).sum()} with p under 0.05 alone")
         print(summary(scores["verdict"], in_sample, later, published).to_string())
         for verdict, names in scores.groupby("verdict").groups.items():
-            print(f"{verdict}: {', '.join(papers.loc[names].index)}")
-        again = learnable.audit(later, cash=0, tries=None, **against).scores.set_index("features")
-        print(pd.crosstab(scores["verdict"].rename("own years"), again["verdict"].rename("later")))
-        print("Alpha later:", (100 * again["alpha"].groupby(scores["verdict"]).mean()).round(1).to_dict())
+            print(f"{verdict}: {', '.join(papers.loc[names, 'Acronym'])}")
 
 
 if __name__ == "__main__":

@@ -93,7 +93,8 @@ def tear_sheet(record: TrackRecord, what: str, confidence: float, held: Held | N
         "wins_and_losses": _table(
             side_by_side(measures.consistency),
             "Wins and losses",
-            f"By {period}. The payoff ratio is the mean win over the mean loss, and the profit factor all wins over all losses.",
+            f"By {period}. The payoff ratio is the mean win over the mean loss. The profit factor is all the wins "
+            "over all the losses.",
         ),
         "lately": _table(side_by_side(measures.lately), "Up to the last date", "Spans over a year are yearly."),
     }

@@ -9,6 +9,7 @@ from functools import partial
 import backtest_traps as traps
 import numpy as np
 import pandas as pd
+import ranking_traps
 from joblib import Parallel, delayed
 
 import learnable
@@ -27,6 +28,11 @@ BACKTESTS = {
     "buys_the_dips": traps.buys_the_dips,
     "buys_the_dips_as_positions": partial(traps.buys_the_dips, kind="positions"),
     "best_of_many": traps.best_of_many,
+    "against_the_bounce": traps.against_the_bounce,
+    **{
+        f"{market.__name__}_as_weights": partial(traps.as_weights, market=market)
+        for market in (ranking_traps.thin_stocks, ranking_traps.noisy_closes, ranking_traps.survivors)
+    },
     "true_alpha": traps.true_alpha,
     "true_alpha_monthly": partial(traps.true_alpha, monthly=True),
     "true_timing": traps.true_timing,

@@ -8,7 +8,9 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import ranking_traps
 from arch.data import frenchdata, sp500
+from backtests import crossovers
 
 from learnable.data.simulated import fat_tailed
 
@@ -118,10 +120,23 @@ def buys_the_dips(seed, closes=None, kind="returns"):
 
 def best_of_many(seed, closes=None):
     """190 crossovers on a random walk that rises."""
-    from backtests import crossovers
-
     closes = walk(np.random.default_rng(seed), yearly_drift=0.08)
     return {"scores": crossovers(closes, step=10, longest=200), "prices": closes, "cost_bps": 0}
+
+
+def as_weights(seed, closes=None, market=ranking_traps.thin_stocks):
+    """One of the rankings with nothing to earn, long its top fifth and short its bottom one."""
+    study = market(seed)
+    places = study["scores"].rank(axis="columns", pct=True)
+    sides = [side.div(side.sum(axis="columns"), axis="index") for side in (places > 0.8, places <= 0.2)]
+    return {"scores": (sides[0] - sides[1]).dropna(), "prices": study["prices"], "values": "positions", "cost_bps": 0}
+
+
+def against_the_bounce(seed, closes=None):
+    """Against each day's move, at that very close, where closes bounce between bid and ask."""
+    rng = np.random.default_rng(seed)
+    closes = walk(rng) * (1 + 0.002 * rng.choice([-1, 1], TEN_YEARS))
+    return {"scores": -np.sign(closes.diff()).rename("position"), "prices": closes, "delay": 0, "cost_bps": 0}
 
 
 def true_alpha(seed, closes=None, monthly=False):

@@ -88,6 +88,27 @@ def beta_in_a_rising_market(seed):
     return audit_of(closes_of(returns), beta, horizon=21, every=5)
 
 
+def large_stocks_by_cap(seed):
+    """Large stocks earn 10% a year more. The score is noise, and its top fifth is held by market cap."""
+    rng = np.random.default_rng(seed)
+    size = rng.normal(size=STOCKS)
+    returns, _ = returns_of(rng)
+    closes = closes_of(returns + 0.05 / 252 * size)
+    columns = {"score": frame(rng.normal(size=closes.shape)), "market_cap": closes * np.exp(size)}
+    scores = pd.DataFrame({name: values.iloc[::21].stack() for name, values in columns.items()})
+    return {"prices": closes, "scores": scores, "side": "long_only", "weights": "market_cap"}
+
+
+def a_factors_premium(seed):
+    """The score is each stock's loading on a factor that earns 10% a year. That factor is given."""
+    rng = np.random.default_rng(seed)
+    loadings = rng.normal(size=STOCKS)
+    factor = 0.1 / 252 + 0.004 * fat_tailed(rng, DAYS)
+    returns, _ = returns_of(rng)
+    closes = closes_of(returns + np.outer(factor, loadings))
+    return audit_of(closes, loadings, horizon=21, every=5) | {"factors": pd.DataFrame({"style": factor}, closes.index)}
+
+
 def survivors(seed, signal="drawdown"):
     """The stocks that ever fell by 75% are missing, and three of the 120 that are left are bought out."""
     rng = np.random.default_rng(seed)

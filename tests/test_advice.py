@@ -293,4 +293,7 @@ def test_every_function_that_offers_an_option_is_followed_here():
     member_dates._of_one_column member_dates._which_bounds member_flags._does_it_count member_flags.find_flags
     numbers.decimal_mark scores._one_step screening.screen settings.check
     sources.refuse_for_other_tickers auditor.examine ticker_columns.ticker_advice"""
-    assert found - plumbing == set(followed.split())
+    # auditing/test_kinds.py follows these.
+    of_backtests = """kinds._asking measuring.require_a_yardstick returns._of_equity returns._unit_of_all
+    trades._capital_of trades._of_trades weights._within_the_capital"""
+    assert found - plumbing == {*followed.split(), *of_backtests.split()}

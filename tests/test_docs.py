@@ -54,13 +54,15 @@ def test_the_tutorial(tmp_path):
                 done = project.learnable(*arguments)
                 assert done.returncode == 0, done.stderr[-3000:]
                 outputs.append(done.stdout)
-    _, series, tomorrow, ranking, audit = outputs
+    _, series, tomorrow, ranking, audit, backtest = outputs
     assert "my_idea: NOT SHOWN" in series
     assert re.search("NASDAQ +2018-12-31 .* not shown", tomorrow)
     assert re.search(r"near_high .* learnable", ranking)
     assert "most like momentum" in " ".join(ranking.split())
     assert "audit: NOT SHOWN" in audit
     assert "copy of the last price" in " ".join(audit.split())
+    assert "The strongest of 45 backtests, ma_60_80, is not shown" in backtest
+    assert "Tear sheet" in (project.folder / "backtest/report.html").read_text()
     assert "already exists" in project.learnable("init", ".").stderr
 
 

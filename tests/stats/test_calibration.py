@@ -1,7 +1,8 @@
-"""A small, seeded run of benchmarks/calibration.py."""
+"""A small, seeded run of benchmarks/calibration.py and backtest_calibration.py."""
 
 import pandas as pd
 import pytest
+from backtest_calibration import judge_backtest
 from calibration import CHART_KINDS, judge_market
 
 pytestmark = pytest.mark.slow
@@ -28,3 +29,14 @@ def test_false_verdicts_are_rare(kind):
 @pytest.mark.parametrize("kind", ["planted_shape", "autocorrelated"])
 def test_planted_signals_are_found(kind):
     assert outcomes(kind, 6)["found"].sum() >= 5
+
+
+@pytest.mark.parametrize("kind", ["mostly_held", "treasury_bills", "stale_noise", "skewed_bets"])
+def test_backtests_with_no_skill_seldom_pass(kind):
+    judged = pd.DataFrame(judge_backtest(kind, seed) for seed in range(40))
+    # At a true rate of 5%, five or more of 40 come up less than 5% of the time.
+    assert judged["learnable"].sum() <= 4 < judged["t-test"].sum()
+
+
+def test_a_true_alpha_is_found():
+    assert sum(judge_backtest("true_alpha", seed)["learnable"] for seed in range(40)) >= 26

@@ -294,6 +294,6 @@ def test_every_function_that_offers_an_option_is_followed_here():
     numbers.decimal_mark scores._one_step screening.screen settings.check
     sources.refuse_for_other_tickers auditor.examine ticker_columns.ticker_advice"""
     # auditing/test_kinds.py follows these.
-    of_backtests = """kinds._asking measuring.require_a_yardstick returns._of_equity returns._unit_of_all
+    of_backtests = """kinds._asking measuring.require_a_yardstick returns._capital_under returns._unit_of_all
     trades._capital_of trades._of_trades weights._within_the_capital"""
     assert found - plumbing == {*followed.split(), *of_backtests.split()}

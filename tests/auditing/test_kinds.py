@@ -76,6 +76,7 @@ QUESTIONS = {
     "money": (noise(1, 50).rename("pnl"), AGAINST_CASH, 2, "on a capital of 100,000"),
     "no returns": (EQUITY.rename("strategy_return"), AGAINST_CASH, 0, "values are equity"),
     "a running profit": (noise(1, 50).cumsum().rename("cumulative pnl"), AGAINST_CASH, 0, "running profits"),
+    "a running return": (((1 + MARKET + 0.004).cumprod() - 1).abs().rename("cum_return"), AGAINST_CASH, 0, "running"),
     "positions in percent": (60 * CALLS.rename("position"), WITH_PRICES, 0, "parts of a capital of 100"),
     "no capital": (TRADES.set_index("entry date"), AGAINST_CASH, 0, "on a capital of 10,000"),
     "too little capital": (TRADES.set_index("entry date"), AGAINST_CASH | {"capital": 0.01}, 0, "100 trades"),

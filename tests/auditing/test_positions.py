@@ -44,6 +44,22 @@ def test_dates_that_name_the_day_held_move_back():
     pd.testing.assert_frame_equal(late, earned(POSITION, CLOSES, **FREE))
 
 
+def test_a_month_that_is_dated_when_held_is_known_only_a_day_earlier():
+    monthly = POSITION.resample("MS").last().shift().dropna()
+    found = earned(monthly, CLOSES, dated="predicted", **FREE)["gross_return"]
+    np.testing.assert_allclose(found, (monthly.reindex(DAYS, method="ffill") * MARKET)[found.index], atol=1e-8)
+
+
+def test_a_table_of_changes_and_one_of_holdings():
+    weights = (SEVERAL.rolling(20).mean() < SEVERAL) / 3
+    expected = earned(weights, SEVERAL, values="positions", **FREE)
+    pd.testing.assert_frame_equal(
+        earned(weights.where(weights.diff() != 0), SEVERAL, values="positions", **FREE), expected
+    )
+    with pytest.raises(UserError, match="does not say what was held"):
+        audit(weights.stack().rename("weight").loc[lambda own: own > 0], SEVERAL)
+
+
 def test_a_position_stands_until_the_next():
     weekly = earned(POSITION[::5], CLOSES, **FREE)["gross_return"]
     np.testing.assert_allclose(weekly, (POSITION[::5].reindex(DAYS).ffill().shift() * MARKET).dropna(), atol=1e-8)

@@ -39,6 +39,9 @@ EQUITY = pd.concat([pd.Series(1.0, DAYS[:1]), (1 + RETURNS).cumprod()])
 FORMS = {
     "percent": (100 * RETURNS, {}),
     "percent signs": ((100 * RETURNS).map("{:.6f}%".format).reset_index(), {}),
+    "percent signs and the unit": ((100 * RETURNS).map("{:.6f}%".format).reset_index(), {"unit": "percent"}),
+    "equity and its capital": (5000 * EQUITY.rename("equity"), {"capital": 5000}),
+    "a benchmark's returns under its prices' name": (RETURNS, {"benchmark": MARKET}),
     "logarithms": (np.log1p(RETURNS).rename("log_return"), {}),
     "equity": (5000 * EQUITY.rename("mine"), {}),
     "a running return": ((EQUITY - 1).rename("cumulative return"), {"capital": 1}),
@@ -142,6 +145,7 @@ TRAPS = {
     "Holds with stale marks": ((MARKET + 0.001).rolling(5).mean().dropna(), {"benchmark": MARKET + 0.001, "cash": 0}),
     "Holds after interest": (in_the_nineties(2 * MARKET + noise(1, 0.0012)), {"benchmark": in_the_nineties(CLOSES)}),
     "More than dividends": (MARKET + 0.00008 + noise(1, 0.0007), {"benchmark": CLOSES.rename("close"), "cash": 0}),
+    "The market is taken out": (MARKET + 0.0008, {"factors": noise(2).to_frame("mom"), "cash": 0}),
     "Holds on the last dates": (noise(1) + 0.0009 * (MARKET.index < DAYS[1050]), PLAIN),
 }
 
@@ -150,6 +154,51 @@ TRAPS = {
 def test_each_trap_fails_its_own_check(check):
     returns, options = TRAPS[check]
     assert failed(audit(returns.rename("strategy"), **options)) == check
+
+
+RISING = in_the_nineties(MARKET + 0.0004)
+BILLS = 0.0002
+NO_SKILL = {
+    "held, and said to earn no interest": (RISING, {"factors": pd.DataFrame({"Mkt-RF": RISING - BILLS, "RF": BILLS})}),
+    "short, after interest": (BILLS - RISING, {"benchmark": RISING}),
+}
+
+
+@pytest.mark.parametrize("case", NO_SKILL)
+def test_cash_of_0_makes_no_alpha_of_the_interest(case):
+    returns, options = NO_SKILL[case]
+    own = in_the_nineties(noise(1, 0.0012))
+    result = audit((returns + own - own.mean()).rename("strategy"), cash=0, **options)
+    assert failed(result) == "Holds after interest"
+
+
+def test_rebalancing_within_the_month_is_no_alpha():
+    choppy = MARKET - 0.3 * MARKET.shift().fillna(0)
+    assert audit(0.5 * choppy.rename("strategy"), benchmark=by_month(choppy), cash=0).verdict == "not shown"
+
+
+@pytest.mark.parametrize(
+    "benchmark", [pd.DataFrame({"Close": CLOSES, "Adj Close": CLOSES}), CLOSES.rename("index level")]
+)
+def test_an_index_may_lack_its_dividends_whatever_it_is_called(benchmark):
+    assert (
+        failed(audit(TRAPS["More than dividends"][0].rename("mine"), benchmark=benchmark, cash=0))
+        == "More than dividends"
+    )
+
+
+def test_a_hole_is_no_period_and_weekends_beside_it_change_nothing():
+    with_a_hole = row(MARKET.drop(DAYS[300:800]).rename("mine"), **PLAIN)
+    assert with_a_hole["beta"] == pytest.approx(1)
+    table = pd.DataFrame({"stocks": RETURNS, "coins": noise(2, index=pd.date_range(DAYS[1], DAYS[-1]))})
+    assert_same(audit(table, **PLAIN).scores.iloc[0], row(RETURNS, **PLAIN))
+
+
+def test_months_that_are_dated_a_month_early_are_pointed_out():
+    assert "follows the market's next period" in audit(EQUITY.resample("MS").last(), benchmark=CLOSES).findings
+    assert "follows the market" not in audit(EQUITY.resample("ME").last(), benchmark=CLOSES).findings
+    with pytest.raises(UserError, match="by their period's last day"):
+        audit(by_month(RETURNS), benchmark=CLOSES.resample("MS").last())
 
 
 def test_a_record_that_never_loses_is_suspect():

@@ -151,6 +151,7 @@ FORMATS = {
     "German": lambda: csv(typed(), sep=";", decimal=",", date_format="%d.%m.%Y"),
     "profit before fees": lambda: csv(with_a_total(typed().assign(**{"P&L": TRADES["gross"]}), TRADES["gross"].sum())),
     "profit after fees": lambda: csv(typed().assign(Profit=NET)),
+    "a side by its words": lambda: csv(typed().rename(columns={"Side": "L/S"})),
     "no side": lambda: csv(typed().drop(columns=["Side", "Fees"]).assign(Profit=NET)),
     "bought and sold": bought_and_sold,
     "fills": fills,
@@ -237,9 +238,9 @@ BARS = pd.DataFrame({"high": 1.01 * CLOSES, "low": 0.99 * CLOSES, "close": CLOSE
 
 def test_fills_outside_the_range_are_named_and_earn_no_verdict():
     trades = day_trades(0)
-    trades.iloc[::60, 3] = 0.94 * trades["exit price"].iloc[::60]
+    trades.iloc[::20, 3] = 0.95 * trades["exit price"].iloc[::20]
     result = audit(trades, BARS, trained_until="2000-01-01")
-    assert list(result.tables["fills_outside"]["time"]) == list(DAYS[1:600:60])
+    assert list(result.tables["fills_outside"]["time"]) == list(DAYS[1:600:20])
     assert f"on {DAYS[1]:%Y-%m-%d}" in result.findings
     assert failed(result) == "Filled at prices that traded"
 
@@ -254,7 +255,7 @@ def test_a_clock_in_another_zone_is_found():
 
 
 def test_an_open_loser_counts_with_prices_and_stops_a_pass_without():
-    trades = day_trades(0.0006)
+    trades = day_trades(0.0012)
     loser = {"entry time": DAYS[5], "size": -2, "entry price": CLOSES.iloc[5]}
     with_loser = pd.concat([trades, pd.DataFrame([loser])], ignore_index=True)
     options = {"capital": 1e6, "trained_until": "2000-01-01"}
@@ -262,6 +263,22 @@ def test_an_open_loser_counts_with_prices_and_stops_a_pass_without():
     assert loss == pytest.approx(-2 * (CLOSES.iloc[-1] - CLOSES.iloc[5]))
     assert audit(trades, benchmark="cash", cash=0, **options).verdict == "learnable"
     assert failed(audit(with_loser, benchmark="cash", cash=0, **options)) == "Open trades are valued"
+
+
+def test_a_short_that_pays_no_dividends_has_no_alpha():
+    bars = pd.DataFrame({"close": CLOSES / 1.00008 ** np.arange(len(DAYS)), "adj_close": CLOSES})
+    entries, exits = bars["close"].iloc[:-10:10], bars["close"].iloc[10::10]
+    trades = pd.DataFrame({"entry date": entries.index, "exit date": exits.index, "size": -1e4 / entries.to_numpy()})
+    trades = trades.assign(**{"entry price": entries.to_numpy(), "exit price": exits.to_numpy()})
+    assert row(trades, bars, capital=1e5)["alpha"] == pytest.approx(0, abs=0.0005)
+    assert row(trades, bars, capital=1e5, benchmark=CLOSES)["alpha"] == pytest.approx(0.0021, abs=0.0005)
+    assert audit(trades, bars, capital=1e5, benchmark=CLOSES).verdict != "learnable"
+
+
+def test_an_exit_and_a_profit_are_a_list_of_trades():
+    assert row(pd.DataFrame({"exit date": TRADES["exited"], "profit": NET}), benchmark="cash", capital=CAPITAL)[
+        "trades"
+    ] == len(NET)
 
 
 def test_lots_are_paired_first_in_first_out():

@@ -36,6 +36,8 @@ class Scores(NamedTuple):
     lead: int | None = None
     # Whether each date had forecasts for several days, of which one was kept.
     had_steps: bool = False
+    # The columns whose % signs have been read, so that they hold fractions.
+    had_percent_signs: frozenset[str] = frozenset()
 
     @property
     def names(self) -> pd.Index:
@@ -67,7 +69,8 @@ def read_scores(
         table, collapsed = one_row_a_day(rows, _SIDE_BY_SIDE)
     if had_steps:
         assumed.append(f"of each date's forecasts, the one for {counted(lead or 0, 'trading day')} on is judged")
-    return Scores(table, assumed, reader.notes() + collapsed, reader.about_header, lead, had_steps)
+    notes = reader.notes() + collapsed
+    return Scores(table, assumed, notes, reader.about_header, lead, had_steps, frozenset(reader.had_percent_signs))
 
 
 def of_tickers(scores: Scores, prices: pd.DataFrame) -> Scores:

@@ -1,5 +1,6 @@
 """Reads what an alpha is measured against: a benchmark, and factors such as Kenneth French's."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +10,18 @@ from learnable.config.study import FileSettings
 from learnable.core.errors import UserError, listing
 from learnable.core.notes import Note
 from learnable.data.files.sheets import Source
-from learnable.data.files.vocabulary import plain, price_vocabulary, unread_notes
+from learnable.data.files.vocabulary import plain, price_vocabulary, unread_notes, words_of
 from learnable.data.frames import of_table, settled
 from learnable.data.growth import Growth, days_of, period_starts, periods_a_year
 from learnable.data.side_tables import read_series, reading
-from learnable.data.units import Unit, as_simple_returns, looks_like_levels, unit_of, yearly_size
+from learnable.data.units import Unit, as_simple_returns, looks_like_levels, looks_like_returns, unit_of, yearly_size
 
 MOST_FACTORS = 50
 INTEREST_HEADERS = ("rf", "riskfree", "riskfreerate")
 _MARKET_LESS_INTEREST = ("mktrf", "marketrf", "rmrf", "mktexcess", "marketexcess", "excessmarket")
 _MARKET = ("mkt", "market")
 _FEWEST_ROWS = 3
+_WITH_DIVIDENDS = re.compile(r"\b(adj\w*|\w*adj|total return|tr)\b")
 
 
 class Factors(NamedTuple):
@@ -96,18 +98,22 @@ def benchmark_of(table: pd.DataFrame, notes: list[Note]) -> Benchmark:
     column = _complete(table[[name]])
     days = days_of(column.index)
     values = column.to_numpy()
-    is_positive = values.min() > 0
-    if is_positive and (close is not None or looks_like_levels(values[:, 0])):
+    is_price_only = False
+    # pandas keeps the name of the prices on their returns.
+    if values.min() > 0 and (close is not None or looks_like_levels(values[:, 0])):
         growth = Growth.of_levels(days, values, ["market"])
         said = f"'{name}' holds its prices"
-    elif close is not None:
+        # Yahoo gives an index an adjusted close too, which is only a copy.
+        is_a_copy = "close" in fields and table[name].equals(table.iloc[:, fields["close"]])
+        is_price_only = is_a_copy or not _WITH_DIVIDENDS.search(words_of(name))
+    elif close is not None and not looks_like_returns(values[:, 0]):
         raise UserError(f"'{name}' has a price of {values.min():g}.", "Correct or delete that row.")
     else:
         returns, unit = in_fractions(column)
         growth = Growth.of_returns(days, returns.to_numpy(), ["market"])
         said = f"'{name}' holds its returns, which are {UNIT_IN_WORDS[unit]}"
     notes = [*notes, settled(said), *unread_notes(dict.fromkeys(unread, 1))]
-    return Benchmark(growth, "close" in fields and "adj_close" not in fields, of_table("benchmark", notes))
+    return Benchmark(growth, is_price_only, of_table("benchmark", notes))
 
 
 UNIT_IN_WORDS: dict[Unit, str] = {"fraction": "fractions", "percent": "in percent"}

@@ -12,6 +12,7 @@ _YEAR = 365.25
 # In days: a level is of no use for longer, and a period may end this far from its calendar's end.
 _STALE_AFTER = 7
 LONG_WEEKEND = 4
+_LONGEST_HOLIDAY = 12
 _SHORTEST_MONTH = 28
 # A return of -100% has no logarithm.
 _LEAST_GROWTH = 1e-9
@@ -55,12 +56,16 @@ def as_period_ends(days: np.ndarray, of_returns: bool) -> np.ndarray:
 
 
 def period_starts(ends: np.ndarray) -> np.ndarray:
-    """Returns the day on which each return's period starts, which is where the one before ends."""
+    """Returns the day on which each return's period starts, which is where the one before ends.
+
+    The first period is of the usual length, and so is one that follows a hole in the record.
+    """
     spacing = usual_spacing(ends)
-    first = ends[:1] - round(spacing)
-    if spacing >= _SHORTEST_MONTH and times_of(ends[:1]).is_month_end.all():
-        first = days_of(times_of(ends[:1]) - pd.offsets.MonthEnd(round(spacing / (_YEAR / 12))))
-    return np.append(first, ends[:-1])
+    usual_starts = ends - round(spacing)
+    if spacing >= _SHORTEST_MONTH and times_of(ends).is_month_end.all():
+        usual_starts = days_of(times_of(ends) - pd.offsets.MonthEnd(round(spacing / (_YEAR / 12))))
+    starts = np.append(usual_starts[:1], ends[:-1])
+    return np.where(ends - starts > max(_LONGEST_HOLIDAY, 1.5 * spacing), usual_starts, starts)
 
 
 class Growth(NamedTuple):
@@ -115,8 +120,8 @@ class Growth(NamedTuple):
         last = self.rows_on(ends)
         returns = np.expm1(self.logs[last] - self.logs[first])
         # A week or a month may end on a weekend, after the last row.
-        may_run_over = np.where(ends - starts > LONG_WEEKEND, LONG_WEEKEND, 0)
-        is_inside = (starts >= self.days[0]) & (ends <= self.days[-1] + may_run_over)
+        next_weekday = np.busday_offset(np.datetime64(int(self.days[-1]) + 1, "D"), 0, roll="forward").astype(int)
+        is_inside = (starts >= self.days[0]) & (ends < next_weekday) & (starts < self.days[-1])
         is_fresh = (starts - self.days[first] <= _STALE_AFTER) & (ends - self.days[last] <= _STALE_AFTER)
         returns[~(is_inside & is_fresh)] = np.nan
         return returns

@@ -55,10 +55,15 @@ def unit_of(header: str, returns: np.ndarray, periods_a_year: float) -> Unit | N
         return None
     if loses_all or size >= _LEAST_PERCENT:
         return "percent"
-    # Under a header in percent, small values may be calm, or cells whose % sign has been read already.
+    # Under a header in percent, small values may be cells whose % sign has been read already.
     if size > _LARGEST_FRACTION:
-        return "percent" if _IN_PERCENT.search(header) else None
+        return "percent" if says_percent(header) else None
     return "fraction"
+
+
+def says_percent(header: str) -> bool:
+    """Returns whether a header says so. `pct` does not, since pandas' `pct_change` gives fractions."""
+    return bool(_IN_PERCENT.search(header))
 
 
 def as_simple_returns(header: str, returns: np.ndarray, unit: Unit) -> np.ndarray:

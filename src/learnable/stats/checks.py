@@ -159,7 +159,7 @@ def holds_after_interest(candidate: Candidate, due: float, least_error: float = 
     estimate = candidate.deciding.estimate
     left = estimate._replace(value=estimate.value - due, least_error=max(estimate.least_error, least_error))
     reason = "Cash would have earned the rest."
-    return holds_as_well("Holds after interest", candidate, left, "after interest at the US bill rate", reason)
+    return holds_as_well("Holds after interest", candidate, left, "after interest at the bill rate", reason)
 
 
 # In the order in which they decide.

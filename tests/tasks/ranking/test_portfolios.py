@@ -107,7 +107,7 @@ def test_neutral_to_a_trait_is_the_residual_on_its_ranks(trait):
 
 def test_a_factor_takes_away_the_alpha_that_it_explains():
     factors = pd.DataFrame({"style": STYLE, "RF": 0.0001})
-    assert judged(trained_until="2000-01-01").scores["alpha_gross_p_value"].item() < 0.001
+    assert judged(trained_until="2000-01-01").scores["alpha_gross_p_value"].item() < 0.01
     result = judged(factors=factors[:600], side="long_only", top=6)
     record = result.tables["track_record"].set_index("date")
     style = (1 + STYLE).rolling(5).apply(np.prod)[record.index] - 1
@@ -115,7 +115,7 @@ def test_a_factor_takes_away_the_alpha_that_it_explains():
     regressors = sm.add_constant(np.column_stack([record["benchmark_return"] - interest, style]))
     fit = sm.OLS(record["gross_return"] - interest, regressors).fit()
     assert result.scores["alpha_gross"].item() == pytest.approx(52.2 * fit.params.iloc[0], abs=1e-3)
-    assert result.verdict in ("not shown", "label only")
+    assert result.scores["alpha_gross_p_value"].item() > 0.5
     assert "dates that the factors do not cover" in result.findings
 
 

@@ -69,6 +69,10 @@ class Brought(ABC):
         """Returns whether an edge that stops could be that of a model on its training dates. Real ones fade too."""
         return True
 
+    def lacks_dividends(self) -> bool:
+        """Returns whether its returns may well lack the dividends of what it holds, long or short."""
+        return False
+
     def columns(self, outcome: "BacktestOutcome") -> dict[str, float]:
         """Returns the columns of scores.csv that only this kind has."""
         return {}

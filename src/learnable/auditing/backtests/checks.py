@@ -19,7 +19,11 @@ from learnable.stats.regression import Regression, beta_so_far, mean_of, with_ne
 BEYOND_BELIEF = 3.0
 FEWEST_LOSSES = 3
 # What a stock index may well pay in a year.
-DIVIDEND_YIELD = 0.03
+DIVIDEND_YIELD = 0.02
+# In standard errors.
+_CLEARLY = 2
+# Yearly. Less is rounding.
+_NO_INTEREST = 1e-5
 # The market's returns that a stale or misdated mark may follow: the next period's, and earlier ones.
 _NEIGHBOURS_OF_A_DAY = (range(-1, 0), *(range(lag, lag + 1) for lag in range(1, 6)), range(6, 11), range(11, 22))
 _NEIGHBOURS = (range(-1, 0), range(1, 2), range(2, 3), range(3, 7))
@@ -115,17 +119,18 @@ def holds_with_the_beta_so_far(candidate: Candidate) -> Check | None:
 def holds_after_borrowing(bills: Growth, includes_interest: bool, candidate: Candidate) -> Check | None:
     """Returns whether the alpha is more than interest that the backtest earned, or did not pay."""
     outcome = outcome_of(candidate)
-    span = outcome.part.span
+    span, _, _, invested = outcome.part
     rates = bills.accrued(span.starts, span.ends)
     beta = np.nan_to_num(outcome.beta)
-    if includes_interest and beta > 1:
-        # The rate has been taken from its own capital, but it may have borrowed the rest for nothing.
-        due = (beta - 1) * rates
-    elif not span.interest.any():
-        due = (outcome.part.invested - beta) * rates
+    # The alpha that what was taken out gives to holding the market, in each way that this might have been done.
+    of_the_market = beta * span.benchmark_interest
+    if includes_interest:
+        # With free loans and idle cash, or as long-short returns.
+        dues = [of_the_market - span.interest, of_the_market - span.interest - beta * rates]
     else:
-        return None
-    return holds_after_interest(candidate, float(due.mean() * span.periods_a_year), INTEREST_ERROR)
+        dues = [of_the_market - beta * rates + invested * (rates - span.interest)]
+    due = max(float(np.nanmean(one)) for one in dues) * span.periods_a_year
+    return holds_after_interest(candidate, due, INTEREST_ERROR) if due > _NO_INTEREST else None
 
 
 class BeatsHolding:
@@ -151,14 +156,36 @@ class BeatsHolding:
         )
 
 
-def more_than_dividends(candidate: Candidate) -> Check:
-    """Returns whether the alpha is too large to be the dividends that a benchmark of plain closes may lack."""
-    dividends = DIVIDEND_YIELD * max(outcome_of(candidate).beta, 0)
+def more_than_dividends(side: int, candidate: Candidate) -> Check | None:
+    """Returns whether the alpha is more than the dividends that only one of the backtest and its market may have.
+
+    `side` is 1 if the market may lack them, which flatters a long, and -1 if the backtest may, which flatters a short.
+    """
+    exposure = side * outcome_of(candidate).beta
+    if not exposure > 0:
+        return None
+    dividends = DIVIDEND_YIELD * exposure
+    _, estimate, inference, _ = candidate.deciding
+    # In some decades the yield was half as much again.
+    margin = max(_CLEARLY * inference.error, dividends / 2)
+    whose = "the benchmark" if side > 0 else "its prices"
     return Check(
         name="More than dividends",
-        passed=bool(candidate.deciding.value > dividends),
-        figure=f"the benchmark's closes may lack their dividends, which could give it an alpha of {percent(dividends)}",
-        reason="Merely holding the benchmark would then beat it.",
+        passed=bool(estimate.value - dividends > margin),
+        figure=f"{whose} may lack the dividends, which could give it an alpha of {percent(dividends)}",
+        reason="Merely holding the market, or selling it short, would then have one.",
         verdict=SUSPECT,
-        remedy="give the benchmark's adjusted closes, or call them `adj_close` if they are",
+        remedy="give adjusted closes, in a lone column `adj_close`" if side > 0 else "judge it against its own prices",
+    )
+
+
+def against_no_market(candidate: Candidate) -> Check:
+    """Returns a failed Check. It is made only of an alpha against factors of which none is known to be the market."""
+    return Check(
+        name="The market is taken out",
+        passed=False,
+        figure="no factor is called `Mkt-RF`",
+        reason="Merely holding the market would have an alpha against the others.",
+        verdict=SUSPECT,
+        remedy="give a `--benchmark`, which is `cash` if these factors hold the market or the backtest holds none",
     )

@@ -122,15 +122,18 @@ def _nothing_to_judge(ends: "pd.Index", spans: str, yardstick: Yardstick) -> Use
     problem = f"under {FEWEST_PERIODS} of its periods, from {first:%Y-%m-%d} to {last:%Y-%m-%d}, can be judged."
     if yardstick.first_day is not None and yardstick.first_day >= ends[-FEWEST_PERIODS]:
         return UserError(problem, "Give a record of the dates after training.", setting="trained_until")
-    return UserError(problem, f"The interest and the other tables must cover the same dates ({spans or 'none'}).")
+    advice = f"The interest and the other tables must cover the same dates ({spans or 'none'})."
+    return UserError(problem, advice, " Date weekly or monthly prices by their period's last day.")
 
 
 def _edge_checks(brought: Brought, yardstick: Yardstick, asked: Options) -> list[Checker]:
     found = list(brought.edge_checks)
     if brought.priced and brought.priced.universe.hindsight:
         found.append(partial(_holds_without_hindsight, brought))
-    if yardstick.may_lack_dividends:
-        found.append(checks.more_than_dividends)
+    if yardstick.lacks_a_market:
+        found.append(checks.against_no_market)
+    if yardstick.dividend_side:
+        found.append(partial(checks.more_than_dividends, yardstick.dividend_side))
     if yardstick.bills:
         found.append(partial(checks.holds_after_borrowing, yardstick.bills, brought.includes_interest))
     if yardstick.held_alike:

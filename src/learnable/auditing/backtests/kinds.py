@@ -47,6 +47,8 @@ _MEANINGS = {
     EQUITY: "what an account was worth",
 }
 _FIRST_ROWS = 500
+# Even in percent.
+_LARGEST_RETURN = 500
 _ROWS_LOOKED_AT = 2000
 _COLUMNS_LOOKED_AT = 5
 # How well the size of a strategy's return goes with that of its asset's, on the days when it holds any.
@@ -84,6 +86,10 @@ def choose_kind(table: pd.DataFrame, asked: Options, prices: pd.DataFrame | None
     if kind == SCORES or asked.use:
         return Chosen(kind, names, because)
     fitting = [name for name in names if _is_of(kind, name, roles[name], columns[name])]
+    # Beside prices, as in a notebook's table, the unnamed columns are indicators.
+    named = [name for name in fitting if roles[name] == kind]
+    if named and any(plain(name) in ("close", "adjclose") for name in names):
+        fitting = [name for name in fitting if roles[name] == kind or is_ternary(columns[name])]
     return Chosen(kind, fitting or [name for name in names if roles[name] != _BESIDE] or names, because)
 
 
@@ -126,7 +132,9 @@ def _without_prices(roles: dict[str, str], columns: dict[str, np.ndarray]) -> st
     if not found and 2 * len(forecasts) >= len(roles):
         raise _asking(f"{listing(forecasts, 3)} may be forecasts, which need prices.", [RETURNS], or_prices=True)
     others = [name for name in roles if roles[name] != _BESIDE] or list(roles)
-    if not found and any(roles[name] == POSITIONS or is_ternary(columns[name]) for name in others):
+    has_calls = any(is_ternary(columns[name]) and np.nansum(np.abs(columns[name])) > 0 for name in others)
+    has_holdings = CASH in roles and np.nanmax(np.abs(columns[CASH])) > _LARGEST_RETURN
+    if not found and (POSITIONS in roles.values() or has_calls or has_holdings):
         return POSITIONS
     if not found:
         levels = sum(looks_like_levels(columns[name]) for name in others)

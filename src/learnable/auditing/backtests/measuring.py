@@ -11,7 +11,6 @@ from learnable.auditing.options import Options
 from learnable.core.errors import Option, UserError
 from learnable.core.wording import counted, percent
 from learnable.data.factors import Benchmark, Factors, read_benchmark, read_factors
-from learnable.data.frames import PRICE_ONLY
 from learnable.data.growth import Growth, days_of
 from learnable.data.interest import at_fixed_rate, fixed_rate, read_interest, us_bills
 from learnable.study.source_names import source_name
@@ -48,7 +47,7 @@ def yardstick_for(brought: Brought, asked: Options, own_benchmark: Benchmark | N
         market_interest=factors.interest if factors and factors.interest else interest.growth,
         first_day=int(days_of(pd.DatetimeIndex([asked.trained_until]))[0]) if asked.trained_until else None,
         in_words=CASH,
-        bills=us_bills() if asked.cash is None else None,
+        bills=_cost_of_money(brought, asked, factors, interest),
         assumed=[interest.in_words],
         notes=list(factors.notes) if factors else [],
     )
@@ -60,29 +59,38 @@ def yardstick_for(brought: Brought, asked: Options, own_benchmark: Benchmark | N
         yardstick.in_words = (
             "its benchmark" if source_name(asked.benchmark) == "a frame" else source_name(asked.benchmark)
         )
-        yardstick.may_lack_dividends = benchmark.is_price_only
+        yardstick.dividend_side = benchmark.is_price_only - brought.lacks_dividends()
         yardstick.notes += benchmark.notes
     elif factors and factors.market and not is_against_cash:
         yardstick.factors = factors.others
         yardstick.market = factors.market
         yardstick.market_interest = factors.interest
         yardstick.in_words = "the market"
+        yardstick.dividend_side = -brought.lacks_dividends()
     elif prices and not is_against_cash:
         yardstick.market = prices.market()
         yardstick.in_words = prices.market_in_words()
         # What is traded at these prices lacks the same dividends.
-        lacks_them = any(note.action == PRICE_ONLY for note in prices.notes)
-        yardstick.may_lack_dividends = lacks_them and brought.includes_interest
+        yardstick.dividend_side = int(prices.is_price_only and brought.includes_interest)
     elif factors and not is_against_cash:
-        yardstick.assumed.append("no factor is called `Mkt-RF`, so the market is taken out only if it is among them")
+        yardstick.lacks_a_market = True
     if yardstick.factors and yardstick.factors.names:
         count = len(yardstick.factors.names)
         yardstick.in_words += f" and {counted(count, 'more factor' if yardstick.market else 'factor')}"
-    if prices and not is_against_cash:
+    if prices:
         is_the_market = asked.benchmark is None and not (factors and factors.market)
         held_alike = prices.held_alike()
         yardstick.held_alike = None if is_the_market and len(held_alike.names) == 1 else held_alike
     return yardstick
+
+
+def _cost_of_money(brought: Brought, asked: Options, factors: Factors | None, taken: _Interest) -> Growth | None:
+    """Returns the true rate, as far as it is known. That long-short returns include none says nothing about it."""
+    if factors and factors.interest:
+        return factors.interest
+    if asked.cash is None or (brought.includes_interest and taken.growth is None):
+        return us_bills()
+    return taken.growth
 
 
 def _interest(brought: Brought, asked: Options, factors: Factors | None) -> _Interest:

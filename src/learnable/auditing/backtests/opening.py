@@ -8,7 +8,7 @@ from learnable.auditing.backtests.kinds import EQUITY, POSITIONS, TRADES, Chosen
 from learnable.auditing.backtests.measuring import require_a_yardstick
 from learnable.auditing.backtests.positions import Positions
 from learnable.auditing.backtests.priced import priced
-from learnable.auditing.backtests.returns import Equity, Returns, side_by_side
+from learnable.auditing.backtests.returns import Equity, Returns
 from learnable.auditing.backtests.trades import Trades
 from learnable.auditing.backtests.weights import as_shares, is_wide
 from learnable.auditing.options import Options
@@ -17,7 +17,7 @@ from learnable.core.errors import UserError, blaming, listing
 from learnable.data.factors import Benchmark, benchmark_of
 from learnable.data.files.sheets import name_of
 from learnable.data.files.trades.reading import read_trades
-from learnable.data.frames import Loaded, of_table
+from learnable.data.frames import Loaded
 from learnable.study.result import Result
 
 MOST_BACKTESTS = 20_000
@@ -61,12 +61,8 @@ def _brought(scores: Scores, chosen: Chosen, asked: Options, prices: Loaded | No
         assert prices
         return Positions(as_shares(scores, chosen.names, asked, prices.frame), asked, prices)
     scores = keeping(scores, chosen.names, drops_rows=False)
-    table = side_by_side(scores.table, list(scores.names))
     market = priced(prices, prices.frame["ticker"].unique(), asked) if prices else None
-    kind = Equity if chosen.kind == EQUITY else Returns
-    brought = kind(table, asked, market, of_table("scores", scores.notes))
-    brought.assumed += scores.assumed
-    return brought
+    return Equity(scores, asked, market) if chosen.kind == EQUITY else Returns(scores, asked, market)
 
 
 def _benchmark_within(scores: Scores, asked: Options) -> Benchmark | None:

@@ -15,6 +15,8 @@ from learnable.tasks.examination import VariantOutcome
 
 # Yearly. Bills, deposits and money funds differ by about this, so no smaller error is claimed against a rate.
 INTEREST_ERROR = 0.0025
+# Yearly, for each unit of beta. Ways of merely holding a market differ by this, in their fees and their rebalancing.
+_HOLDING_ERROR = 0.005
 # Yearly. Anything smaller is rounding.
 _LEAST_ERROR = 1e-6
 _MEANING = "what it earns in a year beyond what its benchmark, its factors and interest explain"
@@ -70,6 +72,10 @@ def backtest_outcome(key: dict[str, str], part: JudgedPart, has_costs: bool) -> 
     if span.interest.any():
         least_error = max(INTEREST_ERROR * abs(float(part.invested.mean())), _LEAST_ERROR)
 
+    beta = float(fitted.loadings[0]) if MARKET in span.factors else np.nan
+    # What rebalancing gains or loses grows with beta times its distance from 1.
+    least_error = float(np.fmax(least_error, _HOLDING_ERROR * abs(beta) * max(abs(1 - beta), 1)))
+
     def alpha_of(regressed: Regressed) -> Estimate:
         estimate = mean_of(span.regression.hedged(regressed) * span.periods_a_year, least_error)
         return estimate._replace(influence=estimate.influence.astype(np.float32))
@@ -86,5 +92,5 @@ def backtest_outcome(key: dict[str, str], part: JudgedPart, has_costs: bool) -> 
         part=part._replace(net=part.net.astype(np.float32), gross=part.gross.astype(np.float32)) if has_costs else part,
         alpha_gross=fitted.alpha * span.periods_a_year,
         own_volatility=float(fitted.residuals.std() * np.sqrt(span.periods_a_year)),
-        beta=float(fitted.loadings[0]) if MARKET in span.factors else np.nan,
+        beta=beta,
     )

@@ -13,7 +13,7 @@ from learnable.auditing.backtests.outcomes import BacktestOutcome
 from learnable.auditing.backtests.priced import priced
 from learnable.auditing.backtests.yardstick import Yardstick
 from learnable.auditing.lead_lag import LaterReturn, lead_lag
-from learnable.auditing.matching import match
+from learnable.auditing.matching import Matched, match
 from learnable.auditing.options import Options
 from learnable.auditing.scores import Scores
 from learnable.core.checks import SUSPECT, Check
@@ -35,6 +35,9 @@ from learnable.tasks.common.same_close import holds_at_the_next_price
 BEST_DAYS = 10
 # The share of its dates on which a slow rule changes its position, at most.
 _SELDOM = 0.05
+# Holes are under the first share of the gaps between dates. Under the second share of the days, they do not matter.
+_FEW_HOLES = 0.25
+_TRACE = 0.01
 # Of days, tickers and columns together.
 MOST_CELLS = 5_000_000_000
 
@@ -52,9 +55,8 @@ class Positions(Brought):
             problem = f"its columns, by the prices' days and tickers, pass the limit of {MOST_CELLS:,} positions."
             raise UserError(problem, "Keep fewer, and count the rest among the other tries.")
         is_dated_when_held = asked.dated == "predicted"
-        self._matched = match(scores, self._priced.prices, one_calendar=True)
-        if is_dated_when_held:
-            self._matched = match(scores, self._priced.prices, True, days_early=self._matched.spacing)
+        self._matched = match(scores, self._priced.prices, one_calendar=True, days_early=int(is_dated_when_held))
+        _require_no_holes(self._matched)
         self._unmatched = len(scores.table) - len(self._matched.rows)
         self._columns = ticker_columns(self._priced.prices)[0][self._matched.rows]
         self._values = {str(name): column.to_numpy() for name, column in self._matched.values.items()}
@@ -65,7 +67,7 @@ class Positions(Brought):
         self._dealing = cache(self._dealing_of)
         self._of_trading: dict[str, dict[str, float]] = {}
 
-        when = "a period before its date" if is_dated_when_held else "of its date"
+        when = "before its date" if is_dated_when_held else "of its date"
         self.assumed += [
             *scores.assumed,
             f"each is known at the close {when}, and stands until the next",
@@ -85,7 +87,8 @@ class Positions(Brought):
         return f"the next {price}" if self._delay == 1 else f"the {price} {self._delay} days later"
 
     def in_words(self) -> str:
-        return f"The positions as they stand, filled at {self._fill_in_words()}, at {self._cost_bps:g} basis points."
+        cost = f"{self._cost_bps:g} basis points or half a tick"
+        return f"The positions as they stand, filled at {self._fill_in_words()}, at {cost}."
 
     def _dealing_of(self, is_at_once: bool) -> Dealing:
         """Returns the terms of an order that is filled at its own close, or at the next price."""
@@ -166,6 +169,9 @@ class Positions(Brought):
         weights = self.weights(name).values[:: self._matched.spacing]
         return bool(np.diff(weights, axis=0).any(axis=1).mean() > _SELDOM)
 
+    def lacks_dividends(self) -> bool:
+        return self._priced.is_price_only
+
     def columns(self, outcome: BacktestOutcome) -> dict[str, float]:
         own = self._of_trading[outcome.key["features"]]
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -207,6 +213,23 @@ class Positions(Brought):
     @cached_property
     def _opens_are_near_the_close(self) -> bool:
         return isinstance(self._fills, SeriesFills) and self._fills.opens_near_the_close(self._matched.days)
+
+
+def _require_no_holes(matched: Matched) -> None:
+    """Refuses regular dates with holes, if no position is ever 0. Such a table may list only what is held."""
+    days = matched.scored_days()
+    gaps = np.diff(days)
+    is_a_hole = gaps > 1.5 * matched.spacing
+    has_holes = is_a_hole.any() and is_a_hole.mean() < _FEW_HOLES and gaps[is_a_hole].sum() > _TRACE * gaps.sum()
+    if not has_holes:
+        return
+    is_regular = np.mean(np.abs(gaps - matched.spacing) <= matched.spacing / 4) > 1 - _FEW_HOLES
+    if is_regular and not any((column == 0).any() for _, column in matched.values.items()):
+        first = pd.Timestamp(matched.calendar[days[is_a_hole.argmax()]])
+        raise UserError(
+            f"it skips some of its usual dates, as after {first:%Y-%m-%d}, and does not say what was held on those.",
+            "Add a position of 0 where nothing was held, or repeat the last positions.",
+        )
 
 
 def _of_trading(portfolio: Portfolio, years: float) -> dict[str, float]:

@@ -12,11 +12,14 @@ from learnable.core.errors import blaming
 from learnable.core.notes import Note
 from learnable.core.panel import Panel
 from learnable.core.wording import counted
-from learnable.data.frames import Loaded
+from learnable.data.frames import PRICE_ONLY, Loaded
 from learnable.data.growth import Growth
 from learnable.portfolio.returns import Holdings
 from learnable.tasks.auditor import Auditor, Universe
 from learnable.tasks.auditors import auditor_for
+
+# As a share of the price. A larger step between a close and its adjusted one is a split.
+_LARGEST_DIVIDEND = 0.1
 
 
 class Priced(NamedTuple):
@@ -30,6 +33,21 @@ class Priced(NamedTuple):
     @property
     def panel(self) -> Panel:
         return self.holdings.panel
+
+    @property
+    def is_price_only(self) -> bool:
+        """Whether nothing shows the closes to hold their dividends."""
+        return any(note.action == PRICE_ONLY for note in self.notes)
+
+    def valued_by(self, closes: np.ndarray) -> "Priced":
+        """Returns the prices with a market that moves as these closes do, but for their splits."""
+        values = self.holdings.values
+        adjusted = values[1:] / values[:-1]
+        own = closes[1:] / closes[:-1]
+        lacking = np.where(np.abs(own / adjusted - 1) < _LARGEST_DIVIDEND, own / adjusted, 1)
+        without_dividends = values.copy()
+        without_dividends[1:] *= lacking.cumprod(axis=0)
+        return self._replace(holdings=Holdings(self.panel, without_dividends))
 
     def market(self) -> Growth:
         """Returns the growth of equal parts of the tickers, or of the members among them."""

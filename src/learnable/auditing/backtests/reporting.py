@@ -19,12 +19,15 @@ from learnable.portfolio.sharpe import deflate, shape_of, years_needed
 from learnable.portfolio.track_record import trading_columns
 from learnable.stats.alpha import BEFORE_COSTS
 from learnable.stats.judge import Judgement
+from learnable.stats.regression import with_neighbours
+from learnable.stats.rows import correlation
 from learnable.tasks.common.findings import other_verdicts, overfitting_finding
 from learnable.tasks.common.naming import is_shown, key_of
 from learnable.tasks.common.summary import VERDICT_IN_WORDS, Story, overview_table, summarise
 from learnable.tasks.common.tables import overfitting_table, scores_table, verdict_columns, with_interval
 from learnable.tasks.common.tear_sheet import Held, luck_tables, tear_sheet
 
+_OUT_OF_STEP = 0.4
 _COMPARED = ["p_adjusted", "beta", "sharpe", "annual_return", "max_drawdown", "deflated_probability"]
 _NOTE = "The deflated Sharpe ratio is the probability that the true ratio is above the best that luck would give."
 _CANNOT_KNOW = (
@@ -60,6 +63,7 @@ def report(
     tables |= {"overfitting": overfitting_table(outcomes, candidate.deciding.metric), "scores": scores_table(scores)}
     survivors = brought.priced.universe.survivors if brought.priced and brought.weights(name) else ""
     said = [
+        _out_of_step(outcome),
         _performance(best),
         *brought.findings(best),
         *_of_luck(best, candidate.tries),
@@ -129,6 +133,22 @@ def _held(brought: Brought, name: str, groups: Groups | None) -> Held | None:
         return Held(times, weights.values)
     own_groups = np.broadcast_to(np.arange(len(panel.tickers)), weights.values.shape)
     return Held(times, weights.values, own_groups, list(panel.tickers))
+
+
+def _out_of_step(outcome: BacktestOutcome) -> str:
+    """Returns a finding if it follows its market's next or last period far more than the same one."""
+    market = outcome.part.span.benchmark
+    if market is None or outcome.dependence.shortage:
+        return ""
+    neighbours = with_neighbours(market, (range(-1, 0), range(1), range(1, 2)))
+    following, same, last = np.abs(correlation(neighbours.T, outcome.gross_excess[None]))
+    if max(following, last) < max(_OUT_OF_STEP, 2 * same):
+        return ""
+    which = "next" if following > last else "last"
+    return (
+        f"It follows the market's {which} period, and hardly the same one, so its beta and alpha are wrong. One table "
+        "may date each week or month by its first day, as Yahoo does. Date it by its last."
+    )
 
 
 def _performance(best: pd.Series) -> str:

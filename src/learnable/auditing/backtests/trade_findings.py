@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnable.core.checks import SUSPECT, Check
+from learnable.core.checks import NOT_SHOWN, SUSPECT, Check
 from learnable.core.errors import listing
 from learnable.core.tables import Format, Table
 from learnable.core.wording import counted
 from learnable.data.files.trades.table import Total
 from learnable.portfolio.measures import wins_and_losses
 from learnable.tasks.common.tear_sheet import SECTION, formats_of
+
+FEWEST_TRADES = 10
 
 
 class Account(NamedTuple):
@@ -94,6 +96,12 @@ def all_valued(account: Account) -> Check | None:
         verdict=SUSPECT,
         remedy="give the prices, or each open trade's profit so far",
     )
+
+
+def enough_trades(account: Account) -> Check:
+    """Returns whether there are enough trades to show skill. One trade is one decision, however long it is open."""
+    reason = f"It takes {FEWEST_TRADES} to tell skill from a few lucky decisions."
+    return Check("Enough trades", account.number >= FEWEST_TRADES, counted(account.number, "trade"), reason, NOT_SHOWN)
 
 
 def findings(account: Account, origin: str) -> list[str]:

@@ -60,6 +60,8 @@ class Trades(Brought):
         self.leak_checks.append(partial(self._check, trade_findings.adds_up))
         self.edge_checks.append(partial(self._check, trade_findings.could_be_filled))
         self.edge_checks.append(partial(self._check, trade_findings.all_valued))
+        if listed.equity is None:
+            self.edge_checks.append(partial(self._check, trade_findings.enough_trades))
 
     def _check(self, of_account: Callable[[Account], Check | None], candidate: Candidate) -> Check | None:
         return of_account(self._accounts[candidate.outcome.key["features"]])
@@ -73,6 +75,8 @@ class Trades(Brought):
                 f"those of {listing(unusable)} cannot be used.", "`learnable read` says why.", setting="prices"
             )
         quotes = self._quotes = quotes_for(trades, own_prices)
+        # Against a market that has its dividends, a short that never pays them would have an alpha.
+        self.priced = own_prices.valued_by(quotes.closes)
         if hours := quotes.hours_ahead(fills_of(trades)):
             trades[["entered", "exited"]] -= pd.Timedelta(hours=hours)
             self.assumed.append(f"its clock is {abs(hours)} hours {'ahead of' if hours > 0 else 'behind'} the prices'")
@@ -163,6 +167,11 @@ class Trades(Brought):
             outside = fills[fills["beyond"] != 0].sort_values("time", kind="stable")
         listed_profit = trades["listed_profit"].sum() if self._listed.equity is None else profit
         return Account(trades, profit, capital, how, self._listed.totals.get(name), listed_profit, outside)
+
+    def lacks_dividends(self) -> bool:
+        if self._listed.equity is not None:
+            return False
+        return not (self._quotes and self.priced) or self._quotes.has_plain_closes or self.priced.is_price_only
 
     def weights(self, name: str) -> Weights | None:
         return self._weights.get(name)

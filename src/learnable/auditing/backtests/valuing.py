@@ -27,6 +27,8 @@ class Quotes(NamedTuple):
     # NaN where there is no range.
     lows: np.ndarray
     highs: np.ndarray
+    # Whether any ticker's are as traded, where those differ from the adjusted ones.
+    has_plain_closes: bool
 
     def rows_of(self, times: pd.Series) -> np.ndarray:
         """Returns the row of each time's day, or of the next day that has one."""
@@ -87,7 +89,9 @@ def quotes_for(trades: pd.DataFrame, priced: Priced) -> Quotes:
     is_as_traded[usual.index[usual["traded"] < usual["adjusted"]]] = True
     closes = np.nan_to_num(np.where(is_as_traded, as_traded, adjusted), nan=1)
     to_scale = closes / np.where(np.isnan(as_traded), adjusted, as_traded)
-    return Quotes(days, closes, panel.values("low") * to_scale, panel.values("high") * to_scale)
+    return Quotes(
+        days, closes, panel.values("low") * to_scale, panel.values("high") * to_scale, bool(is_as_traded.any())
+    )
 
 
 def _require_dates(trades: pd.DataFrame, priced: Priced) -> None:

@@ -27,7 +27,7 @@ def as_shares(scores: Scores, names: list[str], asked: Options, prices: pd.DataF
     if is_wide(scores.table, prices):
         if asked.use:
             scores = scores._replace(table=scores.table[["date", *names]])
-        scores = of_tickers(scores, prices)
+        scores = of_tickers(_with_gaps_filled(scores), prices)
         scores = scores._replace(table=scores.table.rename(columns={"score": PORTFOLIO}))
     else:
         if len(names) < len(scores.names):
@@ -44,6 +44,19 @@ def as_shares(scores: Scores, names: list[str], asked: Options, prices: pd.DataF
         scores.assumed.append(f"they are parts of a capital of {asked.capital:,.10g}")
     scores = _with_prices_only(scores._replace(table=table), prices)
     return _within_the_capital(scores)
+
+
+def _with_gaps_filled(scores: Scores) -> Scores:
+    """Returns a wide table that gives only the changes with each position repeated, and any other as it is.
+
+    In such a table a 0 is a sale, and the next cell is mostly empty. Elsewhere, an empty cell is not held.
+    """
+    values = scores.table[scores.names].to_numpy()
+    after_a_zero = values[1:][values[:-1] == 0]
+    if not len(after_a_zero) or np.isnan(after_a_zero).mean() <= 0.5:
+        return scores
+    scores.assumed.append("it gives only the changes, so an empty cell keeps the position before it")
+    return scores._replace(table=scores.table.ffill())
 
 
 def _of_the_whole(table: pd.DataFrame, names: pd.Index) -> pd.DataFrame:

@@ -93,11 +93,14 @@ class Yardstick:
     first_day: int | None
     # Follows "beat".
     in_words: str
-    # The bill rate, unless the user has said what cash earns. The backtest may borrow at it.
+    # What money really cost, as far as that is known.
     bills: Growth | None = None
     # What could have been held with no skill, where that is not the market already.
     held_alike: Growth | None = None
-    may_lack_dividends: bool = False
+    # 1 if only the market may lack its dividends, -1 if only the backtest may, and else 0.
+    dividend_side: int = 0
+    # Whether it has factors, and nobody has said what the market is.
+    lacks_a_market: bool = False
     assumed: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     _alignments: dict[bytes, list[tuple[np.ndarray, np.ndarray, _Alignment]]] = field(default_factory=dict)

@@ -94,6 +94,8 @@ class DatedReader:
         self._unread: Counter[str] = Counter()
         # The header of the column that `ABOUT` comes from.
         self.about_header = ""
+        # The columns whose % signs have been read, so that they hold fractions.
+        self.had_percent_signs: set[str] = set()
 
     def notes(self) -> list[Note]:
         """Returns what was concluded from the values, and the columns that were not read."""
@@ -226,6 +228,7 @@ class DatedReader:
                 values[n] = np.where(np.isin(values[n], missing), np.nan, values[n])
             if (is_percentage := percentages[n]) is not None:
                 values[n] = np.where(is_percentage, values[n] / 100, values[n])
+                self.had_percent_signs.add(layout.header[n].strip().lower())
         return values
 
 

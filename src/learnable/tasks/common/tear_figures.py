@@ -30,6 +30,8 @@ from learnable.tasks.common.tear_sheet import BENCHMARK, SECTION, STRATEGY
 # With more years than this, the cells are too small for their numbers.
 _MOST_YEARS_NUMBERED = 36
 _MOST_GROUPS = 25
+# A smaller deviation is rounding.
+_FLAT = 1e-9
 
 
 def tear_sheet_drawings(study: StudyTables) -> list[Drawing]:
@@ -87,7 +89,7 @@ def _as_log_scale_if_wide(ax: Axes) -> None:
 
 def at_equal_risk(study: StudyTables) -> Iterator[Picture]:
     record = study.frame("track_record")
-    if "benchmark_return" not in record or not record["net_return"].std() > 0:
+    if "benchmark_return" not in record or not record["net_return"].std() > _FLAT:
         return
     scale = record["benchmark_return"].std() / record["net_return"].std()
     figure, (ax,) = panels(1, 2.0)

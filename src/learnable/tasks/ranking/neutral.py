@@ -45,7 +45,7 @@ class Traits:
             return KNOWN_SIGNALS[name].function(self._holdings.values, self._rows)
         if name == BETA:
             return self._betas()
-        if name != SIZE:
+        if name != SIZE and not is_a_market_cap(name):
             known = dict.fromkeys([GROUP, BETA, SIZE, *KNOWN_SIGNALS, *self._signals, *fields])
             raise UserError(f"no signal or field is called '{name}'.", suggest(name, known), setting=setting)
         if caps := next(filter(is_a_market_cap, fields), None):

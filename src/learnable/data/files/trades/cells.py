@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from learnable.core.errors import UserError
 from learnable.core.notes import Note
-from learnable.data.files.cells import as_text, matches
+from learnable.data.files.cells import Cells, as_text, distinct, is_typed, matches
 from learnable.data.files.dates import is_date, to_timestamps
 from learnable.data.files.numbers import decimal_mark, first_values, looks_numeric, to_numbers
 from learnable.data.files.rows import CellFormat
 from learnable.data.files.sheets import Sheet
-from learnable.data.files.trades.headers import PROFITS, field_of
+from learnable.data.files.trades.headers import PROFITS, field_of, fields_of
 from learnable.data.files.trades.table import require_few_enough
 from learnable.data.files.unread import unread_headers
 from learnable.data.files.vocabulary import plain, quoted, ticker_of_cell, unread_notes
@@ -25,12 +25,24 @@ _LONG = r"(entry|exit)?(long|buy|bought|bot|b|l|1|10|cover|buytocover)"
 _SHORT = r"(entry|exit)?(short|sell|sold|sld|s|sellshort|shortsell)"
 
 
+def _holds_sides(cells: Cells) -> bool:
+    """Returns whether a column has only words for long and short, and some for short."""
+    words = [] if is_typed(cells) else [plain(text) for text in distinct(cells, most=8)]
+    is_short = [bool(re.fullmatch(_SHORT, word)) for word in words]
+    return any(is_short) and all(
+        short or re.fullmatch(_LONG, word) for word, short in zip(words, is_short, strict=True)
+    )
+
+
 class TradeCells:
+    """A sheet's rows that have a date. It keeps count of the columns that are asked for."""
+
     def __init__(self, sheet: Sheet, cell_format: CellFormat) -> None:
         require_few_enough(len(sheet.body))
         self.header = sheet.header
         self._cell_format = cell_format
         self._body = sheet.body
+        self._names_its_side = "side" in fields_of(sheet.header)
         self._places: dict[str, list[int]] = defaultdict(list)
         for n in range(len(sheet.header)):
             if field := self._field(n):
@@ -50,6 +62,8 @@ class TradeCells:
         """Returns what a column stands for. Where its header leaves room for doubt, its cells decide."""
         field = field_of(self.header[n])
         cells = self._body[n]
+        if field is None and not self._names_its_side and _holds_sides(cells):
+            return "side"
         if field not in (*_TIMES, "entry", "exit") and self.header[n]:
             return field
         is_a_date = any(map(is_date, first_values(cells)))

@@ -22,7 +22,7 @@ _FIELDS = {
     "profit": "(reali[sz]ed)?(profit|pl|pnl|pandl|gain|gainloss|profitloss|profitandloss)",
     "fees": "(entry|exit|total)?(fees?|commissions?|costs)",
     "size": "(position)?size(qty)?|qty|quantity|shares|contracts|units|lots?|volume|amount",
-    "side": "side|direction|type|action|longshort|buysell|position|isshort",
+    "side": "(trade|transaction)?(side|direction|type)|action|longshort|buysell|position|isshort",
     "ticker": "ticker|symbol|pair|instrument|asset|stock|security|item|market",
     "strategy": "strategy|system|column",
     "status": "status",
@@ -79,4 +79,4 @@ def are_surely_of_trades(headers: Sequence[str]) -> bool:
     names_each_fill = (
         are_of_fills(fields) and bool(fields & {"cash_flow", "side"}) and "position" not in map(words_of, headers)
     )
-    return are_of_tradingview(fields) or (has_both_ends and has_a_result) or names_each_fill
+    return are_of_tradingview(fields) or ((has_both_ends or "exited" in fields) and has_a_result) or names_each_fill

@@ -5,7 +5,7 @@ python benchmarks/calibration.py --markets 200 --jobs 2 --sp500 data/sp500/price
 
 import argparse
 import tempfile
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -163,7 +163,6 @@ ORACLES = {
     "volatility_premium": ranking_traps.premium_is_found_by_a_t_test,
 }
 REAL = "sp500_with_no_members"
-read_once = cache(pd.read_parquet)
 
 
 def scores_of(kind, study, seed):
@@ -180,7 +179,11 @@ def scores_of(kind, study, seed):
 
 def judge_market(kind, seed, sp500=None, **changes):
     """Returns, for each verdict and for each simpler test, whether any row of one market's scores has it."""
-    study = ranking_traps.real_stocks_with_no_members(seed, read_once(sp500)) if kind == REAL else STUDIES[kind](seed)
+    study = (
+        ranking_traps.real_stocks_with_no_members(seed, ranking_traps.read_once(sp500))
+        if kind == REAL
+        else STUDIES[kind](seed)
+    )
     scores = scores_of(kind, study | {"seed": seed} | changes, seed)
     if kind == "planted_shape":
         # Elsewhere baselines count too, but a planted shape must be found by a variant.

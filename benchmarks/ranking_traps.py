@@ -3,6 +3,8 @@
 Each function takes a seed, and returns the keywords of `audit`. Prices are martingales unless it says otherwise.
 """
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from scipy.stats import linregress
@@ -119,6 +121,11 @@ def survivors(seed, signal="drawdown"):
         closes.iloc[day:, column] = np.nan
     scores = 1 - closes / closes.cummax() if signal == "drawdown" else closes.pct_change().rolling(63).std()
     return audit_of(closes, scores, horizon=21, every=5)
+
+
+@cache
+def read_once(path):
+    return pd.read_parquet(path)
 
 
 def real_stocks_with_no_members(seed, prices):

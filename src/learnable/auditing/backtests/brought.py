@@ -50,8 +50,6 @@ class Brought(ABC):
         self.notes = list(notes)
         # How it was understood, for the findings.
         self.assumed: list[str] = []
-        self.leak_checks: list[Checker] = []
-        self.edge_checks: list[Checker] = []
 
     @abstractmethod
     def backtests(self, yardstick: "Yardstick") -> Iterator[Backtest]:
@@ -60,6 +58,14 @@ class Brought(ABC):
     @abstractmethod
     def in_words(self) -> str:
         """Returns what the equity curve is of, as a sentence."""
+
+    def leak_checks(self) -> list[Checker]:
+        """Returns the Checks that only this kind has, and that are made of every try."""
+        return []
+
+    def edge_checks(self) -> list[Checker]:
+        """Returns those that are made only of a try that beats luck."""
+        return []
 
     def weights(self, name: str) -> Weights | None:
         """Returns what a try held of the prices' tickers, if that is known."""

@@ -11,7 +11,7 @@ from learnable.core.checks import NOT_SHOWN, SUSPECT, Check
 from learnable.core.wording import percent
 from learnable.data.growth import Growth
 from learnable.stats.checks import holds_after_interest, holds_as_well
-from learnable.stats.evidence import Candidate
+from learnable.stats.evidence import Candidate, Checker
 from learnable.stats.periods import period_name
 from learnable.stats.regression import Regression, beta_so_far, mean_of, with_neighbours
 
@@ -133,27 +133,26 @@ def holds_after_borrowing(bills: Growth, includes_interest: bool, candidate: Can
     return holds_after_interest(candidate, due, INTEREST_ERROR) if due > _NO_INTEREST else None
 
 
-class BeatsHolding:
-    """The Check that the alpha is more than that of holding the same assets all the time."""
+def beats_holding(held_alike: Growth) -> Checker:
+    """Returns the Check that an alpha is more than that of holding the same assets all the time."""
 
-    def __init__(self, held_alike: Growth) -> None:
-        self._held_alike = held_alike
-        self._regression = lru_cache(maxsize=2)(self._with_holdings)
-
-    def _with_holdings(self, span: Span) -> Regression:
-        returns = np.nan_to_num(self._held_alike.between(span.starts, span.ends)) - span.benchmark_interest[:, None]
+    @lru_cache(maxsize=2)
+    def with_holdings(span: Span) -> Regression:
+        returns = np.nan_to_num(held_alike.between(span.starts, span.ends)) - span.benchmark_interest[:, None]
         return Regression(np.hstack([span.regressors, returns]))
 
-    def __call__(self, candidate: Candidate) -> Check:
+    def check(candidate: Candidate) -> Check:
         outcome = outcome_of(candidate)
         span = outcome.part.span
         return holds_as_well(
             "Beats holding the same",
             candidate,
-            mean_of(span.hedged(outcome.gross_excess, self._regression(span))),
+            mean_of(span.hedged(outcome.gross_excess, with_holdings(span))),
             "against holding the prices' own tickers as well",
             "Those did well, and to pick them afterwards takes no skill.",
         )
+
+    return check
 
 
 def more_than_dividends(side: int, candidate: Candidate) -> Check | None:

@@ -54,7 +54,7 @@ def judge_backtest(brought: Brought, asked: Options, own_benchmark: Benchmark | 
         outcomes,
         score=GROSS_ALPHA if brought.is_traded_here else ALPHA,
         returns=Returns(GROSS_ALPHA, NET_ALPHA) if brought.is_traded_here else None,
-        leak_checks=[*brought.leak_checks, checks.believable],
+        leak_checks=[*brought.leak_checks(), checks.believable],
         edge_checks=_edge_checks(brought, yardstick, asked),
     )
     task = _TASK
@@ -127,7 +127,7 @@ def _nothing_to_judge(ends: "pd.Index", spans: str, yardstick: Yardstick) -> Use
 
 
 def _edge_checks(brought: Brought, yardstick: Yardstick, asked: Options) -> list[Checker]:
-    found = list(brought.edge_checks)
+    found = brought.edge_checks()
     if brought.priced and brought.priced.universe.hindsight:
         found.append(partial(_holds_without_hindsight, brought))
     if yardstick.lacks_a_market:
@@ -137,7 +137,7 @@ def _edge_checks(brought: Brought, yardstick: Yardstick, asked: Options) -> list
     if yardstick.bills:
         found.append(partial(checks.holds_after_borrowing, yardstick.bills, brought.includes_interest))
     if yardstick.held_alike:
-        found.append(checks.BeatsHolding(yardstick.held_alike))
+        found.append(checks.beats_holding(yardstick.held_alike))
     found += [checks.holds_with_stale_marks, checks.holds_with_the_beta_so_far]
     return found if asked.trained_until else [*found, partial(_holds_on_the_last_dates, brought)]
 

@@ -1,7 +1,7 @@
 """A backtest that comes as positions, which are traded here as they stand."""
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from learnable.portfolio.fills import Fills, closing_fills
 from learnable.portfolio.opens import SeriesFills, series_fills
 from learnable.portfolio.portfolio import BASIS_POINT, Portfolio
 from learnable.portfolio.positions import Dealing
-from learnable.stats.evidence import Candidate
+from learnable.stats.evidence import Candidate, Checker
 from learnable.stats.regression import mean_of
 from learnable.tasks.common.fill_findings import blocked_finding, copied_finding
 from learnable.tasks.common.same_close import holds_at_the_next_price
@@ -64,7 +64,7 @@ class Positions(Brought):
         self._delay = asked.delay
         self._cost_bps = asked.cost
         self._fills: Fills = series_fills(panel) if self._is_one_series else closing_fills(self._priced.holdings)
-        self._dealing = cache(self._dealing_of)
+        self._dealings: dict[bool, Dealing] = {}
         self._of_trading: dict[str, dict[str, float]] = {}
 
         when = "before its date" if is_dated_when_held else "of its date"
@@ -75,9 +75,12 @@ class Positions(Brought):
         ]
         if not self._is_one_series:
             self.assumed.append("a ticker with no position on a date is not held")
-        self.edge_checks += [self._blind_to_later_returns, self._holds_at_the_next_price]
-        if self._matched.spacing > 1 and not asked.dated and (scores.table["date"].dt.day == 1).all():
-            self.edge_checks.append(checks.not_dated_on_firsts)
+        is_on_firsts = self._matched.spacing > 1 and (scores.table["date"].dt.day == 1).all()
+        self._may_hold_their_month = is_on_firsts and not asked.dated
+
+    def edge_checks(self) -> list[Checker]:
+        found: list[Checker] = [self._blind_to_later_returns, self._holds_at_the_next_price]
+        return [*found, checks.not_dated_on_firsts] if self._may_hold_their_month else found
 
     def _fill_in_words(self) -> str:
         if not self._delay:
@@ -90,13 +93,16 @@ class Positions(Brought):
         cost = f"{self._cost_bps:g} basis points or half a tick"
         return f"The positions as they stand, filled at {self._fill_in_words()}, at {cost}."
 
-    def _dealing_of(self, is_at_once: bool) -> Dealing:
+    def _dealing(self, is_at_once: bool) -> Dealing:
         """Returns the terms of an order that is filled at its own close, or at the next price."""
+        if is_at_once in self._dealings:
+            return self._dealings[is_at_once]
         fills = self._fills
         prices = fills.at_close
         if not is_at_once:
             prices = fills.at_next_open if isinstance(fills, SeriesFills) else fills.at_close[1:]
-        return Dealing.of(self._priced.holdings.values, prices, fills, self._cost_bps)
+        self._dealings[is_at_once] = Dealing.of(self._priced.holdings.values, prices, fills, self._cost_bps)
+        return self._dealings[is_at_once]
 
     def _decided(self, name: str) -> Weights:
         """Returns the positions on every day from the first to the end of the last, by the close of their decision."""

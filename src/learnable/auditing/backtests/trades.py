@@ -23,7 +23,7 @@ from learnable.data.files.trades.table import ONLY_STRATEGY, TradeList
 from learnable.data.frames import Loaded, of_table
 from learnable.data.growth import Growth, days_of, times_of
 from learnable.portfolio.marking import Marked, OpenTrades, mark_to_market
-from learnable.stats.evidence import Candidate
+from learnable.stats.evidence import Candidate, Checker
 
 _FEWEST_FOR_A_SLOPE = 5
 
@@ -57,11 +57,15 @@ class Trades(Brought):
         self._trades = dict(list(trades.groupby("strategy", sort=False))) or {ONLY_STRATEGY: trades}
         self._accounts: dict[str, Account] = {}
         self._weights: dict[str, Weights] = {}
-        self.leak_checks.append(partial(self._check, trade_findings.adds_up))
-        self.edge_checks.append(partial(self._check, trade_findings.could_be_filled))
-        self.edge_checks.append(partial(self._check, trade_findings.all_valued))
-        if listed.equity is None:
-            self.edge_checks.append(partial(self._check, trade_findings.enough_trades))
+
+    def leak_checks(self) -> list[Checker]:
+        return [partial(self._check, trade_findings.adds_up)]
+
+    def edge_checks(self) -> list[Checker]:
+        of_accounts = [trade_findings.could_be_filled, trade_findings.all_valued]
+        if self._listed.equity is None:
+            of_accounts.append(trade_findings.enough_trades)
+        return [partial(self._check, of_account) for of_account in of_accounts]
 
     def _check(self, of_account: Callable[[Account], Check | None], candidate: Candidate) -> Check | None:
         return of_account(self._accounts[candidate.outcome.key["features"]])

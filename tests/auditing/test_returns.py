@@ -240,3 +240,13 @@ def test_too_many_backtests_are_refused(monkeypatch):
     monkeypatch.setattr("learnable.auditing.backtests.opening.MOST_BACKTESTS", 2)
     with pytest.raises(UserError, match="3 backtests with 4,497 values pass the limit"):
         audit(pd.DataFrame({name: noise(seed) for seed, name in enumerate("abc")}), benchmark="cash")
+
+
+@pytest.mark.parametrize("values", ["returns", "positions", "scores"])
+def test_a_result_does_not_change_with_the_frame_that_it_was_made_from(values):
+    cells = np.column_stack([noise(1), noise(2)]).copy(order="F")
+    table = pd.DataFrame(cells, MARKET.index, ["a", "b"], copy=False)
+    expected = audit(table, CLOSES, values=values).predictions
+    result = audit(table, CLOSES, values=values)
+    cells[:] = 0
+    pd.testing.assert_frame_equal(result.predictions, expected)

@@ -66,7 +66,8 @@ def read_scores(
                 raise UserError(f"it has a second date, '{reader.about_header}'.", advice)
             _, calendar = numbered(prices["date"])
             rows, lead, had_steps = _one_step(rows, calendar, horizon)
-        table, collapsed = one_row_a_day(rows, _SIDE_BY_SIDE)
+        # With no tickers it may have thousands of columns, and whatever is kept of those is made anew.
+        table, collapsed = one_row_a_day(rows, _SIDE_BY_SIDE, may_share="ticker" not in rows)
     if had_steps:
         assumed.append(f"of each date's forecasts, the one for {counted(lead or 0, 'trading day')} on is judged")
     notes = reader.notes() + collapsed

@@ -44,7 +44,7 @@ class _Earned(Brought):
         table = _side_by_side(scores.table, list(scores.names))
         if len(table) < 3:
             raise UserError("it has under three dates.", "Give the whole record.")
-        self._columns = {str(name): column.to_numpy() for name, column in table.items()}
+        self._columns = {str(name): column.to_numpy(copy=True) for name, column in table.items()}
         self._days = days_of(table.index)
         self._capital = asked.capital
         self.assumed += scores.assumed

@@ -15,8 +15,11 @@ class ConflictingRows(UserError):
     """Two rows of one ticker and date have different values."""
 
 
-def one_row_a_day(table: pd.DataFrame, *advice: str | Option) -> Loaded:
-    """Returns the table by ticker and date. `advice` is for rows that conflict."""
+def one_row_a_day(table: pd.DataFrame, *advice: str | Option, may_share: bool = False) -> Loaded:
+    """Returns the table by ticker and date. `advice` is for rows that conflict.
+
+    With `may_share`, its cells may stay those of the caller, who must then neither change nor keep them.
+    """
     keys = [key for key in ("date", "ticker") if key in table]
     if ABOUT in table:
         # Of several periods that are published on one day, the newest stands.
@@ -27,9 +30,10 @@ def one_row_a_day(table: pd.DataFrame, *advice: str | Option) -> Loaded:
         table["ticker"] = table["ticker"].cat.reorder_categories(table["ticker"].cat.categories.sort_values())
     # Sorting makes a copy. Without one, the cells may be the caller's and read-only.
     needs_sorting = "ticker" in table and not pd.Index(codes_of(table["ticker"]), copy=False).is_monotonic_increasing
-    table, repeats = in_order(table if needs_sorting else _copy_of(table))
+    table, repeats = in_order(table if needs_sorting or may_share else _copy_of(table))
     if not len(repeats):
         return Loaded(table, [])
+    table = _copy_of(table) if may_share else table
     rows = table.iloc[np.union1d(repeats - 1, repeats)]
     days = rows.groupby(keys, observed=True)
     low = days.transform("min")

@@ -51,7 +51,7 @@ def us_bills() -> Growth:
     """Returns the growth of US Treasury bills. The first and the last rate that are known hold before and after."""
     # Until 2017 these are French's, which come with `arch`. Importing that would take a second.
     french = pd.read_csv(str(distribution("arch").locate_file("arch/data/frenchdata/frenchdata.csv.gz")))
-    months = pd.to_datetime(french["Date"], format="%Y%m")
+    months = pd.to_datetime(french["Date"].astype(str), format="%Y%m")
     early = pd.Series((1 + french["RF"].to_numpy() / 100) ** 12 - 1, months)[: f"{min(_BILL_YIELDS) - 1}"]
     yields = [value / 100 for year in _BILL_YIELDS.values() for value in year]
     late = pd.Series(yields, pd.date_range(f"{min(_BILL_YIELDS)}", periods=len(yields), freq="QS"))

@@ -158,7 +158,7 @@ class Trades(Brought):
             days = self._quotes.days[rows.clip(0)] - (rows < 0)
             return _Days(days, self._quotes.closes[rows.clip(0)], first)
         times = pd.concat([trades["entered"], trades["exited"]]).dt.normalize()
-        step = pd.offsets.Day() if (times.dt.weekday == 5).any() else pd.offsets.BDay()
+        step = pd.offsets.Day() if (times.dt.day_of_week == 5).any() else pd.offsets.BDay()
         days = days_of(pd.date_range(times.min() - step, step.rollforward(times.max()), freq=step))
         levels = np.exp(market.logs[market.rows_on(days)]) if market else np.ones((len(days), 1))
         return _Days(days, levels)

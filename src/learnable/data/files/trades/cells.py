@@ -134,7 +134,7 @@ class TradeCells:
             columns = [as_text(cells) for cells in columns]
         joined = pa.chunked_array([chunk for cells in columns for chunk in cells.chunks], columns[0].type)
         stamps, self.in_utc = to_timestamps(joined.filter(has_a_date), self._cell_format.date_order)
-        times = np.full(len(has_a_date), np.datetime64("NaT"), "datetime64[ms]")
+        times = np.full(len(has_a_date), np.datetime64("NaT", "ms"))
         times[has_a_date] = stamps.view("datetime64[ms]")
         return [pd.Series(own) for own in np.split(times, len(fields))]
 

@@ -34,9 +34,9 @@ def read_result(result: dict[str, Any]) -> TradeList:
     values = values.dropna().sort_index().astype(float)
     capital = values.iloc[0]
     equity = values.groupby((pd.to_datetime(values.index, unit="s") - _AFTER_MIDNIGHT).normalize()).last()
-    is_idle_on_weekends = not equity.diff()[equity.index.weekday >= 5].fillna(0).any()
+    is_idle_on_weekends = not equity.diff()[equity.index.day_of_week >= 5].fillna(0).any()
     if is_idle_on_weekends:
-        equity = equity[equity.index.weekday < 5]
+        equity = equity[equity.index.day_of_week < 5]
     totals = {}
     if stated := re.sub(r"[^\d.-]", "", result.get("statistics", {}).get("End Equity", "")):
         totals[ONLY_STRATEGY] = Total(float(stated) - capital, _CENT)

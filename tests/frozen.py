@@ -75,4 +75,5 @@ def assert_frozen(scores, name):
     frozen = pd.read_csv(ROOT / f"tests/stored/frozen/{name}.csv")
     # Through a CSV file, in which empty text is null.
     scores = pd.read_csv(io.StringIO(scores.to_csv(index=False)))
-    pd.testing.assert_frame_equal(scores, frozen, rtol=0, atol=1e-6, check_dtype=False)
+    # The file keeps ten digits, which is coarser than a millionth for the total return of a leak.
+    pd.testing.assert_frame_equal(scores, frozen, rtol=1e-9, atol=1e-6, check_dtype=False)

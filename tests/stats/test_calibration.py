@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 from backtest_calibration import judge_backtest
+from backtest_traps import index_closes
 from calibration import CHART_KINDS, judge_market
 
 pytestmark = pytest.mark.slow
@@ -31,9 +32,11 @@ def test_planted_signals_are_found(kind):
     assert outcomes(kind, 6)["found"].sum() >= 5
 
 
-@pytest.mark.parametrize("kind", ["mostly_held", "treasury_bills", "stale_noise", "skewed_bets"])
+@pytest.mark.parametrize("kind", ["mostly_held", "treasury_bills", "stale_noise", "skewed_bets_200_to_1"])
 def test_backtests_with_no_skill_seldom_pass(kind):
-    judged = pd.DataFrame(judge_backtest(kind, seed) for seed in range(40))
+    # Holding the market fools a t-test only in years when it rose.
+    rising = index_closes()["2009-03":]
+    judged = pd.DataFrame(judge_backtest(kind, seed, rising if kind == "mostly_held" else None) for seed in range(40))
     # At a true rate of 5%, five or more of 40 come up less than 5% of the time.
     assert judged["learnable"].sum() <= 4 < judged["t-test"].sum()
 

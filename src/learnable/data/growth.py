@@ -8,7 +8,7 @@ import pandas as pd
 from learnable.core.panel import Panel
 from learnable.data.arrays import day_numbers
 
-_YEAR = 365.25
+CALENDAR_YEAR = 365.25
 # In days: a level is of no use for longer, and a period may end this far from its calendar's end.
 _STALE_AFTER = 7
 LONG_WEEKEND = 4
@@ -35,7 +35,7 @@ def usual_spacing(days: np.ndarray) -> float:
 
 def periods_a_year(starts: np.ndarray, ends: np.ndarray) -> float:
     """Returns how many such periods a year holds. It is counted, since some markets trade seven days a week."""
-    return float(_YEAR / np.mean(ends - starts))
+    return float(CALENDAR_YEAR / np.mean(ends - starts))
 
 
 def as_period_ends(days: np.ndarray, of_returns: bool) -> np.ndarray:
@@ -50,7 +50,7 @@ def as_period_ends(days: np.ndarray, of_returns: bool) -> np.ndarray:
     if is_near_the_end:
         return days_of(times + pd.offsets.MonthEnd(0))
     if of_returns and (times.day <= LONG_WEEKEND).all():
-        months = round(usual_spacing(days) / (_YEAR / 12))
+        months = round(usual_spacing(days) / (CALENDAR_YEAR / 12))
         return days_of(times + pd.offsets.MonthEnd(months))
     return days
 
@@ -63,7 +63,7 @@ def period_starts(ends: np.ndarray) -> np.ndarray:
     spacing = usual_spacing(ends)
     usual_starts = ends - round(spacing)
     if spacing >= _SHORTEST_MONTH and times_of(ends).is_month_end.all():
-        usual_starts = days_of(times_of(ends) - pd.offsets.MonthEnd(round(spacing / (_YEAR / 12))))
+        usual_starts = days_of(times_of(ends) - pd.offsets.MonthEnd(round(spacing / (CALENDAR_YEAR / 12))))
     starts = np.append(usual_starts[:1], ends[:-1])
     return np.where(ends - starts > max(_LONGEST_HOLIDAY, 1.5 * spacing), usual_starts, starts)
 

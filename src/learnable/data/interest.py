@@ -13,7 +13,7 @@ from learnable.core.errors import UserError, listing
 from learnable.data.factors import INTEREST_HEADERS, in_fractions
 from learnable.data.files.sheets import Source
 from learnable.data.files.vocabulary import plain, price_vocabulary, words_of
-from learnable.data.growth import Growth, days_of, period_starts, periods_a_year
+from learnable.data.growth import CALENDAR_YEAR, Growth, days_of, period_starts, periods_a_year
 from learnable.data.side_tables import read_series, reading
 
 # The yield of three-month US Treasury bills, in percent a year: each quarter's mean of the Federal Reserve's H.15.
@@ -28,10 +28,8 @@ _BILL_YIELDS = {
     2025: (4.3, 4.4, 4.3, 3.9),
     2026: (3.7,),
 }
-LAST_BILL_YIELD = "the first quarter of 2026"
 # Far enough back and ahead for any record.
 _EVER = days_of(pd.DatetimeIndex(["1700-01-01", "2250-01-01"]))
-_YEAR = 365.25
 
 # A yearly rate is over the second only in percent. In a file's higher tenth it is over the first.
 _LEAST_RATE = 0.003
@@ -42,7 +40,7 @@ _EACH_PERIOD = re.compile(r"\b(rf|ret|returns?)\b")
 
 def _at_rates(days: np.ndarray, rates: np.ndarray) -> Growth:
     """Returns the growth of cash that earns each yearly rate from its day until the next day."""
-    logs = np.append(0, np.log1p(rates) * np.diff(days) / _YEAR).cumsum()
+    logs = np.append(0, np.log1p(rates) * np.diff(days) / CALENDAR_YEAR).cumsum()
     return Growth(days, logs[:, None], ["interest"])
 
 

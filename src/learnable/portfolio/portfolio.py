@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from learnable.portfolio.track_record import drawdowns
 from learnable.stats.cross_sections import in_chunks
 
 BASIS_POINT = 1e-4
@@ -44,8 +45,7 @@ class Portfolio:
 
     def max_drawdown(self) -> float:
         """Returns the largest fall from an earlier peak, as a share of that peak."""
-        equity = np.append(1, self.equity())
-        return float((1 - equity / np.maximum.accumulate(equity)).max())
+        return float(drawdowns(self.equity()).max(initial=0))
 
     def break_even_bps(self, over: "Portfolio | None" = None) -> float:
         """Returns the cost of a trade that would use up its gain, or its gain over another. 0 if it has none."""

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from learnable.auditing.backtests import checks
@@ -115,7 +116,7 @@ def _outcomes(brought: Brought, yardstick: Yardstick) -> list[BacktestOutcome]:
     return outcomes
 
 
-def _nothing_to_judge(ends: "pd.Index", spans: str, yardstick: Yardstick) -> UserError:
+def _nothing_to_judge(ends: np.ndarray, spans: str, yardstick: Yardstick) -> UserError:
     if len(ends) < FEWEST_PERIODS:
         return UserError(f"it has under {FEWEST_PERIODS} periods.", "Give the whole record.")
     first, last = times_of(ends[[0, -1]])

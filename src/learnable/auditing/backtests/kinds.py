@@ -18,7 +18,6 @@ POSITIONS = "positions"
 RETURNS = "returns"
 EQUITY = "equity"
 TRADES = "trades"
-BACKTESTS = (POSITIONS, RETURNS, EQUITY, TRADES)
 CASH = "cash"
 # Of all that is held, long and short, as a multiple of the capital.
 MOST_LEVERAGE = 25

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from learnable.auditing.backtests.brought import Brought
 from learnable.auditing.backtests.judging import judge_backtest
-from learnable.auditing.backtests.kinds import EQUITY, POSITIONS, TRADES, Chosen
+from learnable.auditing.backtests.kinds import CASH, EQUITY, POSITIONS, TRADES, Chosen
 from learnable.auditing.backtests.measuring import require_a_yardstick
 from learnable.auditing.backtests.positions import Positions
 from learnable.auditing.backtests.priced import priced
@@ -70,7 +70,7 @@ def _benchmark_within(scores: Scores, asked: Options) -> Benchmark | None:
     if not isinstance(asked.benchmark, str) or "ticker" in scores.table or Path(asked.benchmark).expanduser().exists():
         return None
     name = asked.benchmark.strip().lower()
-    if name == "cash" or name not in scores.names:
+    if name == CASH or name not in scores.names:
         return None
     with blaming("benchmark"):
         return benchmark_of(scores.table.set_index("date")[[name]], [])

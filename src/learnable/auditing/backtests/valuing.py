@@ -32,7 +32,7 @@ class Quotes(NamedTuple):
 
     def rows_of(self, times: pd.Series) -> np.ndarray:
         """Returns the row of each time's day, or of the next day that has one."""
-        return self.days.searchsorted(days_of(times)).clip(max=len(self.days) - 1)
+        return _rows_among(self.days, times)
 
     def beyond_range(self, fills: pd.DataFrame) -> np.ndarray:
         """Returns how far each fill lies above its day's high, or as a negative number below its low. Else 0."""
@@ -53,6 +53,10 @@ class Quotes(NamedTuple):
         return _ZONES[np.argmin(misses)] if 4 * min(misses) < misses[0] else 0
 
 
+def _rows_among(days: np.ndarray, times: pd.Series) -> np.ndarray:
+    return days.searchsorted(days_of(times)).clip(max=len(days) - 1)
+
+
 def fills_of(trades: pd.DataFrame) -> pd.DataFrame:
     """Returns a row for each entry and exit that has a price. `bought` is 1 for a purchase and -1 for a sale."""
     parts = []
@@ -71,7 +75,7 @@ def quotes_for(trades: pd.DataFrame, priced: Priced) -> Quotes:
     adjusted = pd.DataFrame(priced.holdings.values).bfill().to_numpy()
     as_traded = pd.DataFrame(panel.values("close")).ffill().bfill().to_numpy()
     fills = fills_of(trades)
-    cells = (days.searchsorted(days_of(fills["time"])).clip(max=len(days) - 1), fills["column"].to_numpy())
+    cells = (_rows_among(days, fills["time"]), fills["column"].to_numpy())
     distances = {
         name: np.log(fills["price"] / closes[cells]) for name, closes in (("adjusted", adjusted), ("traded", as_traded))
     }

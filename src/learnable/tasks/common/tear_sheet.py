@@ -29,7 +29,7 @@ _RATIOS = {
     *("sharpe", "sortino", "calmar", "skewness", "excess_kurtosis", "tail_ratio", "payoff_ratio", "profit_factor"),
     *("correlation", "r_squared", "information_ratio", "up_capture", "down_capture", "loading"),
 }
-_COUNTS = {"longest_drawdown_days", "most_wins_in_a_row", "most_losses_in_a_row", "days", "trades", "open_trades"}
+_COUNTS = {"longest_drawdown_days", "most_wins_in_a_row", "most_losses_in_a_row", "days", "trades"}
 _HEADERS = {"of": "", "sharpe": "Sharpe", "sortino": "Sortino", "calmar": "Calmar", "r_squared": "R²"}
 _SMALL = {"value_at_risk", "expected_shortfall", "mean_win", "mean_loss"}
 

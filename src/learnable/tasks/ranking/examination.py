@@ -112,8 +112,7 @@ def _tear_sheet(outcome: RankingOutcome, backtest: Backtest, statistics: Statist
     scores = scored.scores()
     ranked = scored.dates.rows.searchsorted(outcome.rows["sample"])
     record = scored.steps.with_benchmark(outcome.record, scores, ranked)
-    # Without groups there is nothing to show, since each side of a book always adds up to the same.
-    held = scored.steps.held(scored.books.weights(scores), ranked) if scored.books.rules.groups else None
+    held = scored.steps.held(scores, ranked)
     what = f"The book that decides: {findings.book_in_words(backtest)}. The benchmark is the market of its stocks."
     return tear_sheet(record, what, statistics.confidence, held)
 

@@ -76,12 +76,16 @@ class Steps:
             named = {"its stocks": market - interest} | named
         return replace(record, benchmark=market, benchmark_interest=interest, factors=named)
 
-    def held(self, weights: np.ndarray, ranked: np.ndarray) -> Held:
-        """Returns each ranked date's book, with its stocks' groups."""
-        times = self._dates.panel.times[self._starts[ranked]]
+    def held(self, scores: np.ndarray, ranked: np.ndarray) -> Held | None:
+        """Returns each ranked date's book, with its stocks' groups.
+
+        Without groups there is nothing to show, since each side of a book always adds up to the same.
+        """
         groups = self._books.traits.groups
         if groups is None or self._books.rules.groups is None:
-            return Held(times, weights[ranked])
+            return None
+        times = self._dates.panel.times[self._starts[ranked]]
+        weights = self._books.weights(scores)
         return Held(times, weights[ranked], groups[ranked], self._books.rules.groups.names)
 
 

@@ -37,7 +37,7 @@ def _a_row_each(cells: TradeCells) -> TradeList:
     exit_field = "exited" if "exited" in cells.fields else "time"
     if entry_field := next((one for one in ("entered", "time") if one in cells.fields and one != exit_field), None):
         table["entered"], table["exited"] = cells.times(entry_field, exit_field)
-    elif "exited" in cells.fields or "entered" not in cells.fields:
+    else:
         (table["exited"],) = cells.times(exit_field)
     profit_field = next((field for field in headers.PROFITS if field in cells.fields), None)
     if not profit_field and not {"size", "entry_price", "exit_price"} <= cells.fields:

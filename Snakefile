@@ -2,6 +2,8 @@
 #
 # (download) -> prices -> samples -> features -+-> (select | refit) -> fit -> score -> plot -> report
 #                                 \--> folds --/
+#
+# Formulas that are signals take a shorter way, in batches: samples and folds -> search -> score.
 
 from functools import partial
 

@@ -278,7 +278,7 @@ def models_table() -> str:
     """Returns the table of the built-in models, with the grids that config.yaml gives them."""
     rows = []
     for name, model in MODELS.items():
-        tasks = [task for task in TASKS if TASKS[task].kind == model.kind]
+        tasks = [task for task in TASKS if model.kind in (TASKS[task].kind, None)]
         grid = CONFIG["models"].get(name, {}).get("grid")
         rows.append((name, ", ".join(tasks), model.meaning, code(grid) if grid else ""))
     return table(["Name", "Tasks", "Meaning", "Default grid"], rows)

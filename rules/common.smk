@@ -67,6 +67,7 @@ wildcard_constraints:
     model="[^/.]+",
     protocol="[^/.]+",
     shard="[0-9]+",
+    batch="b[01]*",
 
 
 def key_files(job):
@@ -168,5 +169,18 @@ def each_rival(path):
 
 def each_protocol(path):
     return lambda wildcards: expand(
-        path, **wildcards, protocol=plan.studies[wildcards.study].protocols
+        path, study=wildcards.study, protocol=plan.studies[wildcards.study].protocols
+    )
+
+
+def each_batch(path):
+    return lambda wildcards: expand(
+        path, study=wildcards.study, batch=list(plan.studies[wildcards.study].batches)
+    )
+
+
+def each_trait(path):
+    """The signals that the book is weighted by, or neutral to."""
+    return lambda wildcards: expand(
+        path, study=wildcards.study, features=plan.studies[wildcards.study].traits
     )

@@ -12,6 +12,8 @@ rule tries:
         panel="results/{study}/work/panel.pickle",
         quality="results/{study}/work/quality.parquet",
         moves="results/{study}/work/moves.pickle",
+        batches=each_batch("results/{study}/work/batches/{batch}.pickle"),
+        traits=each_trait("results/{study}/work/features/{features}.pickle"),
         files=users_files("{study}/tries"),
         key=key_files("{study}/tries"),
     output:
@@ -44,6 +46,8 @@ rule score:
         panel="results/{study}/work/panel.pickle",
         quality="results/{study}/work/quality.parquet",
         moves="results/{study}/work/moves.pickle",
+        batches=each_batch("results/{study}/work/batches/{batch}.pickle"),
+        traits=each_trait("results/{study}/work/features/{features}.pickle"),
         placebos=each_placebo(
             "results/{study}/work/placebos/{features}/{selector}/{model}/{protocol}.parquet"
         ),

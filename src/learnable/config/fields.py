@@ -108,14 +108,15 @@ def as_target(name: str) -> str:
     return name if ":" in name else ":".join(name.rsplit(".", 1))
 
 
+def is_a_target(name: str) -> bool:
+    """Returns whether the text has the form of a name of the user's code."""
+    return bool(re.fullmatch(r"(.+\.py|\w+(\.\w+)*):\w+", as_target(name)))
+
+
 def _target(name: object) -> object:
     if callable(name) or hasattr(name, "get_params"):
         return name
-    if (
-        not isinstance(name, str)
-        or not re.fullmatch(r"(.+\.py|\w+(\.\w+)*):\w+", as_target(name))
-        or name.endswith(".py")
-    ):
+    if not isinstance(name, str) or not is_a_target(name) or name.endswith(".py"):
         raise ValueError(f"write it as file.py:name or package.module.Name, not '{name}'.")
     return as_target(name)
 

@@ -1,25 +1,10 @@
-"""The sections at the top level of a config, bar the studies."""
+"""The sections at the top level of a config, bar the studies and the features."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from learnable.config.fields import Count, Many, OwnCode, Parameter, Section
-
-
-class OwnFeatures(Section):
-    function: OwnCode = Field(description="The function that computes the features from prices.")
-    params: dict[str, Parameter] = Field(default={}, description="Keyword arguments for the function.")
-    reads: Many[str] = Field(
-        default=[],
-        description="The files of constants that the function may open. A dated table goes under a study's `extra` "
-        "instead.",
-    )
-    panel: bool = Field(
-        default=False,
-        description="In a ranking, whether the function takes all the tickers at once. Otherwise it is called for "
-        "each ticker.",
-    )
 
 
 class OwnSelector(Section):

@@ -174,6 +174,14 @@ class Study(FileSettings):
         listed += sorted((extra.features, extra.selector, extra.model) for extra in self.extra_variants)
         return dict.fromkeys(listed, "variant")
 
+    def feature_sets(self) -> set[str]:
+        """Returns the names of those that it lists anywhere."""
+        return {part for features, _, _ in self.roles() for part in features.split("+")}
+
+    def traits(self) -> list[str]:
+        """Returns those of its signals that a book is weighted by, or neutral to."""
+        return []
+
     def settled(self, seed: int, functions: Collection[str]) -> Self:
         """Returns the study with what it takes from the rest of the config: the seed, and the user's feature sets."""
         fits_models = any(model != NO_MODEL for _, _, model in self.roles())
@@ -230,8 +238,8 @@ class Forecasting(Study):
     )
     signals: Many[Name] = Field(
         default=[],
-        description="Columns that are judged as they are, with no model; higher means up. Each is a feature set of "
-        "one column, or a column of an `extra` table.",
+        description="What is judged as it is, with no model; higher means up. Each is a formula, a feature set or a "
+        "column of an `extra` table. Of a feature set, every column is a try.",
     )
 
     def sources(self) -> list[tuple[str, Any]]:

@@ -1,6 +1,7 @@
 """Runs NumPy's work on several cores."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -11,6 +12,7 @@ Done = TypeVar("Done")
 # On fewer values, starting the threads costs more than they save.
 _FEWEST_VALUES = 200_000
 _MOST_THREADS = 4
+_THREAD_NAME = "side_by_side"
 
 
 def cores() -> int:
@@ -26,8 +28,10 @@ def cores() -> int:
 
 def side_by_side(work: Callable[[Part], Done], parts: Iterable[Part], values: int) -> list[Done]:
     """Returns the work's result for each part, in order. `values` is about how many the parts hold in all."""
-    threads = 1 if values < _FEWEST_VALUES else min(cores(), _MOST_THREADS)
+    # Work within such work finds the cores busy already.
+    is_nested = threading.current_thread().name.startswith(_THREAD_NAME)
+    threads = 1 if is_nested or values < _FEWEST_VALUES else min(cores(), _MOST_THREADS)
     if threads == 1:
         return [work(part) for part in parts]
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads, _THREAD_NAME) as pool:
         return list(pool.map(work, parts))

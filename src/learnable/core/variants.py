@@ -24,12 +24,18 @@ class Variant(NamedTuple):
     @property
     def parts(self) -> list[str]:
         """The feature sets that it joins."""
-        return self.features.split("+")
+        # A signal's name may be a formula.
+        return [self.features] if self.model == NO_MODEL else self.features.split("+")
 
 
-def signal_variant(name: str) -> Variant:
-    """Returns the variant of a column that is judged as it is, on all its dates."""
-    return Variant(name, "all", NO_MODEL, ALL_DATES, "variant")
+def signal_variant(name: str, protocol: str = ALL_DATES) -> Variant:
+    """Returns the variant of a column that is judged as it is."""
+    return Variant(name, "all", NO_MODEL, protocol, "variant")
+
+
+def column_name(feature_set: str, column: object) -> str:
+    """Returns the name of one column among those of a feature set."""
+    return f"{feature_set}: {column}"
 
 
 class BuiltIn(NamedTuple, Generic[Function]):

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from learnable.features.adjusted import adjusted
+
 if TYPE_CHECKING:
     from learnable.core.panel import Panel
 
@@ -33,7 +35,8 @@ Features = Iterator[tuple[str, np.ndarray]]
 def alpha158(panel: "Panel", day: np.ndarray, place: np.ndarray) -> pd.DataFrame:
     """Returns the features that the panel's fields allow, for the samples at these rows and columns of it."""
     histories = {}
-    for field, values in _adjusted_fields(panel).items():
+    for field in ("close", "volume", "open", "high", "low"):
+        values = panel.closes if field == "close" else adjusted(panel, field)
         if (values > 0).any():
             histories[field] = _histories(values)
 
@@ -51,19 +54,6 @@ def alpha158(panel: "Panel", day: np.ndarray, place: np.ndarray) -> pd.DataFrame
                 table = np.empty((len(day), len(names)), np.float32)
             table[rows] = np.hstack(list(features.values()))
     return pd.DataFrame(table, columns=names, copy=False)
-
-
-def _adjusted_fields(panel: "Panel") -> dict[str, np.ndarray]:
-    """Returns the prices and the volume, adjusted as the close is."""
-    close = panel.fields["adj_close"]
-    raw_close = panel.values("close")
-    factor = close / raw_close
-    adjusted = {"close": close, "volume": panel.values("volume") / factor}
-    for field in ("open", "high", "low"):
-        raw = panel.values(field)
-        # A price that equals the close must still do so. Else a bar with no range divides rounding errors.
-        adjusted[field] = np.where(raw == raw_close, close, raw * factor)
-    return adjusted
 
 
 def _histories(values: np.ndarray) -> np.ndarray:

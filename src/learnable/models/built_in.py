@@ -35,13 +35,15 @@ class BuiltInModel(NamedTuple):
     # From the seed.
     make: "Callable[[int], BaseEstimator]"
     meaning: str
-    kind: Kind = "classifier"
+    # None, if it serves as both.
+    kind: Kind | None = "classifier"
     needs_scaling: bool = True
     has_importance: bool = True
     # Whether the points of its grid can share a kernel matrix.
     shares_kernels: bool = False
 
 
+BEST_PAST = "best_past"
 MODELS = {
     "xgboost": BuiltInModel(estimators.xgboost, "gradient-boosted trees", needs_scaling=False),
     "xgboost_shallow": BuiltInModel(estimators.xgboost_shallow, "boosted trees of depth 3", needs_scaling=False),
@@ -57,5 +59,8 @@ MODELS = {
     "rbf_svm": BuiltInModel(estimators.rbf_svm, "a support vector machine with a curved boundary", shares_kernels=True),
     "ridge": BuiltInModel(estimators.ridge, "a linear regression whose weights are shrunk", "regressor"),
     "xgboost_regressor": BuiltInModel(estimators.xgboost_regressor, "boosted regression trees of depth 4", "regressor"),
+    BEST_PAST: BuiltInModel(
+        estimators.best_past, "the mean of the five columns that did best until each refit", None, has_importance=False
+    ),
 }
 MODEL_MEANINGS = {name: model.meaning for name, model in MODELS.items()}

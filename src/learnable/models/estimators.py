@@ -82,3 +82,10 @@ def xgboost_regressor(seed: int) -> "BaseEstimator":
         min_child_weight=100,
         max_bin=32,
     )
+
+
+def best_past(seed: int) -> "BaseEstimator":
+    """Returns the model that picks the columns which have done best so far."""
+    from learnable.models.best_past import BestPast
+
+    return BestPast()

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 
+from learnable.models.best_past import BestPast
 from learnable.models.building import checked_grid, make_model
 from learnable.models.fits import FoldFit, GridPoint
 from learnable.models.inputs import Form, in_a_form_that_works
@@ -59,7 +60,7 @@ def _tune_and_fit(prepared: Prepared, spec: Fitting, grid: list[Point], form: Fo
         best=fit.point,
         grid=searched,
         screened=list(prepared.untransformed_test.columns),
-        chosen=final.names,
+        chosen=fit.model.picks(final.names) if isinstance(fit.model, BestPast) else final.names,
         n_train=len(final.train),
         train_scores=train_scores,
         fit_seconds=seconds,

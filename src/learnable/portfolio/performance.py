@@ -8,7 +8,9 @@ import pandas as pd
 from learnable.core.panel import bars_a_year
 from learnable.portfolio.portfolio import Portfolio
 from learnable.portfolio.sharpe import resampled_sharpe_ratios, sharpe_ratio
+from learnable.portfolio.track_record import sharpe_estimate
 from learnable.stats.dependence import Bootstrap, Days
+from learnable.stats.inference import infer
 
 
 def performance(
@@ -51,6 +53,10 @@ def _sharpe_intervals(
     days = Days(len(of_holding), bootstrap)
     if days.shortage:
         return np.full((2, 2, len(returns)), np.nan)
+    if not bootstrap.resamples:
+        held, *own = (sharpe_estimate(series, periods_a_year=1) for series in [of_holding, *returns])
+        tests = infer([*own, *(one.minus(held) for one in own)], 0.0, days, confidence)
+        return np.array([(test.low, test.high) for test in tests]).reshape(2, len(own), 2).transpose(0, 2, 1)
     resampled = resampled_sharpe_ratios([of_holding, *returns], days)
     # Rounded, so that a portfolio which always holds leads by exactly nothing.
     leads = (resampled[1:] - resampled[0]).round(14)

@@ -98,11 +98,12 @@ def _trades(
     traded = np.empty(len(weights))
     costs = np.empty(len(weights))
     for periods in in_chunks(weights):
-        held_before = weights[replaces[periods]]
+        held_before = weights.take(replaces[periods], axis=0)
         held_before[replaces[periods] < 0] = 0
         changes = np.abs(weights[periods] - held_before)
         sold = is_sold_first[periods]
-        changes[sold] = np.abs(weights[periods][sold]) + np.abs(held_before[sold])
+        if sold.any():
+            changes[sold] = np.abs(weights[periods][sold]) + np.abs(held_before[sold])
         traded[periods] = changes.sum(axis=1)
-        costs[periods] = np.vecdot(changes, cost[periods])
+        costs[periods] = np.einsum("ij,ij->i", changes, cost[periods])
     return traded, costs

@@ -6,6 +6,8 @@ import pandas as pd
 from learnable.stats.cross_sections import Sorted
 from learnable.stats.rows import quotient
 
+_FEW_LEVELS = 10
+
 
 def by_rank(ranks: np.ndarray) -> np.ndarray:
     """Returns weights in step with each date's ranks, which lie about zero. They add up to 1 long and 1 short."""
@@ -14,7 +16,18 @@ def by_rank(ranks: np.ndarray) -> np.ndarray:
 
 def rank_so_far(scores: np.ndarray) -> np.ndarray:
     """Returns positions in one series, from -1 for a score that is the lowest so far to 1 for the highest."""
-    ranks = pd.Series(scores).expanding().rank().to_numpy()
+    levels = np.unique(scores)
+    if len(levels) <= _FEW_LEVELS and not np.isnan(levels).any():
+        # A rule with a few outcomes, such as long or short, only needs each counted.
+        ranks = np.zeros(len(scores))
+        lower = np.zeros(len(scores), int)
+        for level in levels:
+            is_at_it = scores == level
+            equal = is_at_it.cumsum()
+            np.copyto(ranks, lower + (equal + 1) / 2, where=is_at_it)
+            lower += equal
+    else:
+        ranks = pd.Series(scores).expanding().rank().to_numpy()
     return (2 * ranks - 1) / np.arange(1, len(scores) + 1) - 1
 
 

@@ -14,7 +14,18 @@ from learnable.location import TEMPLATES
 from learnable.report.cells import Grid, grid_of
 
 # In the order of the page. A study opens on the figures of the first two.
-SECTIONS = ("headline", "equity", "tear_sheet", "results", "trading", "data", "exploration", "protocols", "features")
+SECTIONS = (
+    "headline",
+    "equity",
+    "search",
+    "tear_sheet",
+    "results",
+    "trading",
+    "data",
+    "exploration",
+    "protocols",
+    "features",
+)
 # An audit may have this many columns, and each must be in the table that sorts.
 _MOST_VARIANTS = 1000
 

@@ -10,6 +10,8 @@ from learnable.core.threads import side_by_side
 
 # Small enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 30_000
+# Of the 52 that hold the digits of a float.
+_SPARE_BITS = 6
 
 
 def in_chunks(values: np.ndarray) -> Iterator[slice]:
@@ -34,11 +36,7 @@ class Sorted(NamedTuple):
         """Returns the order of each row."""
         rows, width = values.shape
         absent = np.isnan(values)
-        # NumPy's fast sort gives up on NaN.
-        filled = np.where(absent, np.inf, values)
-        order = filled.argsort(axis=1)
-        order += np.arange(rows)[:, None] * width
-        ordered = filled.take(order)
+        order, ordered = _in_order(np.fmin(values, np.inf, dtype=float))
         present = width - np.count_nonzero(absent, axis=1, keepdims=True)
         places = np.arange(width, dtype=np.int32)
         low = np.tile(places, (rows, 1))
@@ -69,6 +67,33 @@ class Sorted(NamedTuple):
         low = self.low[rows, at]
         high = self.high[rows, at]
         return sums[rows, low] + (sums[rows, high] - sums[rows, low]) * (places - low) / (high - low)
+
+
+def _in_order(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the order of each row, as positions in the flattened rows, and the values in that order.
+
+    A value and its column are sorted as one integer, which is twice as fast as `argsort`. The column takes the place
+    of the value's last digits, so the order is checked, in case those mattered.
+    """
+    rows, width = values.shape
+    row_starts = np.arange(rows)[:, None] * width
+    column_bits = 2 ** width.bit_length() - 1
+    bits = values.view(np.int64)
+    # As integers, negative floats run the wrong way.
+    keys = bits >> 63
+    keys &= 2**63 - 1
+    keys ^= bits
+    keys &= ~column_bits
+    keys |= np.arange(width)
+    keys.sort(axis=1)
+    keys &= column_bits
+    keys += row_starts
+    ordered = values.take(keys)
+    wrong = np.flatnonzero((ordered[:, 1:] < ordered[:, :-1]).any(axis=1))
+    if len(wrong):
+        keys[wrong] = values[wrong].argsort(axis=1) + row_starts[wrong]
+        ordered[wrong] = values.take(keys[wrong])
+    return keys, ordered
 
 
 def _widen_to_ties(low: np.ndarray, high: np.ndarray, ties_with_last: np.ndarray) -> None:
@@ -128,3 +153,17 @@ def rank_within(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
     side_by_side(fill, runs, values.size)
     return ranked
+
+
+def group_sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Returns, for each cell, the sum of its group on its row. `groups` counts from 0, and NaN adds nothing."""
+    first_of_row = np.arange(len(values))[:, None] * (int(groups.max()) + 1)
+    cells = np.broadcast_to(groups.astype(np.intp) + first_of_row, values.shape)
+    return np.bincount(cells.ravel(), np.where(np.isnan(values), 0, values).ravel())[cells]
+
+
+def without_last_digits(values: np.ndarray) -> np.ndarray:
+    """Returns the values rounded to about 14 digits, so that those which differ only by rounding errors tie."""
+    bits = values.view(np.int64) + 2 ** (_SPARE_BITS - 1)
+    bits &= -(2**_SPARE_BITS)
+    return np.asarray(bits).view(float)

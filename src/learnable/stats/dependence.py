@@ -11,6 +11,7 @@ import pandas as pd
 from learnable.core.threads import side_by_side
 from learnable.core.wording import counted
 from learnable.stats.calendar import Calendar
+from learnable.stats.closed_form import errors_of_sums
 from learnable.stats.swings import with_slow_swings
 
 MIN_TICKERS_A_CLASS = 10
@@ -20,6 +21,7 @@ MIN_DAYS_A_CLASS = 10
 MIN_BOOTSTRAP_BLOCKS = 5
 OVERLAPS_A_BLOCK = 2
 _PARTS = 4
+_SERIES_AT_ONCE = 16
 _FEWEST_DEGREES = 2.0
 
 
@@ -109,8 +111,13 @@ class Bootstrap(NamedTuple):
     """The settings of a stationary bootstrap."""
 
     block_days: int
+    # With 0, the errors are those of endless resamples, in closed form.
     resamples: int
     seed: int
+
+    def in_closed_form(self) -> "Bootstrap":
+        """Returns the settings for many tries. Each may have its own days, and draws for each would take minutes."""
+        return self._replace(resamples=0)
 
 
 class Days:
@@ -172,9 +179,17 @@ class Days:
 
     def _block_errors(self, influences: np.ndarray) -> np.ndarray:
         """Returns how much the sum of each series varies between the resamples."""
+        if not self._bootstrap.resamples:
+            return errors_of_sums(self._calendar.by_slot(influences), self._bootstrap.block_days)
         return self.resampled_sums(influences).std(axis=1, ddof=1)
 
     def standard_errors(self, influences: Sequence[np.ndarray]) -> list[StandardError]:
+        # In closed form, a few at a time stay in the processor's cache, and take no fresh memory.
+        at_once = max(len(influences), 1) if self._bootstrap.resamples else _SERIES_AT_ONCE
+        parts = (influences[first : first + at_once] for first in range(0, len(influences), at_once))
+        return [error for part in parts for error in self._standard_errors(part)]
+
+    def _standard_errors(self, influences: Sequence[np.ndarray]) -> list[StandardError]:
         stacked = np.asarray(influences)
         errors = self._block_errors(stacked)
         # Blocks drawn from a centred sample understate the variance by about two blocks' share of it.

@@ -14,15 +14,19 @@ _TIE = 5e-13
 _SCORES_AT_ONCE = 100_000
 
 
-def scores_by_block(estimates: Sequence[Estimate], date_blocks: np.ndarray) -> np.ndarray | None:
-    """Returns (tries, blocks): each score's part in an even number of blocks of dates. None if there are too few."""
-    date_block_count = date_blocks.max() + 1
+def scores_by_block(estimates: Sequence[Estimate], date_blocks: Sequence[np.ndarray]) -> np.ndarray | None:
+    """Returns (tries, blocks): each score's part in an even number of blocks of dates. None if there are too few.
+
+    `date_blocks` has the block of each row, for each estimate.
+    """
+    date_block_count = max(own.max() for own in date_blocks) + 1
     count = min(MOST_BLOCKS, date_block_count) // 2 * 2
     if count < FEWEST_BLOCKS:
         return None
-    block = date_blocks * count // date_block_count
+    joined = np.arange(date_block_count) * count // date_block_count
     # To first order, a score is the sum of these parts.
-    return np.array([np.bincount(block, one.influence + one.value / len(block), count) for one in estimates])
+    parts = (one.influence + one.value / len(one.influence) for one in estimates)
+    return np.array([np.bincount(joined[own], part, count) for own, part in zip(date_blocks, parts, strict=True)])
 
 
 def overfitting_probability(performance: np.ndarray) -> float:

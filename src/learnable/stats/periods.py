@@ -1,19 +1,16 @@
 """Standard errors for the consecutive periods of a track record."""
 
-import math
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from learnable.core.wording import counted
 from learnable.stats.calendar import Calendar
-from learnable.stats.dependence import MIN_DAYS, Bootstrap, Days, StandardError
+from learnable.stats.dependence import MIN_DAYS, Bootstrap, Days
 
 FEWEST_PERIODS = 24
 _PERIODS_A_FACTOR = 6
 _TRADING_DAYS = 252
-_SERIES_AT_ONCE = 16
 # A block's mean length, in days or in longer periods.
 _BLOCK_OF_DAYS = 10
 _BLOCK_OF_LONGER = 2
@@ -61,38 +58,6 @@ class Periods(Days):
         days_a_period = max(round(_TRADING_DAYS / periods_a_year), 1)
         needed = max(MIN_DAYS if name == "day" else FEWEST_PERIODS, _PERIODS_A_FACTOR * factors)
         return _shared(len(returns), block, days_a_period, name, needed, is_mostly_idle)
-
-    def standard_errors(self, influences: Sequence[np.ndarray]) -> list[StandardError]:
-        # A few at a time stay in the processor's cache, and take no fresh memory.
-        errors: list[StandardError] = []
-        for first in range(0, len(influences), _SERIES_AT_ONCE):
-            errors += super().standard_errors(influences[first : first + _SERIES_AT_ONCE])
-        return errors
-
-    def _block_errors(self, influences: np.ndarray) -> np.ndarray:
-        """Two rows that lie k apart are drawn together with a chance of `stay` to the power of k.
-
-        So the variance is the sum of each pair's product, times that chance (Politis and Romano, 1994).
-        """
-        stay = 1 - 1 / self._bootstrap.block_days
-        count = influences.shape[1]
-        # The rows are cut into pieces, so that all the pairs come from two small tables of chances.
-        length = math.isqrt(count) + 1
-        within, between = _chances(stay, length)
-        padded = np.zeros((len(influences), length * length))
-        padded[:, :count] = influences
-        pieces = padded.reshape(len(influences), length, length)
-        spread = pieces @ within
-        # The last row of a piece, and the first of the next, are one apart.
-        of_other_pieces = 2 * stay * np.vecdot(spread[:, :, -1] @ between, spread[:, :, 0])
-        return np.sqrt((np.vecdot(spread, pieces).sum(axis=1) + of_other_pieces).clip(0))
-
-
-@lru_cache(maxsize=8)
-def _chances(stay: float, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Returns that chance for two rows of one piece, and over the whole pieces that lie between two others."""
-    apart = np.arange(length) - np.arange(length)[:, None]
-    return stay ** np.abs(apart), np.where(apart > 0, stay ** (length * (apart - 1).clip(0)), 0)
 
 
 # Records of one shape share their dependence, which lets their errors be found at once.

@@ -8,12 +8,16 @@ def has_both_classes(labels: np.ndarray) -> bool:
     return bool(0 < labels.sum() < len(labels))
 
 
+def _runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns where each run of equal values starts, and its size."""
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    return starts, np.diff(starts, append=len(ordered))
+
+
 def mean_ranks(values: np.ndarray) -> np.ndarray:
     """Returns each value's rank, from 1. Ties share their mean rank."""
     order = values.argsort()
-    ordered = values[order]
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    sizes = np.diff(starts, append=len(values))
+    starts, sizes = _runs(values[order])
     ranks = np.empty(len(values))
     ranks[order] = (starts + (sizes + 1) / 2).repeat(sizes)
     return ranks
@@ -33,18 +37,16 @@ def placements(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
     Ties count half.
     """
     order = scores.argsort()
-    ordered = scores[order]
+    starts, sizes = _runs(scores[order])
     is_one = labels[order] == 1
-    ones = ordered[is_one]
-    zeros = ordered[~is_one]
+    # Of each run of equal scores.
+    ones = np.add.reduceat(is_one, starts, dtype=np.intp)
+    zeros = sizes - ones
+    zeros_below = (zeros.cumsum() - zeros / 2) / zeros.sum()
+    ones_above = 1 - (ones.cumsum() - ones / 2) / ones.sum()
     shares = np.empty(len(labels))
-    shares[order[is_one]] = _share_below(ones, zeros)
-    shares[order[~is_one]] = 1 - _share_below(zeros, ones)
+    shares[order] = np.where(is_one, zeros_below.repeat(sizes), ones_above.repeat(sizes))
     return shares
-
-
-def _share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return (others.searchsorted(values, "left") + others.searchsorted(values, "right")) / (2 * len(others))
 
 
 def auc(labels: np.ndarray, scores: np.ndarray) -> float:

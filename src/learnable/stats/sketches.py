@@ -29,6 +29,12 @@ def sketch(influence: np.ndarray, row_ids: np.ndarray) -> np.ndarray:
     return np.rint(sums / scale * _LARGEST).astype(np.int8)
 
 
+def directions_of(sketches: np.ndarray) -> np.ndarray:
+    """Returns each row at a length of 1, so that the product of two is about the correlation of their errors."""
+    lengths = np.linalg.norm(sketches.astype(np.float32), axis=1, keepdims=True)
+    return sketches / np.maximum(lengths, np.float32(1e-30))
+
+
 def to_text(sketches: Sketches) -> str:
     """Returns them as one cell of the record: `name:bytes` for each metric, in Base64, with spaces between."""
     return " ".join(f"{name}:{urlsafe_b64encode(values.tobytes()).decode()}" for name, values in sketches.items())
@@ -39,9 +45,9 @@ def from_text(text: str) -> Sketches:
     return {name: np.frombuffer(urlsafe_b64decode(data), np.int8) for name, data in _AS_TEXT.findall(text)}
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=64)
 def _buckets_and_signs(row_bytes: bytes) -> tuple[np.ndarray, np.ndarray]:
-    """Returns those of each row. Many tries in a row have the same ones."""
+    """Returns those of each row. Many tries have the same ones."""
     row_ids = np.frombuffer(row_bytes, np.int64)
     return row_ids % BUCKETS, _signs(row_ids).astype(np.int8)
 

@@ -7,6 +7,8 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from learnable.stats.sketches import directions_of
+
 MOST_DRAWS = 4000
 FEWEST_DRAWS = 1000
 # The draws are as many as keep them to about this many errors in all.
@@ -66,8 +68,7 @@ class TriesErrors:
     def __init__(self, sketches: np.ndarray) -> None:
         """`sketches` has a row for each try."""
         self.count = len(sketches)
-        lengths = np.linalg.norm(sketches.astype(np.float32), axis=1, keepdims=True)
-        self._directions = sketches / np.maximum(lengths, np.float32(1e-30))
+        self._directions = directions_of(sketches)
         self._draws = min(max(_ERRORS // self.count, FEWEST_DRAWS), MOST_DRAWS)
         self._errors = _standard_normals(sketches.shape[1])[: self._draws] @ self._directions.T
 

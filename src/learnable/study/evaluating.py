@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from learnable.config.fields import as_list
+from learnable.config.fields import as_list, is_a_target
 from learnable.core.errors import Option, UserError, Wording, worded_by
 from learnable.core.unset import UNSET, Unset
 from learnable.core.variants import split_name
@@ -70,7 +70,9 @@ def evaluate(
     prices: a file, folder or glob, a table, a dict of tables by ticker, or "sample", "simulated" or "yahoo".
     task: "direction" for what each series does next, "ranking" for which stocks will beat which, or "charts".
     features: what the models learn from: names and functions, in a list or by name in a dict.
-    signals: one-column features that are judged as they are, with no model. Not for charts.
+    signals: features that are judged as they are, with no model. Each column is a try. Not for charts.
+        Both take formulas too: "rank(-delta(close, 5))" in place of a name, or a dict's value such as
+        {"formula": "-delta(close, {n})", "grid": {"n": [3, 5]}} or {"formulas": "alphas.txt"}.
     selectors, models: names and scikit-learn estimators, in a list or by name in a dict. A dict's value may be the
         config's entry, such as {"estimator": Ridge(), "grid": {"alpha": [1, 100]}}.
     label: what is predicted, such as {"horizon": 5}.
@@ -121,7 +123,7 @@ def evaluate(
         with threadpool_limits(1), code_as_on_disk():
             run = run_study(recipes, record, other_tries)
     samples = partial(pd.DataFrame, run.samples.table)
-    return Result(_NAME, run.study, samples, partial(dict, run.fits), recipes.task.drawings, recipes.settings.plots.dpi)
+    return Result(_NAME, run.study, samples, run.fits, recipes.task.drawings, recipes.settings.plots.dpi)
 
 
 class _Wording(Wording):
@@ -157,6 +159,8 @@ def _names(given: object, key: str, section: dict[str, object]) -> list[str]:
             names.append(value)
             continue
         definition = dict(value) if isinstance(value, Mapping) else {key: value}
+        if key == "function" and isinstance(value, str) and not is_a_target(value):
+            definition = {"formula": value}
         names.append(name or _name_for(definition, key, section))
         section[names[-1]] = definition
     return names
@@ -165,6 +169,8 @@ def _names(given: object, key: str, section: dict[str, object]) -> list[str]:
 def _name_for(definition: dict[str, object], key: str, section: Mapping[str, object]) -> str:
     """Returns the name that the same code has already, or else a new one after the code itself."""
     code = definition.get(key)
+    if code is None and key == "function":
+        return _unused("formulas", section)
     for name, held in section.items():
         if code is not None and held == {key: code} == definition:
             return name
@@ -174,5 +180,9 @@ def _name_for(definition: dict[str, object], key: str, section: Mapping[str, obj
     built_in = {*MODELS, *SELECTOR_MEANINGS, *(name for task in TASKS.values() for name in task.feature_sets())}
     if stem in built_in or split_name(stem)[0] in built_in:
         stem = f"own_{stem}"
+    return _unused(stem, section)
+
+
+def _unused(stem: str, section: Mapping[str, object]) -> str:
     numbered = (f"{stem}-{number}" for number in range(2, len(section) + 3))
     return next(name for name in [stem, *numbered] if name not in section)

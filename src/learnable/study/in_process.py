@@ -22,14 +22,18 @@ from learnable.models.specs import Fitting
 from learnable.splits.folds import Fold
 from learnable.study import stages
 from learnable.study.ledger import RecordTries
+from learnable.study.many_signals import as_fits
 from learnable.study.placebo import placebo, shuffles
 from learnable.study.recipes import Recipes
-from learnable.study.scoring import Fitted, score
+from learnable.study.scoring import Fitted, predictions_of, score
+from learnable.study.search import require_size, search
+from learnable.study.specs import Scoring
 
 
 class Run(NamedTuple):
     samples: Samples
-    fits: dict[Variant, Fit]
+    # Gives the fit of each variant and signal.
+    fits: Callable[[], dict[Variant, Fit]]
     study: StudyTables
 
 
@@ -38,10 +42,23 @@ def run_study(recipes: Recipes, record: RecordTries, other_tries: int = 0) -> Ru
     downloaded = stages.download(recipes.download(), recipes.settings.yahoo) if recipes.snapshot else None
     data = stages.samples(recipes.samples(), stages.prices(recipes.prices(), downloaded), downloaded)
     folds = split(recipes, recipes.protocols, data.samples)
+    spec = recipes.scoring()
+    traits = [stages.features(recipes.features(name), data.samples) for name in recipes.traits]
+    batches = []
+    if recipes.formulas:
+        require_size(len(recipes.formulas), data.samples, recipes.task.each_series)
+        batches.append(search(spec.searching, data.samples, list(folds.values()), traits))
     fits = fit_variants(recipes, recipes.variants, data.samples, folds)
-    fitted = Fitted(data, list(folds.values()), list(fits.values()))
-    placebos = _placebos(recipes, data.samples, fits)
-    return Run(data.samples, fits, score(recipes.scoring(), fitted, placebos, record, other_tries))
+    fitted = Fitted(data, list(folds.values()), list(fits.values()), batches, traits)
+    study = score(spec, fitted, _placebos(recipes, data.samples, fits), record, other_tries)
+    return Run(data.samples, partial(_all_fits, spec, fitted), study)
+
+
+def _all_fits(spec: Scoring, fitted: Fitted) -> dict[Variant, Fit]:
+    made = predictions_of(spec, fitted)
+    # These have all their paths.
+    fits = {variant: fit for variant, fit in zip(spec.variants, fitted.fits, strict=True) if variant in made.fits}
+    return fits | as_fits(made.signals, made.samples, made.folds, has_classes=spec.task.kind == "classifier")
 
 
 def _placebos(recipes: Recipes, samples: Samples, fits: dict[Variant, Fit]) -> list[pd.DataFrame]:

@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from learnable.config.explaining import explained
 from learnable.core.errors import UserError
 from learnable.location import WORKFLOW
+from learnable.study.formulas import formulas_by_set, with_formulas_named
 from learnable.study.settings import Settings
-from learnable.study.validation import check_settings
+from learnable.study.validation import check_formulas, check_settings
 
 
 def read_config(path: Path) -> dict[str, object]:
@@ -70,10 +71,13 @@ def load_settings(*layers: Mapping[str, object]) -> Settings:
     for layer in layers:
         config = merge(config, layer)
     try:
-        settings = Settings.model_validate(config)
+        settings = Settings.model_validate(with_formulas_named(config))
     except ValidationError as error:
         raise explained(error) from None
     for name, study in settings.studies.items():
         settings.studies[name] = study.settled(settings.seed, settings.features)
     check_settings(settings)
+    used = {part for name in settings.run for part in settings.studies[name].feature_sets()}
+    settings = settings.model_copy(update={"formulas": formulas_by_set(settings.features, used)})
+    check_formulas(settings)
     return settings

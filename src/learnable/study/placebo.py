@@ -12,12 +12,14 @@ import pandas as pd
 from learnable.core.errors import UserError
 from learnable.core.samples import Samples
 from learnable.models.fits import Fit, FoldFit
+from learnable.models.signals import signal_columns
 from learnable.splits.folds import Fold
+from learnable.stats.ranks import balanced_accuracy, has_both_classes
 from learnable.study import stages
 from learnable.study.specs import Following, PlaceboTest, Shuffling
 
 SHUFFLES = 5
-_COLUMNS = {"shuffle": "int64", "ticker": "str", "label": "int64", "predicted": "int64"}
+_COLUMNS = {"shuffle": "int64", "ticker": "str", "score": "float64"}
 
 
 def shuffles(spec: Shuffling, samples: Samples) -> Iterator[Samples]:
@@ -30,27 +32,54 @@ def shuffles(spec: Shuffling, samples: Samples) -> Iterator[Samples]:
 
 
 def placebo(spec: PlaceboTest, real: Samples, fit: Fit, shuffled: Sequence[Samples]) -> pd.DataFrame:
-    """Returns one variant's test rows in every shuffle that it can be fitted on."""
+    """Returns one variant's `score` for each `ticker`, in every `shuffle` that it can be fitted on.
+
+    For a feature set whose columns are each a signal, `column` says which one it is of. Else that is empty.
+    """
     first_samples = fit.predictions.groupby("fold")["sample"].first()
     accounts: dict[str, list[FoldFit]] = {}
     for number, ticker in zip(first_samples.index, real.table["ticker"].iloc[first_samples], strict=True):
         accounts.setdefault(ticker, []).append(fit.folds[number])
-    frames = [pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)]
+    rows: dict[str, list[tuple[int, str, float]]] = {"": []}
     for number, samples in enumerate(shuffled):
         try:
-            made = _predictions(spec, samples, accounts)
+            by_column = _scores(spec, samples, accounts)
         except UserError:
             continue
-        frames += [one.assign(shuffle=number).join(samples.table["ticker"], on="sample") for one in made]
-    return pd.concat([frame[list(_COLUMNS)] for frame in frames], ignore_index=True)
+        for column, scores in by_column.items():
+            rows.setdefault(column, []).extend((number, *pair) for pair in scores.items())
+    return pd.concat([together(own).assign(column=column) for column, own in rows.items()], ignore_index=True)
 
 
-def _predictions(spec: PlaceboTest, samples: Samples, accounts: dict[str, list[FoldFit]]) -> list[pd.DataFrame]:
-    """Returns the predictions of one shuffle. `accounts` has the real fits of each series, in order."""
+def together(rows: list[tuple[int, str, float]]) -> pd.DataFrame:
+    """Returns the table of a placebo, from rows of its shuffle, ticker and score."""
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+
+
+def scores_of_signal(values: np.ndarray, samples: Samples, folds: list[Fold]) -> dict[str, float]:
+    """Returns the balanced accuracy of a signal's calls, by ticker."""
+    made = signal_columns(values, folds, has_classes=True)
+    return _by_ticker(made["sample"], made["predicted"], samples)
+
+
+def _by_ticker(tested: np.ndarray, predicted: np.ndarray, samples: Samples) -> dict[str, float]:
+    labels = samples.table["label"].to_numpy()[tested]
+    columns = samples.columns[tested]
+    scores = {}
+    for column in pd.unique(columns):
+        own = columns == column
+        if has_both_classes(labels[own]):
+            scores[samples.panel.tickers[column]] = balanced_accuracy(labels[own], predicted[own])
+    return scores
+
+
+def _scores(spec: PlaceboTest, samples: Samples, accounts: dict[str, list[FoldFit]]) -> dict[str, dict[str, float]]:
+    """Returns the scores of one shuffle, by column and ticker. `accounts` has each series' real fits, in order."""
     parts = [stages.features(featuring, samples) for featuring in spec.features]
     folds = stages.folds(spec.splitting, samples.table)
     if isinstance(spec.predicting, Following):
-        return [stages.follow(spec.predicting, parts[0], samples.table, folds).predictions]
+        columns = parts[0] if parts[0].shape[1] > 1 else parts[0].set_axis([""], axis=1)
+        return {name: scores_of_signal(values.to_numpy(), samples, folds) for name, values in columns.items()}
 
     from learnable.models.tuning import fit_at
 
@@ -60,7 +89,10 @@ def _predictions(spec: PlaceboTest, samples: Samples, accounts: dict[str, list[F
         as_chosen = preparing._replace(selection=preparing.selection._replace(screened=tuple(account.screened)))
         (prepared,) = stages.prepare(as_chosen, parts, samples.table, [fold])
         made.append(fit_at(prepared, fitting, account.best))
-    return made
+    if not made:
+        return {}
+    tested = pd.concat(made)
+    return {"": _by_ticker(tested["sample"].to_numpy(), tested["predicted"].to_numpy(), samples)}
 
 
 def _with_accounts(

@@ -6,12 +6,17 @@ from functools import partial
 from learnable.config.sections import Model
 from learnable.config.study import READING, is_yahoo
 from learnable.core.errors import blaming
-from learnable.core.variants import ALL_DATES, NO_MODEL, Variant, split_name
+from learnable.core.variants import ALL_DATES, NO_MODEL, Variant, signal_variant, split_name
+from learnable.core.wording import counted
 from learnable.data.yahoo.snapshot import Snapshot
-from learnable.features.specs import FeatureSet
+from learnable.features.formulas.listing import Formula
+from learnable.features.formulas.operators import GROUPS
+from learnable.features.formulas.parsing import parse
+from learnable.features.specs import FeatureSet, one_column
 from learnable.models.built_in import MODEL_MEANINGS, MODELS, SELECTOR_MEANINGS, built_in_selector
 from learnable.models.specs import Fitting, Selection
 from learnable.splits.protocols import protocols_of
+from learnable.study.formulas import as_signals, in_batches
 from learnable.study.parameters import built_in_params, own_estimator, spelled_grid
 from learnable.study.settings import Settings
 from learnable.study.source_names import source_marks, source_name
@@ -22,6 +27,7 @@ from learnable.study.specs import (
     PlaceboTest,
     Preparing,
     Scoring,
+    Searching,
     Shuffling,
     Splitting,
     Trial,
@@ -47,20 +53,30 @@ class Recipes:
         self._protocols = protocols_of(type(self.study.splits))
         listed = self.study.protocols if self.study.fits_models else [ALL_DATES]
         self.protocols = [protocol for protocol in self._protocols if protocol in listed]
+        roles = self.study.roles()
+        searched = {
+            name: settings.formulas[name] for name, _, model in roles if model == NO_MODEL and name in settings.formulas
+        }
+        # The formulas that are signals, by name. They have no fit.
+        self.formulas = {formula.name: formula for formula in as_signals(searched, self._is_a_feature_set)}
+        self.batches = in_batches(list(self.formulas.values()))
+        roles = {fit: role for fit, role in roles.items() if fit[2] != NO_MODEL or fit[0] not in searched}
         # Each fit once, in the order of the tables.
-        self.variants = [
-            Variant(*fit, protocol, role) for protocol in self.protocols for fit, role in self.study.roles().items()
-        ]
+        self.variants = [Variant(*fit, protocol, role) for protocol in self.protocols for fit, role in roles.items()]
+        self.traits = self.study.traits()
         self.with_placebos = [
             one for one in self.variants if self.task.has_placebo() and self._protocols[one.protocol].out_of_time
         ]
-        self.parts = list(dict.fromkeys(part for variant in self.variants for part in variant.parts))
+        self.parts = list(dict.fromkeys([*(part for variant in self.variants for part in variant.parts), *self.traits]))
         # A name of the user's hides a built-in one, so that a new built-in breaks no config.
         self._own_names = {*settings.features, *settings.selectors, *settings.own_models()}
         self.snapshot: Snapshot | None = None
         if any(is_yahoo(source) for _, source in self.study.sources()):
             with blaming(f"studies.{name}.snapshot"):
                 self.snapshot = Snapshot.of_study(name, self.study.snapshot)
+
+    def _is_a_feature_set(self, name: str) -> bool:
+        return name in self.settings.features or name in self.task.feature_sets() or self.study.is_extra(name)
 
     def download(self) -> Downloading:
         assert self.snapshot
@@ -73,11 +89,36 @@ class Recipes:
         return self.task.only(self.task.needs.samples)
 
     def features(self, name: str) -> Featuring:
+        """Returns the spec of a feature set, or of one signal among many."""
+        if formulas := self.settings.formulas.get(name) or ([self.formulas[name]] if name in self.formulas else []):
+            return Featuring(partial(self.task.only(self.needs_of(formulas)).formula_features, formulas))
+        feature_set_name, is_a_column, column = name.partition(": ")
+        if is_a_column:
+            return Featuring(partial(one_column, self.features(feature_set_name).compute, column))
         own = self.settings.features.get(name)
         if own is None:
             return Featuring(self.task.built_in_features(name))
         feature_set = FeatureSet(name, Code(own.function, own.params), tuple(own.reads), own.panel)
         return Featuring(partial(self.task.only(self.task.needs.own_features).own_features, feature_set))
+
+    def needs_of(self, formulas: list[Formula]) -> list[str]:
+        """Returns the settings that these formulas need. Most need no groups, whose edit should then refit nothing."""
+        uses_groups = any(GROUPS in parse(formula.text).fields for formula in formulas)
+        return [key for key in self.task.needs.formulas or () if formulas and (uses_groups or key != "groups")]
+
+    def searching(self, formulas: list[Formula]) -> Searching:
+        """Returns the spec of these formulas as signals."""
+        with_placebos = [
+            name for name in self.protocols if self.task.has_placebo() and self._protocols[name].out_of_time
+        ]
+        return Searching(
+            formulas=formulas,
+            task=self.task.only([*self.needs_of(formulas), *self.task.needs.score]),
+            protocols=self.protocols,
+            traits=self.traits,
+            shuffling=self.shuffling() if with_placebos else None,
+            splittings={protocol: self.folds(protocol) for protocol in with_placebos},
+        )
 
     def folds(self, protocol: str) -> Splitting:
         return Splitting(self._protocols[protocol].bind(self.study.splits, self.study.seed))
@@ -175,6 +216,12 @@ class Recipes:
             variants=self.variants,
             with_placebos=self.with_placebos,
             trials=self.trials(),
+            searching=self.searching(list(self.formulas.values())),
+            signal_trials={
+                name: self._trial(signal_variant("", name))
+                for name in self.protocols
+                if self._protocols[name].out_of_time
+            },
             source=source_name(self.study.prices, self.snapshot),
             marks=source_marks(self.study.prices),
             glossary=self._glossary(),
@@ -201,6 +248,12 @@ class Recipes:
 
     def _describe_own(self, name: str) -> str:
         settings = self.settings
+        if name in settings.formulas:
+            entry = settings.features[name]
+            count = counted(len(settings.formulas[name]), "formula")
+            if entry.formulas:
+                return f"{count} from {entry.formulas}"
+            return f"{entry.formula}, as a grid of {count}" if entry.grid else str(entry.formula)
         if name in settings.features:
             code = settings.features[name].function
         elif name in settings.models:

@@ -1,49 +1,95 @@
 """The last stage of a study: from its fits to its verdicts, tables and findings."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
 
-from learnable.core.tables import StudyTables
-from learnable.core.variants import Variant
+from learnable.core.errors import UserError, listing
+from learnable.core.tables import StudyTables, rows_where
+from learnable.core.variants import Variant, column_name, signal_variant
+from learnable.features.signals import KNOWN_SIGNALS
 from learnable.models.fits import Fit
+from learnable.models.signals import columns_followed
 from learnable.splits.folds import Fold
 from learnable.stats.evidence import Evidence
-from learnable.stats.judge import judge
+from learnable.stats.judge import Judgement, judge
+from learnable.stats.outcomes import Outcome
 from learnable.study.coverage import coverage_findings, coverage_table, require_coverage
 from learnable.study.data_findings import with_data_findings
 from learnable.study.ledger import RecordTries, Try
+from learnable.study.many_signals import of_columns, of_formulas
+from learnable.study.search import Batch, require_size, trait_values
 from learnable.study.specs import Scoring
 from learnable.study.stages import Sampled
-from learnable.study.tries import among_all_tries, study_tries
+from learnable.study.tries import among_all_tries, study_tries, tries_by_errors
 from learnable.tasks.common.paths import first_path, path_table, paths_finding
+from learnable.tasks.common.search import with_search
 from learnable.tasks.common.summary import with_table
-from learnable.tasks.examination import Examination, Predictions
+from learnable.tasks.examination import Predictions, Signal, VariantOutcome
 
 
 class Fitted(NamedTuple):
-    """What the earlier stages have left. The folds and the fits are in the order of the spec's."""
+    """What the earlier stages have left. The folds, the fits and the traits are in the order of the spec's."""
 
     data: Sampled
     folds: list[list[Fold]]
     fits: list[Fit]
+    batches: list[Batch]
+    traits: list[pd.DataFrame]
 
 
 def own_tries(spec: Scoring, fitted: Fitted) -> list[Try]:
     """Returns the study's tries, as `score` would record them."""
-    return _tries(spec, fitted, _examine(spec, fitted, placebos={}).evidence())
+    return _tries(spec, fitted, spec.task.examine(predictions_of(spec, fitted), spec.statistics).evidence())
 
 
-def _examine(spec: Scoring, fitted: Fitted, placebos: Mapping[Variant, pd.DataFrame]) -> Examination:
-    folds = dict(zip(spec.protocols, fitted.folds, strict=True))
-    first_paths = dict(zip(spec.variants, map(first_path, fitted.fits), strict=True))
-    return spec.task.examine(Predictions(fitted.data.samples, folds, first_paths, placebos), spec.statistics)
+def predictions_of(spec: Scoring, fitted: Fitted) -> Predictions:
+    """Returns all that is to be examined, bar the placebos."""
+    samples = fitted.data.samples
+    fits = dict(zip(spec.variants, map(first_path, fitted.fits), strict=True))
+    signals = of_columns(fits, samples)
+    if fitted.batches:
+        signals |= of_formulas(spec.searching, fitted.batches, samples)
+    require_size(len(signals) // len(spec.protocols), samples, spec.task.each_series)
+    return Predictions(
+        samples,
+        folds=dict(zip(spec.protocols, fitted.folds, strict=True)),
+        fits={variant: fit for variant, fit in fits.items() if not columns_followed(fit)},
+        signals=signals,
+        traits=trait_values(spec.searching.traits, fitted.traits),
+    )
+
+
+def _placebos(spec: Scoring, fitted: Fitted, tables: list[pd.DataFrame]) -> dict[Variant, pd.DataFrame]:
+    """Returns the placebo of each variant, column and formula that should have one."""
+    placebos = {variant: table for batch in fitted.batches for variant, table in batch.placebos.items()}
+    fits = dict(zip(spec.variants, fitted.fits, strict=True))
+    for variant, table in zip(spec.with_placebos, tables, strict=True):
+        placebos[variant] = table
+        for column in columns_followed(fits[variant]):
+            placebos[variant._replace(features=column_name(variant.features, column))] = rows_where(
+                table, column=column
+            )
+    return placebos
+
+
+def _one_of_many(outcome: Outcome) -> bool:
+    return isinstance(outcome, VariantOutcome) and outcome.is_one_of_many
 
 
 def _tries(spec: Scoring, fitted: Fitted, evidence: Evidence) -> list[Try]:
+    data = fitted.data
+    trials = [None if columns_followed(fit) else trial for trial, fit in zip(spec.trials, fitted.fits, strict=True)]
     predictions = (fit.predictions for fit in fitted.fits)
-    return study_tries(spec.trials, fitted.data.samples.table, fitted.data.moves, predictions, evidence)
+    of_signals = [
+        (spec.signal_trials[outcome.key["protocol"]], outcome)
+        for outcome in filter(_one_of_many, evidence.outcomes)
+        if not outcome.in_period
+    ]
+    return [
+        *study_tries(trials, data.samples.table, data.moves, predictions, evidence),
+        *tries_by_errors(of_signals, data.moves, evidence),
+    ]
 
 
 def score(
@@ -52,19 +98,55 @@ def score(
     """Returns the study's tables and findings. `other_tries` were made elsewhere, and are in no record."""
     data = fitted.data
     samples = data.samples
-    fits_by_variant = dict(zip(spec.variants, fitted.fits, strict=True))
     coverage = coverage_table(samples.table, [fold for own in fitted.folds for fold in own])
     require_coverage(coverage.frame, spec.variants)
 
-    examination = _examine(spec, fitted, dict(zip(spec.with_placebos, placebos, strict=True)))
+    predictions = predictions_of(spec, fitted)._replace(placebos=_placebos(spec, fitted, placebos))
+    examination = spec.task.examine(predictions, spec.statistics)
     evidence = examination.evidence()
-    evidence = among_all_tries(evidence, _tries(spec, fitted, evidence), record, other_tries)
-    study = examination.report(judge(evidence))
+    if not evidence.outcomes:
+        raise UserError("no signal has a value on any test day.", "Use shorter windows.", setting="signals")
+    judgements = judge(among_all_tries(evidence, _tries(spec, fitted, evidence), record, other_tries))
+    study = _with_search(examination.report(judgements), spec, predictions, judgements)
 
-    paths = path_table(fits_by_variant, samples.table, study.facts.metric)
+    fits = {
+        variant: fit for variant, fit in zip(spec.variants, fitted.fits, strict=True) if variant in predictions.fits
+    }
+    paths = path_table(fits, samples.table, study.facts.metric)
     if len(paths.frame):
         study = with_table(study, "paths", paths, [paths_finding(paths.frame, study.facts.metric)])
     if len(coverage.frame):
         study = with_table(study, "coverage", coverage, coverage_findings(coverage.frame))
     study = with_data_findings(study, data.quality, spec.source, spec.marks)
     return study._replace(facts=study.facts._replace(glossary=spec.glossary))
+
+
+def _with_search(
+    study: StudyTables, spec: Scoring, predictions: Predictions, judgements: list[Judgement]
+) -> StudyTables:
+    """Returns the study with the report of its formulas and columns, if it has any."""
+    headline = study.facts.headline
+
+    def is_beside_the_headline(outcome: Outcome) -> bool:
+        return all(outcome.key.get(part) == headline.get(part) for part in ("ticker", "protocol"))
+
+    scored = set(study.frame("scores")["features"])
+    if unscored := dict.fromkeys(one.features for one in predictions.signals if one.features not in scored):
+        finding = f"Left out, with no value on any test day: {listing(unscored, 4)}."
+        study = study._replace(facts=study.facts._replace(findings=[*study.facts.findings, finding]))
+    searched = [
+        one
+        for one in judgements
+        if _one_of_many(one.candidate.outcome) and is_beside_the_headline(one.candidate.outcome)
+    ]
+    if not searched:
+        return study
+    protocol = study.facts.protocol
+    samples = predictions.samples
+    known = {
+        signal_variant(name, protocol): Signal(spec.task.built_in_features(name)(samples)[name].to_numpy)
+        for name in KNOWN_SIGNALS
+    }
+    of_known = predictions._replace(folds={protocol: predictions.folds[protocol]}, fits={}, placebos={}, signals=known)
+    outcomes = spec.task.examine(of_known, spec.statistics).evidence().outcomes
+    return with_search(study, searched, spec.searching.formulas, list(filter(is_beside_the_headline, outcomes)))

@@ -4,9 +4,11 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, SerializeAsAny
 
+from learnable.config.features import OwnFeatures
 from learnable.config.fields import BadKey, Name, Section, as_list, defaults
-from learnable.config.sections import Model, OwnFeatures, OwnSelector, Plots, Statistics, Yahoo
+from learnable.config.sections import Model, OwnSelector, Plots, Statistics, Yahoo
 from learnable.config.study import Study
+from learnable.features.formulas.listing import Formula
 from learnable.tasks.built_in import TASKS
 
 
@@ -34,6 +36,8 @@ class Settings(Section):
     statistics: Statistics = defaults()
     plots: Plots = defaults()
     yahoo: Yahoo = defaults()
+    # By feature set, for those that the run uses. They are filled in when the settings are loaded.
+    formulas: dict[str, list[Formula]] = Field(default={}, exclude=True)
 
     def own_models(self) -> list[str]:
         """Returns the names of the models that are the user's. The other entries only set a built-in's parameters."""

@@ -1,7 +1,7 @@
 """What each stage is told. A stage gets nothing else, so its spec is also all that its result depends on."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
@@ -11,6 +11,9 @@ from learnable.features.specs import ComputeFeatures
 from learnable.models.specs import Fitting, Selection
 from learnable.splits.folds import Fold
 from learnable.tasks.task import AnyTask
+
+if TYPE_CHECKING:
+    from learnable.features.formulas.listing import Formula
 
 
 class Downloading(NamedTuple):
@@ -56,6 +59,19 @@ class PlaceboTest(NamedTuple):
     predicting: Following | tuple[Preparing, Fitting]
 
 
+class Searching(NamedTuple):
+    """Formulas, each to be judged as it is."""
+
+    formulas: "list[Formula]"
+    task: AnyTask
+    protocols: list[str]
+    # The signals that the book is weighted by, or neutral to.
+    traits: list[str]
+    # If the label needs placebos: how to shuffle, and how to split under each protocol that has one.
+    shuffling: Shuffling | None
+    splittings: dict[str, Splitting]
+
+
 class Trial(NamedTuple):
     """What makes a variant a try of its own."""
 
@@ -77,6 +93,10 @@ class Scoring(NamedTuple):
     with_placebos: list[Variant]
     # None for a variant whose protocol gives no verdict.
     trials: list[Trial | None]
+    # All the study's formulas that are signals.
+    searching: Searching
+    # By protocol, if that gives a verdict: the trial of any signal that is one of many.
+    signal_trials: dict[str, Trial]
     # The prices, in words, and any warning that they carry.
     source: str
     marks: Sequence[str]

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 from learnable.config.sections import Yahoo
-from learnable.core.errors import UserError, listing
 from learnable.core.samples import Samples
 from learnable.data.frames import Loaded, quality_table
 from learnable.data.yahoo.stored import Downloaded
@@ -101,13 +100,10 @@ def gather(shards: list[Fit]) -> Fit:
 
 
 def follow(spec: Following, features: pd.DataFrame, samples: pd.DataFrame, folds: list[Fold]) -> Fit:
-    """Returns a signal's values as the predictions of these folds."""
-    from learnable.models.signals import follow_signal
+    """Returns a signal's values as the predictions of these folds. Of several columns, each is a signal."""
+    from learnable.models.signals import follow_columns, follow_signal
 
-    if features.shape[1] != 1:
-        raise UserError(
-            f"{spec.name} has the columns {listing(features.columns)}, and a signal is one column.",
-            "Name one of a table under `extra`, or list it under `features`.",
-            setting="signals",
-        )
-    return follow_signal(features.iloc[:, 0].to_numpy(), samples["label"].to_numpy(), folds, spec.has_classes)
+    labels = samples["label"].to_numpy()
+    if features.shape[1] > 1:
+        return follow_columns(features, labels, folds)
+    return follow_signal(features.iloc[:, 0].to_numpy(), labels, folds, spec.has_classes)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from learnable.core.variants import Variant
+from learnable.core.variants import Variant, signal_variant
 from learnable.stats.evidence import Evidence
 from learnable.stats.outcomes import Outcome
 from learnable.stats.sketches import from_text, to_text
@@ -53,17 +53,24 @@ def study_tries(
 
 
 def audit_tries(task: str, terms: str, moves: dict[str, pd.Series], evidence: Evidence) -> list[Try]:
-    """Returns a try for each series of each column of an audit. A column is known by its errors, not by its name."""
+    """Returns a try for each series of each column of an audit."""
+    trial = Trial("audit", task, signal_variant(""), terms, is_own=True)
+    return tries_by_errors(((trial, outcome) for outcome in evidence.outcomes), moves, evidence)
+
+
+def tries_by_errors(
+    trials: Iterable[tuple[Trial, Outcome]], moves: dict[str, pd.Series], evidence: Evidence
+) -> list[Try]:
+    """Returns a try for each outcome. It is known by its errors, and not by its name."""
     weeks = _weeks_of(moves)
     found = []
-    for outcome in evidence.outcomes:
+    for trial, outcome in trials:
         if outcome.row_ids is None or not len(outcome.row_ids):
             continue
         series, variant = _series_and_variant(outcome)
-        trial = Trial("audit", task, variant, terms, is_own=True)
         days = outcome.row_ids.astype("datetime64[D]")
         sketches = to_text(evidence.sketches(outcome))
-        found.append(_one_try(trial, series, days, weeks, sketches.encode(), sketches))
+        found.append(_one_try(trial._replace(variant=variant), series, days, weeks, sketches.encode(), sketches))
     return found
 
 

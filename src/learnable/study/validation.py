@@ -7,6 +7,8 @@ from pathlib import Path
 from learnable.config.study import Study
 from learnable.core.errors import UserError, suggest
 from learnable.core.variants import ALL_DATES, NO_MODEL, split_name
+from learnable.features.formulas.operators import GROUPS, UNIVERSE
+from learnable.features.formulas.parsing import parse, pointing_at_field
 from learnable.models.built_in import MODELS, SELECTOR_MEANINGS
 from learnable.splits.protocols import protocols_of
 from learnable.study.settings import Settings
@@ -26,6 +28,29 @@ def check_settings(settings: Settings) -> None:
             error.setting = f"studies.{name}.{error.setting}"
             raise
         _check_code_exists(settings.studies[name], settings)
+
+
+def check_formulas(settings: Settings) -> None:
+    """Refuses a formula that needs what its study cannot give, as far as that is known without the data."""
+    for name in settings.run:
+        study = settings.studies[name]
+        task = TASKS[study.task]
+        lacking = {}
+        if "groups" not in dict(study.sources()):
+            lacking[GROUPS] = "this works within groups. Give the study a table of ticker and group, under `groups`."
+        if task.each_series:
+            problem = "this compares stocks, and here each series stands alone. Use an operator over time, such as "
+            lacking = {UNIVERSE: f"{problem}ts_rank(), or the task `ranking`."}
+        for feature_set in sorted(study.feature_sets() & settings.formulas.keys()):
+            if task.needs.formulas is None:
+                problem = (
+                    f"the task `{study.task}` takes no formula, such as {settings.formulas[feature_set][0].text:.60}."
+                )
+                raise UserError(problem, "Name a feature set, or write a function.", setting=f"studies.{name}.features")
+            for formula in settings.formulas[feature_set]:
+                for field in lacking.keys() & parse(formula.text).fields:
+                    problem = lacking[field] + pointing_at_field(formula.text, field)
+                    raise UserError(problem, setting=formula.setting, file=formula.place)
 
 
 def _check_names(key: str, kind: str, names: Collection[str], known: Collection[str]) -> None:
@@ -58,12 +83,12 @@ def _check_study(study: Study, settings: Settings) -> None:
     task = TASKS[study.task]
     protocols = protocols_of(type(study.splits)).keys() - {ALL_DATES}
     _check_names("protocols", "protocol", study.protocols, sorted(protocols))
-    feature_sets = [*task.feature_sets(), *settings.features]
+    feature_sets = dict.fromkeys([*task.feature_sets(), *settings.features])
     for name in filter(study.is_extra, feature_sets):
         problem = f"the name of a table clashes with the feature set '{name}'."
         raise UserError(problem, "Give it another.", setting="extra")
     study.check()
-    built_in_models = [name for name, model in MODELS.items() if model.kind == task.kind]
+    built_in_models = [name for name, model in MODELS.items() if model.kind in (task.kind, None)]
     roles = study.roles()
     for (features, selector, model), role in roles.items():
         parts = [part for part in features.split("+") if not study.is_extra(part)]
@@ -90,7 +115,7 @@ def _check_code_exists(study: Study, settings: Settings) -> None:
     for key, code in study.own_code().items():
         _check_target(key, code.target)
     for features, selector, model in study.roles():
-        for name in set(features.split("+")) & settings.features.keys():
+        for name in filter(settings.features.__contains__, features.split("+")):
             _check_target(f"features.{name}.function", settings.features[name].function)
             for path in settings.features[name].reads:
                 if not Path(path).expanduser().is_file():

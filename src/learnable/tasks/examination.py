@@ -1,9 +1,9 @@
 """The step between predictions and verdicts. A task sets out the evidence, and words what the judge makes of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,18 @@ from learnable.stats.evidence import Evidence
 from learnable.stats.judge import Judgement
 from learnable.stats.outcomes import Outcome
 
+# From a signal's value for each sample, gives what the task keeps of it under each protocol.
+Measurer: TypeAlias = Callable[[np.ndarray], Mapping[str, object]]
+
+
+class Signal(NamedTuple):
+    """One of the signals that come many at once: a formula, or a column of a feature set."""
+
+    # Gives its value for each sample. Those of thousands would not fit in memory together.
+    values: Callable[[], np.ndarray]
+    # What the task's `measurer` gave, if that has been done.
+    measures: object = None
+
 
 class Predictions(NamedTuple):
     """What a study's fits have left."""
@@ -26,8 +38,11 @@ class Predictions(NamedTuple):
     # By protocol.
     folds: dict[str, list[Fold]]
     fits: dict[Variant, Fit]
-    # If the task has placebos: each variant's test samples in those, with `predicted` and the number of the `shuffle`.
+    # If the task has placebos: each variant's `score` for each `ticker` in each `shuffle`.
     placebos: Mapping[Variant, pd.DataFrame] = {}
+    signals: Mapping[Variant, Signal] = {}
+    # Each sample's value of the signals that a book is weighted by, or neutral to.
+    traits: Mapping[str, np.ndarray] = {}
 
 
 class Examination(ABC):
@@ -49,6 +64,8 @@ class VariantOutcome(Outcome):
 
     # The fits that predicted those rows.
     folds: Sequence[FoldFit] = ()
+    # Whether it is of a `Signal`. Of those, only the best are in the tables of details.
+    is_one_of_many: bool = False
 
     @property
     def name(self) -> str:

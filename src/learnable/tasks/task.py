@@ -23,12 +23,13 @@ if TYPE_CHECKING:
     from learnable.data.frames import Loaded
     from learnable.data.yahoo.download import Download
     from learnable.data.yahoo.stored import Downloaded
-    from learnable.features.specs import ComputeFeatures, FeatureSet
+    from learnable.features.formulas.listing import Formula
+    from learnable.features.specs import Calculator, ComputeFeatures, FeatureSet
     from learnable.models.prepare import Prepared
     from learnable.models.specs import Kind, Selection
     from learnable.report.figures.gallery import Drawing
     from learnable.splits.folds import Fold
-    from learnable.tasks.examination import Examination, Predictions
+    from learnable.tasks.examination import Examination, Measurer, Predictions
     from learnable.tasks.finished import Finished
 
 SomeStudy = TypeVar("SomeStudy", bound=Study)
@@ -43,6 +44,8 @@ class Needs(NamedTuple):
     own_features: Sequence[str]
     prepare: Sequence[str]
     score: Sequence[str]
+    # None, if the task takes no formulas.
+    formulas: Sequence[str] | None = None
 
 
 class Cost(NamedTuple):
@@ -107,6 +110,18 @@ class Task(ABC, Generic[SomeStudy]):
     @abstractmethod
     def own_features(self, spec: FeatureSet, samples: Samples) -> pd.DataFrame:
         """Returns the features that a user's function gives each sample, and refuses one that looks ahead."""
+
+    def calculator(self, samples: Samples) -> Calculator:
+        """Returns what computes formulas for the samples."""
+        raise NotImplementedError
+
+    def formula_features(self, formulas: Sequence[Formula], samples: Samples) -> pd.DataFrame:
+        """Returns formulas as a feature set, with a row for each sample."""
+        raise NotImplementedError
+
+    def measurer(self, samples: Samples, folds: Mapping[str, list[Fold]], traits: Mapping[str, np.ndarray]) -> Measurer:
+        """Returns what measures a signal, so that `examine` can do without its values."""
+        raise NotImplementedError
 
     @abstractmethod
     def prepare(self, features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:

@@ -30,20 +30,26 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
     label_code = list(users_code_in(recipes.study.own_code()))
     yield Job("samples", study, recipes.samples(), reads=_files(recipes, recipes.samples()), loads=label_code)
     for name in recipes.parts:
-        own = recipes.settings.features.get(name)
-        yield Job("features", study | {"features": name}, recipes.features(name), reads=own.reads if own else [])
+        yield Job("features", study | {"features": name}, recipes.features(name), reads=_read_by(recipes, name))
     for protocol in recipes.protocols:
         yield Job("folds", study | {"protocol": protocol}, recipes.folds(protocol))
+    for batch, formulas in recipes.batches.items():
+        searching = recipes.searching(formulas)
+        loads = label_code if searching.shuffling else []
+        reads = _files(recipes, searching.task)
+        yield Job("search", study | {"batch": batch}, searching, loads, reads, options=len(recipes.formulas))
     for variant in recipes.variants:
         yield from _fit_jobs(recipes, variant)
     for variant in recipes.with_placebos:
-        own_features = filter(None, map(recipes.settings.features.get, variant.parts))
-        reads = [path for own in own_features for path in own.reads]
+        reads = [path for name in variant.parts for path in _read_by(recipes, name)]
         yield Job("placebo", _wildcards(recipes, variant), recipes.placebo(variant), reads=reads, loads=label_code)
     scoring = recipes.scoring()
+    entries = map(recipes.settings.features.get, sorted(recipes.study.feature_sets()))
+    # Its spec holds the formulas themselves. Their files are named for the record of the run.
+    reads = [*_files(recipes, scoring.searching.task), *(one.formulas for one in entries if one and one.formulas)]
     if rivals(recipes.name, recipes.settings):
-        yield Job("tries", study, scoring, reads=_files(recipes, scoring.task))
-    yield Job("score", study, scoring, reads=_files(recipes, scoring.task))
+        yield Job("tries", study, scoring, reads=reads)
+    yield Job("score", study, scoring, reads=reads)
     for table in recipes.task.own_files:
         yield Job("table", study | {"table": table}, TableSpec(table))
     yield Job("plot", study, PlotSpec(type(recipes.task), recipes.settings.plots))
@@ -53,6 +59,14 @@ def _files(recipes: Recipes, stage: AnyTask) -> list[str]:
     """Returns the user's files, folders and globs among the settings that a stage is given."""
     given = vars(stage.study)
     return [source for key, source in recipes.study.sources() if key in given and source not in BUILT_IN_SOURCES]
+
+
+def _read_by(recipes: Recipes, feature_set: str) -> list[str]:
+    """Returns the user's files that computing a feature set opens."""
+    if formulas := recipes.settings.formulas.get(feature_set):
+        return _files(recipes, recipes.task.only(recipes.needs_of(formulas)))
+    own = recipes.settings.features.get(feature_set)
+    return own.reads if own else []
 
 
 def _wildcards(recipes: Recipes, variant: Variant) -> dict[str, str]:

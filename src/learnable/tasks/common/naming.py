@@ -1,6 +1,7 @@
 """Short names for variants, and which of many are shown."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ from learnable.core.tables import StudyTables, rows_where
 from learnable.core.variants import NO_MODEL, VARIANT
 from learnable.core.wording import counted
 from learnable.stats.alpha import BEFORE_COSTS
+from learnable.tasks.examination import VariantOutcome
+
+SomeOutcome = TypeVar("SomeOutcome", bound=VariantOutcome)
 
 # Figures and the first table show this many variants. The rest are in the tables.
 MOST_SHOWN = 10
@@ -58,6 +62,23 @@ def is_shown(scores: pd.DataFrame, headline: Mapping[str, str], score: str) -> p
     interest = rows["verdict"].map(BY_INTEREST.index)
     best = rows.iloc[np.lexsort([-rows[score], deciding_p_values(rows), interest, is_other])[:MOST_SHOWN]]
     return _is_among(scores, best[names])
+
+
+def in_detail(
+    outcomes: Sequence[SomeOutcome], scores: pd.DataFrame, headlines: Iterable[int], score: str
+) -> list[SomeOutcome]:
+    """Returns the outcomes that the tables of details hold: all but those among many that no figure shows.
+
+    `headlines` has a row of the scores for each series.
+    """
+    if not any(outcome.is_one_of_many for outcome in outcomes):
+        return list(outcomes)
+    shown = set()
+    for headline in headlines:
+        key = key_of(scores.iloc[headline])
+        own = rows_where(scores, ticker=key["ticker"]) if "ticker" in key else scores
+        shown.update(own.index[is_shown(own, key, score)])
+    return [one for row, one in enumerate(outcomes) if row in shown or not one.is_one_of_many]
 
 
 def only_shown(study: StudyTables) -> StudyTables:

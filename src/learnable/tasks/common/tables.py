@@ -120,14 +120,15 @@ def timing_table(outcomes: Sequence[VariantOutcome]) -> Table:
 def overfitting_table(outcomes: Sequence[VariantOutcome], metric: Metric) -> Table:
     """Returns a row for each series and protocol that tests several variants on the same later dates."""
     groups: dict[tuple[str | None, str, int], list[VariantOutcome]] = {}
+    # Formulas warm up at their own pace, so in a search the variants share only most of their dates.
+    is_a_search = any(outcome.is_one_of_many for outcome in outcomes)
     for outcome in outcomes:
         if not (outcome.in_period or outcome.key["role"] == "baseline" or outcome.dependence.shortage):
-            groups.setdefault((outcome.key.get("ticker"), outcome.key["protocol"], outcome.rows_key), []).append(
-                outcome
-            )
+            key = (outcome.key.get("ticker"), outcome.key["protocol"], 0 if is_a_search else outcome.rows_key)
+            groups.setdefault(key, []).append(outcome)
     rows = []
     for (ticker, protocol, _), peers in groups.items():
-        by_block = scores_by_block([peer.estimate(metric) for peer in peers], peers[0].dependence.blocks)
+        by_block = scores_by_block([peer.estimate(metric) for peer in peers], _shared_blocks(peers))
         if len(peers) > 1 and by_block is not None:
             rows.append((ticker, protocol, len(peers), by_block.shape[1], overfitting_probability(by_block)))
     table = pd.DataFrame(rows, columns=["ticker", "protocol", "variants", "blocks", "probability"])
@@ -135,3 +136,14 @@ def overfitting_table(outcomes: Sequence[VariantOutcome], metric: Metric) -> Tab
         table = table.drop(columns="ticker")
     note = "How often the variant that is best on half of the test periods is below the median on the other half."
     return Table(table, "results", "Probability of backtest overfitting", note)
+
+
+def _shared_blocks(peers: Sequence[VariantOutcome]) -> list[np.ndarray]:
+    """Returns the block of each row of each outcome. The blocks are those of the one with the most rows."""
+    longest = max(peers, key=lambda peer: len(peer.rows))
+    blocks = {longest.rows_key: longest.dependence.blocks}
+    for peer in peers:
+        if peer.rows_key not in blocks:
+            places = longest.rows["sample"].to_numpy().searchsorted(peer.rows["sample"].to_numpy())
+            blocks[peer.rows_key] = longest.dependence.blocks.take(places, mode="clip")
+    return [blocks[peer.rows_key] for peer in peers]

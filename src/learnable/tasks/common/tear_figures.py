@@ -37,7 +37,7 @@ _FLAT = 1e-9
 def tear_sheet_drawings(study: StudyTables) -> list[Drawing]:
     """Returns the figures of the tear sheet, if the study has one. The page opens on its equity curve."""
     if "track_record" not in study.tables:
-        return []
+        return [Drawing(against_luck, study)]
     others = [
         against_luck,
         by_year,
@@ -243,11 +243,13 @@ def against_luck(study: StudyTables) -> Iterator[Picture]:
     counts, edges = np.histogram(t_values, min(40, 2 * len(t_values)))
     ax.stairs(counts, edges, fill=True, color=SKY, label=f"the {len(t_values):,} tries", zorder=2)
     ax.axvline(t_values.max(), color=BLUE, linewidth=2, label="the best of them", zorder=3)
-    ax.set(xlabel="t: the alpha over its standard error", ylabel="Tries")
+    what = "the alpha" if "track_record" in study.tables else "the score's lead"
+    ax.set(xlabel=f"t: {what} over its standard error", ylabel="Tries")
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     legend_above(figure, [ax], 3)
     caption = (
         f"With no skill, the best of tries as alike as these has a t in the band 19 times in 20, and {middle:.1f} in "
         f"the middle. This best has {t_values.max():.1f}."
     )
-    yield Picture("against_luck", SECTION, "The best, against luck", caption, figure)
+    section = "search" if "search" in study.tables else SECTION
+    yield Picture("against_luck", section, "The best, against luck", caption, figure)

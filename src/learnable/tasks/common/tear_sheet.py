@@ -10,6 +10,7 @@ from learnable.core.tables import Format, Table
 from learnable.core.wording import percent
 from learnable.portfolio import measures
 from learnable.portfolio.track_record import TrackRecord
+from learnable.stats.evidence import Candidate
 from learnable.stats.inference import infer
 from learnable.stats.judge import Judgement
 from learnable.stats.periods import Periods, period_name
@@ -159,13 +160,21 @@ def _exposure(held: Held) -> dict[str, Table]:
     return tables
 
 
+def t_of(candidate: Candidate) -> float:
+    """Returns by how many standard errors a try is ahead of chance in the deciding test. NaN if it has no test."""
+    metric, estimate, inference, _ = candidate.deciding
+    placebo = candidate.outcome.placebo
+    chance = np.fmax(metric.chance, placebo.score) if placebo and not candidate.returns else metric.chance
+    return float((estimate.value - chance) / inference.error) if inference.error > 0 else np.nan
+
+
 def luck_tables(judgements: Sequence[Judgement]) -> dict[str, Table]:
     """Returns, for many tries, each one's t, and what the best of such tries would have by luck alone."""
     candidates = [one.candidate for one in judgements if not one.candidate.outcome.in_period]
     tested = [one for one in candidates if one.deciding.inference.error > 0]
     if len(tested) < FEWEST_FOR_LUCK:
         return {}
-    t_values = [one.deciding.value / one.deciding.inference.error for one in tested]
+    t_values = list(map(t_of, tested))
     errors = TriesErrors(np.array([one.outcome.sketch(one.deciding.metric) for one in tested]))
     chances = np.linspace(0.005, 0.995, 199)
     luck = pd.DataFrame({"chance_of_less": chances, "t": np.quantile(errors.luckiest(), chances)})

@@ -10,7 +10,6 @@ from learnable.core.panel import bars_a_year
 from learnable.portfolio.opens import SeriesFills
 from learnable.portfolio.portfolio import trade_books
 from learnable.portfolio.returns import forward_return
-from learnable.portfolio.weights import rank_so_far
 from learnable.stats.dependence import days_apart
 from learnable.tasks.direction.settings import Backtest
 
@@ -65,11 +64,10 @@ class Books(NamedTuple):
         """Returns those of the columns that stats/alpha.py needs which depend on no score."""
         return {"market": self.market, "earned": self.earned, "later": self.later, "books_a_year": self.books_a_year}
 
-    def traded(self, scores: np.ndarray) -> dict[str, np.ndarray | float]:
-        """Returns the others, for these scores."""
-        position = rank_so_far(scores)
+    def traded(self, position: np.ndarray) -> dict[str, np.ndarray | float]:
+        """Returns the others, for these positions."""
         overlap = math.ceil(self.horizon / self.days_between)
-        replaces = (np.arange(len(scores)) - overlap).clip(-1)
+        replaces = (np.arange(len(position)) - overlap).clip(-1)
         portfolio = trade_books(
             position[:, None], position * self.market, self.costs, self.made, replaces, self.horizon
         )

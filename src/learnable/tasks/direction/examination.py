@@ -10,7 +10,7 @@ import pandas as pd
 
 from learnable.config.sections import Statistics
 from learnable.core.progress import progress_bar
-from learnable.core.tables import StudyTables, Table
+from learnable.core.tables import StudyTables, Table, rows_where
 from learnable.portfolio.opens import series_fills
 from learnable.portfolio.track_record import trading_columns
 from learnable.stats.alpha import OF_A_SERIES, timing
@@ -30,7 +30,7 @@ from learnable.tasks.common.classes import (
 )
 from learnable.tasks.common.comparisons import compare, comparisons_table
 from learnable.tasks.common.findings import ALPHA_NOTE
-from learnable.tasks.common.naming import extent
+from learnable.tasks.common.naming import extent, in_detail
 from learnable.tasks.common.summary import Story, summarise
 from learnable.tasks.common.tables import overfitting_table, scores_table, timing_table
 from learnable.tasks.common.tear_sheet import luck_tables, tear_sheet
@@ -48,6 +48,11 @@ _BASELINE_COLUMNS = [
     *("ticker", "features", "protocol", *METRICS),
     *("balanced_accuracy_low", "balanced_accuracy_high", "p_value"),
 ]
+
+
+def _groups(outcomes: list[VariantOutcome]) -> list[list[VariantOutcome]]:
+    """Returns the outcomes of each series under each protocol."""
+    return [list(peers) for _, peers in groupby(outcomes, lambda one: (one.key["ticker"], one.key["protocol"]))]
 
 
 class DirectionExamination(Examination):
@@ -106,9 +111,10 @@ class DirectionExamination(Examination):
         bars = self._bars
         # The verdict is under the last protocol that tests later dates, if any does.
         protocol = max(reversed(self._folds), key=lambda name: not in_period(name))
-        tables = self._tables(judgements, bars, protocol)
-        scores = tables["scores"].frame
+        chosen = [self._best_of(peers) for peers in _groups(self._outcomes)]
+        scores = self._scores(judgements, chosen)
         headline = findings.headline_row(scores, protocol, self._leading)
+        tables = self._tables(scores, headline, chosen)
         if self._trading:
             tables |= self._tear_sheet(self._outcomes[headline], self._trading) | luck_tables(judgements)
         samples = self._samples.table
@@ -130,21 +136,21 @@ class DirectionExamination(Examination):
         what = f"The position that decides: from short to long in {outcome.key['ticker']}, by the rank of the score."
         return tear_sheet(record, f"{what} The benchmark holds it.", self._statistics.confidence, held)
 
-    def _tables(self, judgements: list[Judgement], bars: dict[str, pd.DataFrame], protocol: str) -> dict[str, Table]:
-        outcomes = self._outcomes
+    def _tables(self, scores: pd.DataFrame, headline: int, chosen: list[VariantOutcome]) -> dict[str, Table]:
+        bars = self._bars
+        protocol = scores["protocol"][headline]
+        headlines = [headline, *rows_where(scores, protocol=protocol, best=True).index]
+        is_in_detail = {*in_detail(self._outcomes, scores, headlines, BALANCED_ACCURACY.name), *chosen}
+        outcomes = [outcome for outcome in self._outcomes if outcome in is_in_detail]
         samples = self._samples.table
-        # Each group has one series and one protocol.
-        groups = [list(peers) for _, peers in groupby(outcomes, lambda one: (one.key["ticker"], one.key["protocol"]))]
-        chosen = [self._best_of(peers) for peers in groups]
+        groups = _groups(outcomes)
         tested = np.concatenate([fold.test for fold in self._folds[protocol]])
         tables = {"classes": class_balance(samples, tested)}
-        with progress_bar(4, "Making the tables", "step") as bar:
-            scores = scores_table(self._scores(judgements, chosen))
-            bar.update()
+        with progress_bar(3, "Making the tables", "step") as bar:
             tables |= self._against_baselines(groups, chosen)
             bar.update()
             if self._trading and self._kind.is_return:
-                tries = max(judgement.candidate.tries for judgement in judgements)
+                tries = int(scores["tries"].max())
                 horizon = self._question.label.horizon
                 confidence = self._statistics.confidence
                 tables |= trading_tables(groups, self._trading, horizon, self._bootstrap, confidence, tries)
@@ -153,9 +159,9 @@ class DirectionExamination(Examination):
         return tables | {
             "periods": period_table(outcomes),
             "importance": importance_table(outcomes),
-            "overfitting": overfitting_table(outcomes, BALANCED_ACCURACY),
+            "overfitting": overfitting_table(self._outcomes, BALANCED_ACCURACY),
             "timings": timing_table(outcomes),
-            "scores": scores,
+            "scores": scores_table(scores),
             "protocol_map": protocol_map(samples, self._folds),
         }
 

@@ -24,6 +24,7 @@ from learnable.report.figures.style import (
 from learnable.tasks.common.class_figures import by_period, importance
 from learnable.tasks.common.figures import by_protocol
 from learnable.tasks.common.naming import key_of, only_shown
+from learnable.tasks.common.search_figures import formula_grids
 from learnable.tasks.common.tear_figures import tear_sheet_drawings
 from learnable.tasks.direction.model_figures import chosen_features, confusion_matrices, cv_heat_maps, roc_curves
 
@@ -36,7 +37,7 @@ def drawings(study: StudyTables) -> list[Drawing]:
     figures = [history, distribution, protocol_spans, scree, chosen_features, cv_heat_maps, roc_curves]
     figures += [confusion_matrices, by_period, importance, equity_curves]
     tickers = list(study.frame("scores")["ticker"].unique())
-    work = [Drawing(by_protocol, study, is_main=True), *tear_sheet_drawings(study)]
+    work = [Drawing(by_protocol, study, is_main=True), *tear_sheet_drawings(study), Drawing(formula_grids, study)]
     for number, ticker in enumerate(tickers, start=1):
         is_headline = ticker == study.facts.headline["ticker"]
         if number > MAX_SERIES_DRAWN and not is_headline:

@@ -1,17 +1,21 @@
 """Sets each variant's predictions for each series against what its price did."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from learnable.core.errors import UserError
+from learnable.core.variants import Variant
 from learnable.data.arrays import day_numbers
+from learnable.models.fits import FoldFit
 from learnable.portfolio.opens import SeriesFills
 from learnable.stats.dependence import Bootstrap, Days
 from learnable.stats.outcomes import Placebo
-from learnable.stats.ranks import balanced_accuracy, has_both_classes
+from learnable.stats.ranks import has_both_classes
 from learnable.tasks.direction.books import Books
+from learnable.tasks.direction.calls import Calls, calls_of_fit, calls_of_signal
 from learnable.tasks.direction.labels import KINDS
 from learnable.tasks.direction.settings import Backtest, Label
 from learnable.tasks.examination import Predictions, VariantOutcome, in_period
@@ -44,6 +48,7 @@ class _TestDays(NamedTuple):
     """What the variants with the same test days share."""
 
     rows: pd.DataFrame
+    row_ids: np.ndarray
     dependence: Days
     books: Books | None
 
@@ -51,7 +56,7 @@ class _TestDays(NamedTuple):
 def outcomes_of(
     predictions: Predictions, label: Label, trading: Trading | None, bootstrap: Bootstrap
 ) -> list[VariantOutcome]:
-    """Returns one for each series of each fit, in order of series and then as the fits are.
+    """Returns one for each series of each fit and signal, in order of series and then of protocol.
 
     A row's `favour` is its score on a scale that all the fits share. If it is traded, it also has a book's columns.
     """
@@ -62,44 +67,56 @@ def outcomes_of(
     )
     sample_ids = day_numbers(table["end"].to_numpy())
 
-    def test_days(samples: np.ndarray, ticker: str) -> _TestDays:
+    def test_days(samples: np.ndarray, ticker: str, is_one_of_many: bool) -> _TestDays:
         rows = known.take(samples).reset_index(drop=True)
-        dependence = Days.spaced(rows, label.horizon, bootstrap, KINDS[label.kind].may_drift)
+        own_bootstrap = bootstrap.in_closed_form() if is_one_of_many else bootstrap
+        dependence = Days.spaced(rows, label.horizon, own_bootstrap, KINDS[label.kind].may_drift)
         if trading is None:
-            return _TestDays(rows, dependence, None)
+            return _TestDays(rows, sample_ids[samples], dependence, None)
         books = Books.of(rows, trading.bars[ticker].index, trading.fills[ticker], label.horizon, trading.backtest)
-        return _TestDays(rows.assign(**books.shared_columns()), dependence, books)
+        return _TestDays(rows.assign(**books.shared_columns()), sample_ids[samples], dependence, books)
 
-    shared: dict[bytes, _TestDays] = {}
+    shared: dict[tuple[bytes, bool], _TestDays] = {}
     outcomes = []
+    for variant, calls in _calls(predictions):
+        ticker = predictions.samples.panel.tickers[columns[calls.sample[0]]]
+        fit = predictions.fits.get(variant)
+        days = (calls.sample.tobytes(), fit is None)
+        if days not in shared:
+            shared[days] = test_days(calls.sample, ticker, is_one_of_many=fit is None)
+        rows, row_ids, dependence, books = shared[days]
+        added = {name: getattr(calls, name) for name in ("fold", "score", "predicted", "favour")}
+        traded = books.traded(trading.side * calls.position) if books and trading else {}
+        rows = pd.concat([rows, pd.DataFrame(added | traded, copy=False)], axis=1)
+        outcome = VariantOutcome(
+            key={"ticker": ticker, **variant._asdict()},
+            rows=rows,
+            dependence=dependence,
+            in_period=in_period(variant.protocol),
+            folds=[fit.folds[number] for number in pd.unique(calls.fold)] if fit else [FoldFit()],
+            is_one_of_many=fit is None,
+            row_ids=row_ids,
+            placebo=_placebo(predictions.placebos.get(variant), ticker, rows),
+        )
+        outcomes.append(outcome)
+    protocols = list(predictions.folds)
+    return sorted(outcomes, key=lambda outcome: (outcome.key["ticker"], protocols.index(outcome.key["protocol"])))
+
+
+def _calls(predictions: Predictions) -> Iterator[tuple[Variant, Calls]]:
+    """Yields those of each series of each fit and signal. One signal among many may have none."""
+    columns = predictions.samples.columns
     for variant, fit in predictions.fits.items():
         if fit.predictions.empty:
             raise UserError(f"{variant.features} has no value on any test day.", setting="signals")
-        made = {name: fit.predictions[name].to_numpy() for name in ("sample", "fold", "score", "predicted")}
-        made["favour"] = fit.predictions.get("percentile", fit.predictions["score"]).to_numpy()
-        # The samples are in order of series, and then of date.
-        order = made["sample"].argsort(kind="stable")
-        series_starts = np.flatnonzero(np.diff(columns[made["sample"][order]])) + 1
-        for own in np.split(order, series_starts):
-            samples = made["sample"][own]
-            ticker = predictions.samples.panel.tickers[columns[samples[0]]]
-            if samples.tobytes() not in shared:
-                shared[samples.tobytes()] = test_days(samples, ticker)
-            rows, dependence, books = shared[samples.tobytes()]
-            added = {name: made[name][own] for name in ("fold", "score", "predicted", "favour")}
-            traded = books.traded(trading.side * added["favour"]) if books and trading else {}
-            rows = pd.concat([rows, pd.DataFrame(added | traded, copy=False)], axis=1)
-            outcome = VariantOutcome(
-                key={"ticker": ticker, **variant._asdict()},
-                rows=rows,
-                dependence=dependence,
-                in_period=in_period(variant.protocol),
-                folds=[fit.folds[number] for number in pd.unique(made["fold"][own])],
-                row_ids=sample_ids[samples],
-                placebo=_placebo(predictions.placebos.get(variant), ticker, rows),
-            )
-            outcomes.append(outcome)
-    return sorted(outcomes, key=lambda outcome: outcome.key["ticker"])
+        yield from ((variant, calls) for calls in calls_of_fit(fit, columns))
+    for variant, signal in predictions.signals.items():
+        by_series = signal.measures
+        if by_series is None:
+            folds = {variant.protocol: predictions.folds[variant.protocol]}
+            by_series = calls_of_signal(columns, folds, signal.values())[variant.protocol]
+        assert isinstance(by_series, list)
+        yield from ((variant, calls) for calls in by_series)
 
 
 def _placebo(shuffled: pd.DataFrame | None, ticker: str, rows: pd.DataFrame) -> Placebo | None:
@@ -109,11 +126,7 @@ def _placebo(shuffled: pd.DataFrame | None, ticker: str, rows: pd.DataFrame) -> 
     """
     if shuffled is None:
         return None
-    scores = [
-        balanced_accuracy(own["label"].to_numpy(), own["predicted"].to_numpy())
-        for _, own in shuffled[shuffled["ticker"] == ticker].groupby("shuffle")
-        if has_both_classes(own["label"].to_numpy())
-    ]
+    scores = shuffled.loc[shuffled["ticker"] == ticker, "score"].tolist()
     if not scores:
         return Placebo(np.nan, 0)
     return Placebo(float(np.fmax(np.mean(scores), _score_with_other_futures(rows))), len(scores))

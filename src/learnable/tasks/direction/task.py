@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from learnable.config.study import READING
@@ -20,12 +21,13 @@ if TYPE_CHECKING:
     from learnable.data.frames import Loaded
     from learnable.data.yahoo.download import Download
     from learnable.data.yahoo.stored import Downloaded
-    from learnable.features.specs import ComputeFeatures, FeatureSet
+    from learnable.features.formulas.listing import Formula
+    from learnable.features.specs import Calculator, ComputeFeatures, FeatureSet
     from learnable.models.prepare import Prepared
     from learnable.models.specs import Selection
     from learnable.report.figures.gallery import Drawing
     from learnable.splits.folds import Fold
-    from learnable.tasks.examination import Examination, Predictions
+    from learnable.tasks.examination import Examination, Measurer, Predictions
     from learnable.tasks.finished import Finished
 
 _TUNING = ("splits.cv_splits", "splits.gap")
@@ -40,9 +42,11 @@ class DirectionTask(Task[Direction]):
         own_features=(),
         prepare=("screening", *_TUNING),
         score=("label", "start", "end", "backtest", "seed"),
+        formulas=(),
     )
     costs: ClassVar[Mapping[str, Cost]] = {
         "select": Cost(300, 5, 120),
+        "search": Cost(500, 30, 5),
         "fit": Cost(800, 2, 600),
         "placebo": Cost(800, 20, 120),
         "tries": Cost(400, 60, 5),
@@ -91,6 +95,21 @@ class DirectionTask(Task[Direction]):
         from learnable.tasks.direction.own_features import own_features
 
         return own_features(spec, samples)
+
+    def calculator(self, samples: Samples) -> Calculator:
+        from learnable.tasks.direction.formulas import calculator
+
+        return calculator(samples)
+
+    def formula_features(self, formulas: Sequence[Formula], samples: Samples) -> pd.DataFrame:
+        from learnable.tasks.direction.formulas import formula_features
+
+        return formula_features(formulas, samples)
+
+    def measurer(self, samples: Samples, folds: Mapping[str, list[Fold]], traits: Mapping[str, np.ndarray]) -> Measurer:
+        from learnable.tasks.direction.calls import calls_of_signal
+
+        return partial(calls_of_signal, samples.columns, folds)
 
     def prepare(self, features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:
         from learnable.tasks.direction.fitting import prepare_fold

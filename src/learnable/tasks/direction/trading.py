@@ -124,7 +124,8 @@ def trading_tables(
                 else period.trade(period.position(outcome.rows["predicted"].to_numpy(), horizon))
                 for outcome in alike
             ]
-            records = performance(portfolios, held, period.days, bootstrap, confidence).to_dict("records")
+            own_bootstrap = bootstrap.in_closed_form() if alike[0].is_one_of_many else bootstrap
+            records = performance(portfolios, held, period.days, own_bootstrap, confidence).to_dict("records")
             for outcome, portfolio, record in zip(alike, portfolios, records, strict=True):
                 rows[outcome] = {**outcome.key, **record}
                 curves[outcome] = {"date": period.days.to_numpy(), "equity": portfolio.equity()}

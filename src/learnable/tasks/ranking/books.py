@@ -212,9 +212,9 @@ class Books:
         alphas = []
         for own in (whole, left):
             columns = self._completed(book_returns(np.nan_to_num(own), whole, self._earned[sampled], sizes), sampled)
-            rows, dependence = self._dates.ranked_rows(columns | {"rank_ic": is_ranked}, sampled)
+            rows = self._dates.ranked_rows(columns | {"rank_ic": is_ranked}, sampled)
             alphas.append(_alpha(rows.assign(edge_a_unit=np.nan)))
-        return Left(alphas[0], alphas[1], dependence)
+        return Left(alphas[0], alphas[1], self._dates.dependence(rows))
 
 
 def _alpha(rows: pd.DataFrame) -> Estimate:

@@ -16,7 +16,7 @@ from learnable.tasks.common.same_close import holds_at_the_next_price
 from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.hindsight import FALLEN, LOW_ADJUSTED_PRICE, MUCH_ADJUSTED, VOLATILE, telltale_traits
 from learnable.tasks.ranking.outcomes import RankingOutcome
-from learnable.tasks.ranking.tested_dates import NEXT_DAY, TestedDates
+from learnable.tasks.ranking.tested_dates import TestedDates
 
 # A rank IC that no honest forecast of returns reaches.
 BEYOND_BELIEF = 0.25
@@ -36,7 +36,7 @@ def ranking_of(candidate: Candidate) -> RankingOutcome:
 
 def next_day_unknown(candidate: Candidate) -> Check | None:
     """Returns whether the scores are blind to the very next day. A delay could step over a leak of that one."""
-    rank_ic = ranking_of(candidate).decay[NEXT_DAY]
+    rank_ic = ranking_of(candidate).next_day_rank_ic
     if np.isnan(rank_ic):
         return None
     return Check(

@@ -1,38 +1,27 @@
 """Sets each variant's ranking against the returns that followed."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from learnable.config.sections import Statistics
 from learnable.core.progress import progress_bar
-from learnable.core.samples import Samples
 from learnable.core.tables import StudyTables, Table
-from learnable.core.variants import NO_MODEL
-from learnable.portfolio.fills import closing_fills
-from learnable.portfolio.returns import Holdings
 from learnable.stats.alpha import OF_A_RANKING
-from learnable.stats.dependence import Bootstrap
 from learnable.stats.evidence import Evidence
 from learnable.stats.judge import Judgement
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
-from learnable.tasks.common.book_rules import BookRules, read_book_rules
 from learnable.tasks.common.findings import ALPHA_COLUMNS
 from learnable.tasks.common.naming import extent
 from learnable.tasks.common.summary import Story, summarise
 from learnable.tasks.common.tear_sheet import luck_tables, tear_sheet
 from learnable.tasks.examination import Examination, Predictions
 from learnable.tasks.ranking import checks, findings
-from learnable.tasks.ranking.books import Books
-from learnable.tasks.ranking.neutral import Traits
 from learnable.tasks.ranking.outcomes import RankingOutcome, Scored, outcome_of
+from learnable.tasks.ranking.scores import StudyScores
 from learnable.tasks.ranking.settings import Backtest, Ranking
-from learnable.tasks.ranking.steps import Steps
-from learnable.tasks.ranking.tables import ranking_tables
-from learnable.tasks.ranking.tested_dates import TestedDates, placed
+from learnable.tasks.ranking.tables import ranking_scores, ranking_tables
 
 
 class Ranked(NamedTuple):
@@ -84,9 +73,9 @@ class RankingExamination(Examination):
         tables = {
             "members": Table(ranked.members_by_year, "data", "Members with prices", "The mean over each year's dates.")
         }
-        tables |= ranking_tables(self._outcomes, judgements, self._statistics)
-        scores = tables["scores"].frame
+        scores = ranking_scores(self._outcomes, judgements)
         headline = findings.headline_row(scores, self._leading)
+        tables |= ranking_tables(self._outcomes, scores, headline, self._statistics)
         dates = self._outcomes[headline].scored.dates
         tables |= _tear_sheet(self._outcomes[headline], self._backtest, self._statistics) | luck_tables(judgements)
         story = Story(
@@ -118,52 +107,12 @@ def _tear_sheet(outcome: RankingOutcome, backtest: Backtest, statistics: Statist
 
 
 def examine_predictions(predictions: Predictions, study: Ranking, statistics: Statistics) -> RankingExamination:
-    """Returns the examination of a study's fits."""
+    """Returns the examination of a study's fits and signals."""
     samples = predictions.samples
-    holdings = Holdings.of(samples.panel)
-    bootstrap = Bootstrap(statistics.block_days, statistics.resamples, study.seed)
-    fills = closing_fills(holdings)
-    tested = {}
-    for protocol, folds in predictions.folds.items():
-        rows = np.unique(np.concatenate([pd.unique(samples.rows[fold.test]) for fold in folds]))
-        tested[protocol] = TestedDates(
-            holdings, rows, study.label, study.backtest.quantiles, bootstrap, statistics.confidence
-        )
-    rules = rules_of(study, samples.panel.tickers)
-    books = {}
-    for protocol, dates in tested.items():
-        signals = {
-            variant.features: partial(_by_date_and_ticker, fit.predictions, samples, dates)
-            for variant, fit in predictions.fits.items()
-            if variant.model == NO_MODEL and variant.protocol == protocol
-        }
-        books[protocol] = Books(
-            dates, fills, study.backtest.cost_bps, rules, Traits(holdings, dates.rows, rules, signals)
-        )
-    steps = {protocol: Steps(dates, books[protocol]) for protocol, dates in tested.items()}
+    scores = StudyScores(samples, predictions.folds, predictions.traits, study, statistics)
+    variants = [scores.of_fit(*pair) for pair in predictions.fits.items()]
+    variants += [scores.of_signal(*pair) for pair in predictions.signals.items()]
     end = samples.table["end"]
-    variants = []
-    for variant, fit in predictions.fits.items():
-        dates = tested[variant.protocol]
-        folds = predictions.folds[variant.protocol]
-        own_books = books[variant.protocol]
-        scores = partial(own_books.prepared, partial(_by_date_and_ticker, fit.predictions, samples, dates))
-        test_starts = [end.iloc[fold.test[0]] for fold in folds]
-        to_score = sum(len(fold.test) for fold in folds)
-        variants.append(
-            Scored(variant, dates, own_books, steps[variant.protocol], scores, to_score, fit.folds, test_starts)
-        )
     tickers = samples.table["ticker"].nunique()
     ranked = Ranked(end.min(), end.max(), tickers, len(end), samples.members, samples.survivors)
     return RankingExamination(variants, ranked, study.backtest, statistics)
-
-
-def rules_of(study: Ranking, tickers: pd.Index) -> BookRules:
-    """Returns how the study's scores become a portfolio."""
-    return read_book_rules(study.backtest, study.neutral_to, study.groups, study.factors, study, tickers)
-
-
-def _by_date_and_ticker(predictions: pd.DataFrame, samples: Samples, dates: TestedDates) -> np.ndarray:
-    predicted = predictions["sample"].to_numpy()
-    scores = predictions["score"].to_numpy()
-    return placed(scores, samples.rows[predicted], samples.columns[predicted], dates.rows, samples.panel)

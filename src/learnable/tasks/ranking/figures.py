@@ -21,6 +21,7 @@ from learnable.report.figures.style import (
 )
 from learnable.tasks.common.figures import by_protocol, by_variant
 from learnable.tasks.common.naming import key_of, only_shown
+from learnable.tasks.common.search_figures import formula_grids
 from learnable.tasks.common.tear_figures import tear_sheet_drawings
 
 SMOOTHED_OVER = "183D"
@@ -29,7 +30,7 @@ SMOOTHED_OVER = "183D"
 def drawings(study: StudyTables) -> list[Drawing]:
     best = only_shown(study)
     own = [Drawing(figure, best) for figure in (long_short, ic_over_time, ic_by_year, decay, quantiles)]
-    return [Drawing(by_protocol, study, is_main=True), *tear_sheet_drawings(study), *own]
+    return [Drawing(by_protocol, study, is_main=True), *tear_sheet_drawings(study), Drawing(formula_grids, study), *own]
 
 
 def _a_panel_each(

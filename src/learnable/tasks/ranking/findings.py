@@ -144,7 +144,8 @@ def _limit_of_detection(best: pd.Series) -> str:
 
 def _why_no_return(best: pd.Series, outcome: RankingOutcome) -> str:
     """Returns the cause of a rank IC that earns nothing, if it favours calm stocks and most of it goes without that."""
-    if best["verdict"] != LABEL_ONLY or not outcome.novelty.correlations["low_volatility"] > _LIKE_LOW_VOLATILITY:
+    likeness = outcome.details.novelty.correlations["low_volatility"]
+    if best["verdict"] != LABEL_ONLY or not likeness > _LIKE_LOW_VOLATILITY:
         return ""
     left = outcome.scored.dates.without_low_volatility(outcome.scored.scores()).results["rank_ic"]
     if left >= best["rank_ic"] / 2:

@@ -13,10 +13,10 @@ from learnable.data.extra import on_one_calendar, read_extra
 from learnable.portfolio.returns import Holdings
 from learnable.tasks.common.naming import beside_a_forecast
 from learnable.tasks.finished import Finished
-from learnable.tasks.ranking.examination import rules_of
 from learnable.tasks.ranking.neutral import Traits
 from learnable.tasks.ranking.prices import on_common_days, ranking_panel
 from learnable.tasks.ranking.samples import sample_table
+from learnable.tasks.ranking.scores import rules_of
 from learnable.tasks.ranking.settings import MIN_TICKERS, Ranking
 from learnable.tasks.ranking.tested_dates import placed
 from learnable.tasks.ranking.universe import eligible_on, members_of
@@ -52,7 +52,7 @@ def forecast(finished: Finished, prices: pd.DataFrame, study: Ranking) -> pd.Dat
     variant = Variant(**headline, role="variant")
     made = predict(variant)
     if study.neutral_to:
-        signals = {name: partial(signal, variant._replace(features=name, model=NO_MODEL)) for name in study.signals}
+        signals = {name: partial(signal, variant._replace(features=name, model=NO_MODEL)) for name in study.traits()}
         traits = Traits(Holdings.of(panel), last_row, rules_of(study, panel.tickers), signals)
         made["score"] = traits.neutral(in_a_row(made))[0, today["column"].to_numpy()[made["sample"]]]
         made = made.dropna(subset="score")

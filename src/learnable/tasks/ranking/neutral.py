@@ -11,7 +11,7 @@ from learnable.core.threads import side_by_side
 from learnable.data.files.vocabulary import is_a_market_cap
 from learnable.features.signals import KNOWN_SIGNALS, QUARTER, YEAR
 from learnable.portfolio.returns import Holdings
-from learnable.stats.cross_sections import in_chunks, ranks
+from learnable.stats.cross_sections import group_sums, in_chunks, ranks
 from learnable.stats.rows import quotient
 from learnable.tasks.common.book_rules import BookRules
 from learnable.tasks.ranking.by_date import residuals
@@ -108,7 +108,4 @@ class Traits:
 
 def _less_group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Returns each value less the mean of its group on its date."""
-    cells = groups + np.arange(len(values))[:, None] * (int(groups.max()) + 1)
-    is_present = ~np.isnan(values)
-    sums = np.bincount(cells.ravel(), np.where(is_present, values, 0).ravel())
-    return values - quotient(sums, np.bincount(cells.ravel(), is_present.ravel()))[cells]
+    return values - quotient(group_sums(values, groups), group_sums(~np.isnan(values), groups))

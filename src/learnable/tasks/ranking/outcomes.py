@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,22 @@ from learnable.tasks.ranking.books import Books
 from learnable.tasks.ranking.by_date import Weights, date_by_date
 from learnable.tasks.ranking.settings import MIN_TICKERS
 from learnable.tasks.ranking.steps import Steps
-from learnable.tasks.ranking.tested_dates import Span, TestedDates, Without
+from learnable.tasks.ranking.tested_dates import NEXT_DAY, Span, TestedDates, Without
 
 # To replace both sides of a book in full, each is sold once and bought once.
 _TRADED_IN_A_FULL_CHANGE = 4
+
+
+class Measures(NamedTuple):
+    """All that a verdict and its row of the scores need of one variant. It is small, as the scores are not."""
+
+    # As those of a `RankingOutcome`.
+    rows: pd.DataFrame
+    is_one_bet: bool
+    sample_counts: dict[str, int]
+    break_even_bps: float
+    record: TrackRecord
+    next_day_rank_ic: float
 
 
 class Scored(NamedTuple):
@@ -36,6 +49,14 @@ class Scored(NamedTuple):
     folds: Sequence[FoldFit] = (FoldFit(),)
     # The first test date of each fold, if it was fitted.
     test_starts: Sequence[pd.Timestamp] = ()
+    is_one_of_many: bool = False
+    # If an earlier stage has taken them.
+    measures: Measures | None = None
+
+
+class Details(NamedTuple):
+    novelty: Without
+    decay: dict[Span, float]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -53,12 +74,37 @@ class RankingOutcome(VariantOutcome):
     sample_counts: dict[str, int]
     break_even_bps: float
     record: TrackRecord
-    novelty: Without
-    decay: dict[Span, float]
+    next_day_rank_ic: float
+
+    @cached_property
+    def details(self) -> Details:
+        """The slower looks, which no verdict needs."""
+        scores = self.scored.scores()
+        return Details(self.scored.dates.without_known_signals(scores), self.scored.dates.decay(scores))
 
 
 def outcome_of(scored: Scored, survivors: str) -> RankingOutcome:
-    """Returns all that is measured of one variant."""
+    """Returns one variant's test rows, ready for the judge."""
+    measures = scored.measures or measure(scored)
+    return RankingOutcome(
+        key=scored.variant._asdict(),
+        rows=measures.rows,
+        dependence=scored.dates.dependence(measures.rows, measures.is_one_bet, scored.is_one_of_many),
+        in_period=in_period(scored.variant.protocol),
+        folds=scored.folds,
+        is_one_of_many=scored.is_one_of_many,
+        row_ids=day_numbers(measures.rows["date"].to_numpy()),
+        scored=scored,
+        survivors=survivors,
+        sample_counts=measures.sample_counts,
+        break_even_bps=measures.break_even_bps,
+        record=measures.record,
+        next_day_rank_ic=measures.next_day_rank_ic,
+    )
+
+
+def measure(scored: Scored) -> Measures:
+    """Returns how the scores rank each date, and what their books earn."""
     dates = scored.dates
     books = scored.books
     scores = scored.scores()
@@ -72,28 +118,19 @@ def outcome_of(scored: Scored, survivors: str) -> RankingOutcome:
     deciding[~is_ranked] = 0
     traded = books.trade(deciding, by_date["gross"], ranked)
     of_quantiles = books.trade(weights.of_quantiles, by_date["spread_gross"], ranked)
-    rows, _ = dates.ranked_rows(by_date)
-    rows = rows.assign(
-        cost=traded.costs, turnover=of_quantiles.traded / _TRADED_IN_A_FULL_CHANGE, spread_net=of_quantiles.net
-    )
-    dependence = dates.dependence(rows, books.is_one_bet(deciding, rows))
-    break_even_bps = of_quantiles.break_even_bps()
-    record = scored.steps.record(deciding, ranked, traded.costs)
-    del weights, deciding, traded, of_quantiles
-    return RankingOutcome(
-        key=scored.variant._asdict(),
+    of_trading = {
+        "cost": traded.costs,
+        "turnover": of_quantiles.traded / _TRADED_IN_A_FULL_CHANGE,
+        "spread_net": of_quantiles.net,
+    }
+    rows = dates.ranked_rows(by_date, **of_trading)
+    return Measures(
         rows=rows,
-        dependence=dependence,
-        in_period=in_period(scored.variant.protocol),
-        folds=scored.folds,
-        row_ids=day_numbers(rows["date"].to_numpy()),
-        scored=scored,
-        survivors=survivors,
+        is_one_bet=books.is_one_bet(deciding, rows),
         sample_counts=_sample_counts(scores, scored, is_ranked),
-        break_even_bps=break_even_bps,
-        record=record,
-        novelty=dates.without_known_signals(scores),
-        decay=dates.decay(scores),
+        break_even_bps=of_quantiles.break_even_bps(),
+        record=scored.steps.record(deciding, ranked, traded.costs),
+        next_day_rank_ic=dates.rank_ics(scores, [NEXT_DAY], is_quick=scored.is_one_of_many)[NEXT_DAY],
     )
 
 

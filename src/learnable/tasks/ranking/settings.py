@@ -88,6 +88,9 @@ class Ranking(Forecasting):
     def how_judged(self) -> dict[str, object]:
         return self.backtest.chosen() | ({} if self.factors is None else {"factors": True})
 
+    def traits(self) -> list[str]:
+        return [name for name in self.signals if name in (*self.neutral_to, self.backtest.field)]
+
     def size(self, files: int) -> float:
         """Returns the millions of samples to expect."""
         tickers = self.universe.most_liquid or len(self.tickers) or max(files, _ASSUMED_TICKERS)

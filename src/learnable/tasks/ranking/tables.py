@@ -1,12 +1,14 @@
 """The tables of a ranking."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 
 from learnable.config.sections import Statistics
 from learnable.core.tables import Table
+from learnable.core.threads import side_by_side
 from learnable.core.variants import NO_MODEL, VARIANT
 from learnable.features.signals import KNOWN_SIGNALS
 from learnable.portfolio.track_record import trading_columns
@@ -14,6 +16,7 @@ from learnable.stats.alpha import selection
 from learnable.stats.judge import Judgement
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
 from learnable.tasks.common.comparisons import compare, comparisons_table, highest
+from learnable.tasks.common.naming import in_detail
 from learnable.tasks.common.tables import (
     overfitting_table,
     params_text,
@@ -33,13 +36,15 @@ _NOVELTY_NOTE = (
 
 
 def ranking_tables(
-    outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement], statistics: Statistics
+    every_outcome: Sequence[RankingOutcome], scores: pd.DataFrame, headline: int, statistics: Statistics
 ) -> dict[str, Table]:
     """Returns the tables by name, in the order of the page."""
-    scores = _scores(outcomes, judgements)
+    outcomes = in_detail(every_outcome, scores, [headline], RANK_IC.name)
+    # Each is kept, so that the tables below find them.
+    side_by_side(attrgetter("details"), outcomes, sum(outcome.scored.samples for outcome in outcomes))
     known_signals = scores[(scores["model"] == NO_MODEL) & scores["features"].isin(list(KNOWN_SIGNALS))]
     by_date = stacked((outcome.key, _curves(outcome)) for outcome in outcomes)
-    left_out = pd.DataFrame({**outcome.key, **outcome.sample_counts} for outcome in outcomes)
+    left_out = pd.DataFrame({**outcome.key, **outcome.sample_counts} for outcome in every_outcome)
     quantiles_note = f"The mean return over {outcomes[0].scored.dates.label.horizon} days in each, lowest score first."
     refits_note = "Its first test date, and what the grid search picked on earlier ones."
     decay_note = "The rank IC at other delays and horizons, on a sample of the dates."
@@ -47,7 +52,7 @@ def ranking_tables(
         # On the page, they are among the variants.
         "baselines": Table(known_signals, is_main=True),
         "comparisons": comparisons_table(_comparisons(outcomes, statistics)),
-        "overfitting": overfitting_table(outcomes, RANK_IC),
+        "overfitting": overfitting_table(every_outcome, RANK_IC),
         "left_out": Table(left_out, "data", "Test samples left out", "Those that count, and then the others by cause."),
         "refits": Table(_refits(outcomes), "protocols", "Each fit", refits_note),
         "novelty": Table(_novelty(outcomes), "results", "Is it new?", _NOVELTY_NOTE),
@@ -60,7 +65,8 @@ def ranking_tables(
     }
 
 
-def _scores(outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement]) -> pd.DataFrame:
+def ranking_scores(outcomes: Sequence[RankingOutcome], judgements: Sequence[Judgement]) -> pd.DataFrame:
+    """Returns scores.csv."""
     rows = []
     for outcome, judgement in zip(outcomes, judgements, strict=True):
         row = {
@@ -103,20 +109,23 @@ def _comparisons(outcomes: Sequence[RankingOutcome], statistics: Statistics) -> 
 
 
 def _refits(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
-    rows = [
-        {**outcome.key, "test_start": start, "n_train": fold.n_train, "params": params_text(fold.best.params)}
+    fits = [
+        (outcome.key, start, fold)
         for outcome in outcomes
         if outcome.key["model"] != NO_MODEL
         for start, fold in zip(outcome.scored.test_starts, outcome.folds, strict=True)
     ]
-    return pd.DataFrame(rows, columns=[*outcomes[0].key, "test_start", "n_train", "params"])
+    rows = [(*key.values(), start, fold.n_train, params_text(fold.best.params)) for key, start, fold in fits]
+    table = pd.DataFrame(rows, columns=[*outcomes[0].key, "test_start", "n_train", "params"])
+    picks = ["" if fold.chosen == fold.screened else "; ".join(fold.chosen) for _, _, fold in fits]
+    return table.assign(picked=picks) if any(picks) else table
 
 
 def _novelty(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
     rows = []
     for outcome in outcomes:
-        correlations = {f"{name}_correlation": value for name, value in outcome.novelty.correlations.items()}
-        rows.append({**outcome.key, **outcome.novelty.results, **correlations})
+        correlations = {f"{name}_correlation": value for name, value in outcome.details.novelty.correlations.items()}
+        rows.append({**outcome.key, **outcome.details.novelty.results, **correlations})
     return pd.DataFrame(rows)
 
 
@@ -130,7 +139,7 @@ def _decay(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
     return pd.DataFrame(
         {**outcome.key, **span._asdict(), "rank_ic": rank_ic}
         for outcome in outcomes
-        for span, rank_ic in outcome.decay.items()
+        for span, rank_ic in outcome.details.decay.items()
     )
 
 

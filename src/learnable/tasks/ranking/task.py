@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from learnable.config.study import READING, SPELLING
@@ -10,6 +10,7 @@ from learnable.tasks.ranking.settings import Ranking
 from learnable.tasks.task import Cost, Needs, Task
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from learnable.config.sections import Statistics
@@ -19,12 +20,13 @@ if TYPE_CHECKING:
     from learnable.data.frames import Loaded
     from learnable.data.yahoo.download import Download
     from learnable.data.yahoo.stored import Downloaded
-    from learnable.features.specs import ComputeFeatures, FeatureSet
+    from learnable.features.formulas.listing import Formula
+    from learnable.features.specs import Calculator, ComputeFeatures, FeatureSet
     from learnable.models.prepare import Prepared
     from learnable.models.specs import Selection
     from learnable.report.figures.gallery import Drawing
     from learnable.splits.folds import Fold
-    from learnable.tasks.examination import Examination, Predictions
+    from learnable.tasks.examination import Examination, Measurer, Predictions
     from learnable.tasks.finished import Finished
 
 _UNIVERSE = ("universe", "tickers", "date_order", "timezone", "encoding")
@@ -39,10 +41,12 @@ class RankingTask(Task[Ranking]):
         own_features=(),
         prepare=(),
         score=("label", "backtest", "seed", "groups", "neutral_to", "factors", *SPELLING),
+        formulas=(*_UNIVERSE, "groups", *SPELLING),
     )
     costs: ClassVar[Mapping[str, Cost]] = {
         "folds": Cost(300, 400, 5),
         "features": Cost(500, 1800, 30),
+        "search": Cost(700, 600, 60),
         "refit": Cost(400, 2200, 300),
         "fit": Cost(400, 300, 5),
         "tries": Cost(600, 600, 20),
@@ -87,6 +91,23 @@ class RankingTask(Task[Ranking]):
         from learnable.tasks.ranking.own_features import own_features
 
         return own_features(spec, samples)
+
+    def calculator(self, samples: Samples) -> Calculator:
+        from learnable.tasks.ranking.formulas import calculator
+
+        return calculator(samples, self.study)
+
+    def formula_features(self, formulas: Sequence[Formula], samples: Samples) -> pd.DataFrame:
+        from learnable.tasks.ranking.formulas import formula_features
+
+        return formula_features(formulas, samples, self.study)
+
+    def measurer(self, samples: Samples, folds: Mapping[str, list[Fold]], traits: Mapping[str, np.ndarray]) -> Measurer:
+        from learnable.config.sections import Statistics
+        from learnable.tasks.ranking.scores import StudyScores
+
+        # Nothing is tested yet, so the statistics' settings do not matter.
+        return StudyScores(samples, folds, traits, self.study, Statistics()).measures
 
     def prepare(self, features: pd.DataFrame, samples: pd.DataFrame, fold: Fold, spec: Selection) -> Prepared:
         from learnable.tasks.ranking.fitting import prepare_fold

@@ -76,25 +76,26 @@ class TestedDates:
         self._confidence = confidence
         # Dates whose labels mostly overlap add little, so the slower looks leave most of them out.
         self.sampled = np.arange(0, len(rows), max(self.overlap // 3, 1))
-        self._dependence: dict[tuple[bytes, bool], Days] = {}
+        self._dependence: dict[tuple[bytes, bool, bool], Days] = {}
         self._last_ranks: dict[object, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
 
     def ranked_rows(
-        self, by_date: Mapping[str, np.ndarray], dates: np.ndarray | slice = slice(None)
-    ) -> tuple[pd.DataFrame, Days]:
-        """Returns the rows of `date_by_date` that could be ranked, and how they depend on each other."""
+        self, by_date: Mapping[str, np.ndarray], dates: np.ndarray | slice = slice(None), **of_ranked: np.ndarray
+    ) -> pd.DataFrame:
+        """Returns the rows of `date_by_date` that could be ranked, with further columns that have only those."""
         is_ranked = ~np.isnan(by_date["rank_ic"])
         panel_rows = self.rows[dates][is_ranked]
         columns = {name: values[is_ranked] for name, values in by_date.items()}
-        rows = pd.DataFrame({**columns, "sample": panel_rows, "date": self.panel.times[panel_rows]}, copy=False)
-        return rows, self.dependence(rows)
+        columns |= {"sample": panel_rows, "date": self.panel.times[panel_rows]}
+        return pd.DataFrame(columns | of_ranked, copy=False)
 
-    def dependence(self, rows: pd.DataFrame, is_one_bet: bool = False) -> Days:
+    def dependence(self, rows: pd.DataFrame, is_one_bet: bool = False, in_closed_form: bool = False) -> Days:
         """Returns how these ranked dates depend on each other. Variants with the same dates share it."""
-        key = (rows["sample"].to_numpy().tobytes(), is_one_bet)
+        key = (rows["sample"].to_numpy().tobytes(), is_one_bet, in_closed_form)
         if key not in self._dependence:
+            bootstrap = self._bootstrap.in_closed_form() if in_closed_form else self._bootstrap
             self._dependence[key] = Days.spaced(
-                rows, self.label.horizon, self._bootstrap, may_drift=False, at_least=FEWEST_DATES, is_one_bet=is_one_bet
+                rows, self.label.horizon, bootstrap, may_drift=False, at_least=FEWEST_DATES, is_one_bet=is_one_bet
             )
         return self._dependence[key]
 
@@ -135,7 +136,8 @@ class TestedDates:
             name: self._ranks_among(name, partial(on_scored_dates, name), dates, is_absent) for name in others
         }
         left = date_by_date(residuals(own, list(other_ranks.values())), self.returns[dates], self.quantiles)
-        outcome = Outcome({}, *self.ranked_rows(left, dates))
+        rows = self.ranked_rows(left, dates)
+        outcome = Outcome({}, rows, self.dependence(rows))
         results = {}
         for metric in (RANK_IC, SPREAD_OF_QUANTILES):
             (test,) = against_chance([outcome], metric, self._confidence)
@@ -145,15 +147,19 @@ class TestedDates:
         return Without(results, {name: mean_of_known(correlations(own, other)) for name, other in other_ranks.items()})
 
     def decay(self, scores: np.ndarray) -> dict[Span, float]:
-        """Returns the rank IC at other delays and horizons, on a sample of the dates."""
-        scored = np.flatnonzero(_has_scores(scores))
-        most_dates = max(_DECAY_CELLS // scores.shape[1], _DECAY_DATES)
-        dates = scored[:: len(scored) // most_dates + 1]
-        own = ranks(scores[dates])
-        is_absent = np.isnan(own)
+        """Returns the rank IC at other delays and horizons."""
         spans = [Span("delay", delay, self.label.horizon) for delay in DELAYS]
         spans.append(NEXT_DAY)
         spans += [Span("horizon", self.label.delay, horizon) for horizon in HORIZONS]
+        return self.rank_ics(scores, spans)
+
+    def rank_ics(self, scores: np.ndarray, spans: list[Span], is_quick: bool = False) -> dict[Span, float]:
+        """Returns the rank IC with each of these returns, on a sample of the dates. A quick look takes the fewest."""
+        scored = np.flatnonzero(_has_scores(scores))
+        most_dates = _DECAY_DATES if is_quick else max(_DECAY_CELLS // scores.shape[1], _DECAY_DATES)
+        dates = scored[:: len(scored) // most_dates + 1]
+        own = ranks(scores[dates])
+        is_absent = np.isnan(own)
         rank_ics = {}
         for span in spans:
             returns = partial(self.holdings.returns, self.rows[dates], span.delay, span.horizon)

@@ -2,7 +2,7 @@
 # The environment is ours alone, so on Linux it takes the XGBoost that is built without CUDA.
 channels: [conda-forge]
 dependencies:
-  - python=3.11
+  - python=3.15
   - pip
   - pip:
       - arch==9.0.0
@@ -12,19 +12,19 @@ dependencies:
       - jinja2==3.1.6
       - lxml==6.2.1
       - matplotlib==3.11.2
-      - numpy==2.4.6
-      - pandas==3.0.6
+      - numpy==2.6.0
+      - pandas==3.1.2
       - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - python-calamine==0.12.0
       - pyyaml==6.0.5
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - statsmodels==0.15.0
       - tabulate==0.10.0
-      - tenacity==9.2.1
+      - tenacity==9.3.0
       - wrapt==2.5.2
-      - xgboost==3.2.0 ; sys_platform != 'linux'
-      - xgboost-cpu==3.2.0 ; sys_platform == 'linux'
+      - xgboost==3.5.1 ; sys_platform != 'linux'
+      - xgboost-cpu==3.5.1 ; sys_platform == 'linux'
       - yfinance==1.9.0

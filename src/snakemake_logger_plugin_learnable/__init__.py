@@ -23,7 +23,7 @@ class LogHandler(LogHandlerBase):
     """Prints Snakemake's own lines, until a Snakefile gives it a listener."""
 
     # The handler that writes to the terminal, if Snakemake has made one.
-    active: ClassVar["LogHandler | None"] = None
+    active: ClassVar[LogHandler | None] = None
 
     writes_to_file = False
     has_filter = False

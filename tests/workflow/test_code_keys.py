@@ -182,6 +182,6 @@ def test_a_digest_ignores_only_comments_docstrings_and_layout():
 
 
 def test_a_digest_is_the_same_under_every_python():
-    """CI runs this under the oldest and the newest. With `--sdm conda`, one Python checks what another recorded."""
+    """With `--sdm conda`, one Python checks what another recorded."""
     source = "class A:\n    def f(self, x=None):\n        return f'é {x=} {x:>{9}}' 'b', u'\U0001fae9', lambda: {**x}\n"
     assert digest_of(source) == "7400365ae3cf4c3ebcf08fc6fc37de20"

@@ -25,8 +25,8 @@ def finished(tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["market_cap", "direction"])
 def test_the_frozen_scores_hold(finished, name):
-    if name == "market_cap" and not xgboost.__version__.startswith("3.2."):
-        pytest.skip("these scores are those of XGBoost 3.2, and later versions grow other trees")
+    if name == "market_cap" and not xgboost.__version__.startswith("3.5."):
+        pytest.skip("these scores are those of XGBoost 3.5, and other versions grow other trees")
     assert_frozen(finished.table(f"{name}/scores.csv"), name)
 
 

@@ -221,7 +221,7 @@ def _with_audit_findings(study: StudyTables, case: Case, judgements: list[Judgem
     return study._replace(facts=study.facts._replace(findings=said))
 
 
-def _drawings(auditor: Auditor, study: StudyTables) -> "list[Drawing]":
+def _drawings(auditor: Auditor, study: StudyTables) -> list[Drawing]:
     from learnable.auditing.figures import drawings
 
     return [*auditor.drawings(study), *drawings(study)]

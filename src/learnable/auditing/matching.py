@@ -38,7 +38,7 @@ class Matched(NamedTuple):
         """Returns the dates that have a score."""
         return pd.DatetimeIndex(self.calendar[self.scored_days()])
 
-    def after(self, day: date) -> "Matched":
+    def after(self, day: date) -> Matched:
         """Returns the scores that were known after this day, and refuses if there are none."""
         is_later = self.calendar[self.days] > np.datetime64(day)
         if not is_later.any():

@@ -4,6 +4,7 @@ import re
 from os import PathLike, fspath
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from learnable.config.fields import BadKey, Many, OwnCode, Parameter, Section, as_list
@@ -27,8 +28,8 @@ def _as_values(given: object) -> list[object]:
         given = _as_range({"step": 1} | given)
     if isinstance(given, range) and given[_LONGEST_RANGE:]:
         raise ValueError(f"the range passes the limit of {_LONGEST_RANGE:,} values.")
-    listed = given if isinstance(given, range) or getattr(given, "ndim", 0) else as_list(given)
-    values = [value.item() if hasattr(value, "item") else value for value in listed]  # type: ignore[attr-defined]
+    listed = given if isinstance(given, range | np.ndarray) else as_list(given)
+    values = [value.item() if isinstance(value, np.generic) else value for value in listed]
     if not values or not all(type(value) in (int, float, str) for value in values):
         raise ValueError("list numbers, or pieces of a formula such as `close`.")
     return values

@@ -68,7 +68,7 @@ def as_list(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def sorted_once(values: list[T]) -> list[T]:
+def sorted_once[T](values: list[T]) -> list[T]:
     """Returns each value once, in natural order."""
     return sorted({repr(value): value for value in values}.values(), key=natural_order)
 

@@ -17,15 +17,15 @@ class Option(NamedTuple):
 class Wording:
     """How an interface spells settings and advice. This is the config's way; the command and Python override it."""
 
-    def setting(self, error: "UserError") -> str:
+    def setting(self, error: UserError) -> str:
         """Returns the name of the setting at fault."""
         return error.setting
 
-    def advice(self, error: "UserError") -> str:
+    def advice(self, error: UserError) -> str:
         """Returns the advice as one text."""
         return "".join(part if isinstance(part, str) else f"`{self.option(part, error)}`" for part in error.advice)
 
-    def option(self, option: Option, error: "UserError") -> str:
+    def option(self, option: Option, error: UserError) -> str:
         """Returns the option as its user would type it."""
         return f"{option.key}: {as_yaml(option.value)}"
 
@@ -52,7 +52,7 @@ class UserError(Exception):
     def __str__(self) -> str:
         return "\n".join(self._line(error) for error in [self, *self.others])
 
-    def _line(self, error: "UserError") -> str:
+    def _line(self, error: UserError) -> str:
         places = [place for place in (self.wording.setting(error), error.file) if place]
         advice = self.wording.advice(error)
         text = f"{error.problem} {advice}" if advice else error.problem

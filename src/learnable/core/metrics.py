@@ -18,7 +18,7 @@ class Estimate(NamedTuple):
     # For a return: the edge in the try's score that goes with a return of 1.
     score_a_unit: float = 1.0
 
-    def minus(self, other: "Estimate") -> "Estimate":
+    def minus(self, other: Estimate) -> Estimate:
         """Returns the paired difference. Both must be of the same rows in the same order."""
         return Estimate(self.value - other.value, self.influence - other.influence)
 

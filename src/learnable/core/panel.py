@@ -46,13 +46,13 @@ class Panel:
         values = np.column_stack([self.values(name)[rows, column] for name in names])
         return pd.DataFrame(values, self.times[rows], names)
 
-    def series(self, column: int) -> "Panel":
+    def series(self, column: int) -> Panel:
         """Returns one ticker's panel, with a row for each of its own bars."""
         rows = self.present[:, column]
         fields = {name: values[rows, column, None] for name, values in self.fields.items()}
         return Panel(self.times[rows], self.tickers[[column]], fields, self.present[rows, column, None])
 
-    def with_fields(self, fields: Mapping[str, np.ndarray]) -> "Panel":
+    def with_fields(self, fields: Mapping[str, np.ndarray]) -> Panel:
         """Returns the panel with these fields too."""
         return replace(self, fields={**self.fields, **fields})
 

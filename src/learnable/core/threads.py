@@ -4,10 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Part = TypeVar("Part")
-Done = TypeVar("Done")
 
 # On fewer values, starting the threads costs more than they save.
 _FEWEST_VALUES = 200_000
@@ -26,7 +22,7 @@ def cores() -> int:
     return cpu_count()
 
 
-def side_by_side(work: Callable[[Part], Done], parts: Iterable[Part], values: int) -> list[Done]:
+def side_by_side[Part, Done](work: Callable[[Part], Done], parts: Iterable[Part], values: int) -> list[Done]:
     """Returns the work's result for each part, in order. `values` is about how many the parts hold in all."""
     # Work within such work finds the cores busy already.
     is_nested = threading.current_thread().name.startswith(_THREAD_NAME)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 # The model of a signal, which is judged as it is.
 NO_MODEL = "none"
@@ -10,8 +10,6 @@ NO_MODEL = "none"
 ALL_DATES = "all_dates"
 # The columns that name a variant in a table.
 VARIANT = ["features", "selector", "model"]
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class Variant(NamedTuple):
@@ -38,7 +36,7 @@ def column_name(feature_set: str, column: object) -> str:
     return f"{feature_set}: {column}"
 
 
-class BuiltIn(NamedTuple, Generic[Function]):
+class BuiltIn[Function: Callable[..., object]](NamedTuple):
     """A feature set or selector that a config can name."""
 
     function: Function
@@ -46,7 +44,7 @@ class BuiltIn(NamedTuple, Generic[Function]):
     meaning: str
 
 
-def meanings(built_ins: Mapping[str, BuiltIn[Function]]) -> dict[str, str]:
+def meanings[Function: Callable[..., object]](built_ins: Mapping[str, BuiltIn[Function]]) -> dict[str, str]:
     """Returns what each name means."""
     return {name: built_in.meaning for name, built_in in built_ins.items()}
 

@@ -228,7 +228,7 @@ def _interpolated_series(bars: Bars, distance: np.ndarray) -> np.ndarray:
     Chance is the count of two like coincidences: a price just beside the line, and a move exactly undone.
     """
     is_near = distance[1:-1] < _BESIDE + ROUNDING
-    two_day_moves = np.abs(bars.prices[:, 2:] - bars.prices[:, :-2])
+    two_day_moves = abs(bars.prices[:, 2:] - bars.prices[:, :-2])
     moves_on = (two_day_moves > 2 * CLEAR_MOVE * bars.ticks[1:-1]).any(axis=0)
     rows = np.flatnonzero(is_near & moves_on & _moved_clearly(bars)) + 1
     off_lines = np.array(list(ticks_off_lines(bars, rows)))
@@ -272,7 +272,7 @@ def _count_undone(series: Bars, fields: int) -> int:
 
 def _moved_clearly(bars: Bars) -> np.ndarray:
     """Returns, for all days but the first and last, whether some price is clearly not that of the day before."""
-    moves = np.abs(bars.prices[:, 1:-1] - bars.prices[:, :-2])
+    moves = abs(bars.prices[:, 1:-1] - bars.prices[:, :-2])
     return (moves > CLEAR_MOVE * bars.ticks[1:-1]).any(axis=0)
 
 

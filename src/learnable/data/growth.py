@@ -76,23 +76,23 @@ class Growth(NamedTuple):
     names: list[str]
 
     @classmethod
-    def of_returns(cls, days: np.ndarray, returns: np.ndarray, names: list[str]) -> "Growth":
+    def of_returns(cls, days: np.ndarray, returns: np.ndarray, names: list[str]) -> Growth:
         """`returns` is (days, series), each over the period that ends on its day."""
         ends = as_period_ends(days, of_returns=True)
         return cls._from(np.append(period_starts(ends)[0], ends), returns, names)
 
     @classmethod
-    def of_levels(cls, days: np.ndarray, levels: np.ndarray, names: list[str]) -> "Growth":
+    def of_levels(cls, days: np.ndarray, levels: np.ndarray, names: list[str]) -> Growth:
         """`levels` is (days, series), all positive."""
         return cls(as_period_ends(days, of_returns=False), np.log(levels), names)
 
     @classmethod
-    def of_tickers(cls, panel: Panel, values: np.ndarray) -> "Growth":
+    def of_tickers(cls, panel: Panel, values: np.ndarray) -> Growth:
         """Returns each ticker's. `values` are a share's worth on each day of the panel."""
         return cls._from(days_of(panel.times), np.nan_to_num(values[1:] / values[:-1] - 1), list(panel.tickers))
 
     @classmethod
-    def of_market(cls, panel: Panel, values: np.ndarray, counts: np.ndarray) -> "Growth":
+    def of_market(cls, panel: Panel, values: np.ndarray, counts: np.ndarray) -> Growth:
         """Returns that of holding equal parts of the tickers. `counts` says where a ticker is one of them."""
         returns = values[1:] / values[:-1] - 1
         is_held = counts[:-1] & ~np.isnan(returns)
@@ -100,7 +100,7 @@ class Growth(NamedTuple):
         return cls._from(days_of(panel.times), mean[:, None], ["market"])
 
     @classmethod
-    def _from(cls, days: np.ndarray, returns: np.ndarray, names: list[str]) -> "Growth":
+    def _from(cls, days: np.ndarray, returns: np.ndarray, names: list[str]) -> Growth:
         logs = np.zeros((len(days), returns.shape[1]))
         np.log(np.maximum(1 + returns, _LEAST_GROWTH)).cumsum(axis=0, out=logs[1:])
         return cls(days, logs, names)

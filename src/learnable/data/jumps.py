@@ -150,7 +150,9 @@ def _take_out_splits(prices: pd.DataFrame) -> list[Note]:
 def _split_move(overnight: float, move: float, recent: _Recent) -> float:
     """Returns the split that the last bar bears out, or 0. The log returns are up to its open and up to its close."""
     ranges = np.log(recent.high / recent.low)
-    swings = np.fmax(ranges[1:-1], np.abs(np.diff(np.log(recent.close[:-1]))))
+    log_closes = np.log(recent.close[:-1])
+    moves = abs(np.diff(log_closes))
+    swings = np.fmax(ranges[1:-1], moves)
     swings = swings[np.isfinite(swings)]
     if len(swings) < MIN_USUAL_DAYS:
         return 0.0

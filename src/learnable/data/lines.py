@@ -20,13 +20,13 @@ class Bars(NamedTuple):
     # Each day's ticker.
     codes: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Bars":
+    def take(self, rows: np.ndarray | slice) -> Bars:
         """Returns the days that a mask or a slice picks."""
         if isinstance(rows, np.ndarray) and rows.all():
             return self
         return Bars(self.days[rows], self.prices[:, rows], self.ticks[rows], self.codes[rows])
 
-    def closes(self) -> "Bars":
+    def closes(self) -> Bars:
         """Returns the bars with no price but the close."""
         return self._replace(prices=self.prices[:1])
 
@@ -62,7 +62,8 @@ def ticks_to_nearest_line(bars: Bars) -> np.ndarray:
     inner = distance[1:-1]
     inner[:] = np.inf
     for off_line in ticks_off_lines(bars.closes()):
-        np.minimum(inner, np.abs(off_line[0]), out=inner)
+        ticks = abs(off_line[0])
+        np.minimum(inner, ticks, out=inner)
     return distance
 
 

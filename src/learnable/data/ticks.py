@@ -23,7 +23,8 @@ def tick_sizes(closes: np.ndarray, codes: np.ndarray | None = None) -> np.ndarra
         if codes is not None:
             is_same_series = codes[:-step] == codes[step:]
             earlier = earlier * is_same_series
-        decimals[step:] = np.maximum(decimals[step:], earlier)
+        later = decimals[step:]
+        np.maximum(later, earlier, out=later)
     return np.maximum(_TICKS.take(decimals), 4 * _PRECISION * closes)
 
 

@@ -32,7 +32,7 @@ _ROWS_AT_ONCE = 400
 Features = Iterator[tuple[str, np.ndarray]]
 
 
-def alpha158(panel: "Panel", day: np.ndarray, place: np.ndarray) -> pd.DataFrame:
+def alpha158(panel: Panel, day: np.ndarray, place: np.ndarray) -> pd.DataFrame:
     """Returns the features that the panel's fields allow, for the samples at these rows and columns of it."""
     histories = {}
     for field in ("close", "volume", "open", "high", "low"):
@@ -106,7 +106,7 @@ class _Rolling:
     def mean(self) -> np.ndarray:
         return self.origin + self.sum / self.count
 
-    def covariance(self, other: "_Rolling") -> np.ndarray:
+    def covariance(self, other: _Rolling) -> np.ndarray:
         """Returns the sample covariance with another series, which must be missing on the same days."""
         products = (self.values * other.values) @ _IN_WINDOW
         return (products - self.sum * other.sum / self.count) / (self.count - 1)

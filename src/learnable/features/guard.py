@@ -73,7 +73,7 @@ class DayGuard(NamedTuple):
 
         # A column that flags rare events shows its hand only on those days, so each one's extremes are cut too.
         extremes = rng.permutation(_cuts_after_extremes(table, possible))[: 2 * self.cuts]
-        trials += self._trials(bars, set(extremes) - cuts, rng)
+        trials += self._trials(bars, set(extremes.tolist()) - cuts, rng)
         for trial in trials:
             self._require_same_values(table, trial)
         return table

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,11 @@ from learnable.core.errors import UserError, listing
 from learnable.core.variants import BuiltIn
 
 # One series' bars, or a frame for each field.
-Bars: TypeAlias = pd.DataFrame | dict[str, pd.DataFrame]
+type Bars = pd.DataFrame | dict[str, pd.DataFrame]
 # Gives its columns by name, each in the shape of one field of the bars.
-OfBars: TypeAlias = Callable[[Bars], dict[str, pd.DataFrame]]
+type OfBars = Callable[[Bars], dict[str, pd.DataFrame]]
 # Takes closes that are carried over days without one, and the rows wanted. Gives its values on those rows.
-Formula: TypeAlias = Callable[[np.ndarray, np.ndarray], np.ndarray]
+type Formula = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 YEAR = 252
 QUARTER = 63

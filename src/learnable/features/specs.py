@@ -1,7 +1,7 @@
 """What the stage that computes a feature set is told."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from learnable.features.formulas.listing import Formula
 
 # Gives a frame with a row for each sample.
-ComputeFeatures: TypeAlias = Callable[[Samples], pd.DataFrame]
+type ComputeFeatures = Callable[[Samples], pd.DataFrame]
 # Yields (formulas, samples), for some of the formulas at a time.
-Calculator: TypeAlias = "Callable[[Sequence[Formula]], Iterator[np.ndarray]]"
+type Calculator = Callable[[Sequence[Formula]], Iterator[np.ndarray]]
 
 
 class FeatureSet(NamedTuple):

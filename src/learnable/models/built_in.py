@@ -33,7 +33,7 @@ def built_in_selector(name: str) -> MakeSelector:
 
 class BuiltInModel(NamedTuple):
     # From the seed.
-    make: "Callable[[int], BaseEstimator]"
+    make: Callable[[int], BaseEstimator]
     meaning: str
     # None, if it serves as both.
     kind: Kind | None = "classifier"

@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
 
 
-def xgboost(seed: int) -> "BaseEstimator":
+def xgboost(seed: int) -> BaseEstimator:
     """Returns gradient-boosted trees, with XGBoost's defaults."""
     from xgboost import XGBClassifier
 
@@ -14,40 +14,40 @@ def xgboost(seed: int) -> "BaseEstimator":
     return XGBClassifier(n_jobs=1, random_state=seed)
 
 
-def linear_svm(seed: int) -> "BaseEstimator":
+def linear_svm(seed: int) -> BaseEstimator:
     """Returns a linear support vector machine that weighs both classes equally."""
     from sklearn.svm import LinearSVC
 
     return LinearSVC(class_weight="balanced", random_state=seed)
 
 
-def rbf_svm(seed: int) -> "BaseEstimator":
+def rbf_svm(seed: int) -> BaseEstimator:
     """Returns a support vector machine with an RBF kernel that weighs both classes equally."""
     from sklearn.svm import SVC
 
     return SVC(class_weight="balanced", random_state=seed)
 
 
-def xgboost_shallow(seed: int) -> "BaseEstimator":
+def xgboost_shallow(seed: int) -> BaseEstimator:
     """Returns gradient-boosted trees of depth 3."""
     return xgboost(seed).set_params(max_depth=3, learning_rate=0.1)
 
 
-def knn(seed: int) -> "BaseEstimator":
+def knn(seed: int) -> BaseEstimator:
     """Returns a vote of the 25 nearest training samples."""
     from sklearn.neighbors import KNeighborsClassifier
 
     return KNeighborsClassifier(n_neighbors=25)
 
 
-def logistic(seed: int) -> "BaseEstimator":
+def logistic(seed: int) -> BaseEstimator:
     """Returns a logistic regression that weighs both classes equally."""
     from sklearn.linear_model import LogisticRegression
 
     return LogisticRegression(class_weight="balanced", max_iter=1000, random_state=seed)
 
 
-def minirocket(seed: int) -> "BaseEstimator":
+def minirocket(seed: int) -> BaseEstimator:
     """Returns MiniRocket and a ridge classifier. It reads each row as a series, as `log_returns` and `raw` are."""
     from aeon.transformations.collection.convolution_based import MiniRocket
     from sklearn.linear_model import RidgeClassifierCV
@@ -61,14 +61,14 @@ def minirocket(seed: int) -> "BaseEstimator":
     return make_pipeline(kernels, StandardScaler(with_mean=False), ridge)
 
 
-def ridge(seed: int) -> "BaseEstimator":
+def ridge(seed: int) -> BaseEstimator:
     """Returns a ridge regression with a strong penalty."""
     from sklearn.linear_model import Ridge
 
     return Ridge(alpha=1000, random_state=seed)
 
 
-def xgboost_regressor(seed: int) -> "BaseEstimator":
+def xgboost_regressor(seed: int) -> BaseEstimator:
     """Returns gradient-boosted regression trees of depth 4."""
     from learnable.models.boosting import Trees
 
@@ -84,7 +84,7 @@ def xgboost_regressor(seed: int) -> "BaseEstimator":
     )
 
 
-def best_past(seed: int) -> "BaseEstimator":
+def best_past(seed: int) -> BaseEstimator:
     """Returns the model that picks the columns which have done best so far."""
     from learnable.models.best_past import BestPast
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,6 @@ from sklearn.base import BaseEstimator
 from learnable.core.errors import UserError, listing
 from learnable.models.failures import FAILURES, described, explained
 from learnable.models.plain_names import with_plain_names
-
-T = TypeVar("T")
 
 
 class Form(Enum):
@@ -37,7 +34,7 @@ class Form(Enum):
         return with_plain_names(estimator) if self is Form.FRAMES else estimator
 
 
-def in_a_form_that_works(work: Callable[[Form], T], own: bool, setting: str, names: Sequence[str]) -> T:
+def in_a_form_that_works[T](work: Callable[[Form], T], own: bool, setting: str, names: Sequence[str]) -> T:
     """Returns the result of the work, which builds, fits and uses estimators. Any failure is a UserError.
 
     A user's estimator is given frames. Nothing says beforehand whether it needs arrays, as one that takes `X[:, 0]`

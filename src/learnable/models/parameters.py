@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import TypeVar, cast
+from typing import cast
 
 from sklearn.base import BaseEstimator, clone
 
@@ -10,10 +10,8 @@ from learnable.core.errors import UserError, suggest
 from learnable.models.boosters import declared_parameters, library_of, native_parameters, spellings
 from learnable.models.nesting import estimators_in, is_estimator, owner_of
 
-T = TypeVar("T")
 
-
-def with_number_keys(value: T) -> T:
+def with_number_keys[T](value: T) -> T:
     """Returns the value with keys such as "1" as numbers. A config's keys are text, and a `class_weight`'s are not."""
     if isinstance(value, dict):
         return cast(T, {_as_number(key): with_number_keys(inner) for key, inner in value.items()})

@@ -39,7 +39,7 @@ def keep_all(training: Training) -> None:
     return None
 
 
-def kbest(training: Training, count: int) -> "BaseEstimator":
+def kbest(training: Training, count: int) -> BaseEstimator:
     """Returns a selector of the `count` columns with the most mutual information with the label."""
     from sklearn.feature_selection import SelectKBest, mutual_info_classif
 
@@ -47,14 +47,14 @@ def kbest(training: Training, count: int) -> "BaseEstimator":
     return SelectKBest(score, k=min(count, training.columns))
 
 
-def pca(training: Training, count: int) -> "BaseEstimator":
+def pca(training: Training, count: int) -> BaseEstimator:
     """Returns a projection on the first `count` principal components."""
     from sklearn.decomposition import PCA
 
     return PCA(min(count, training.columns, training.rows), random_state=training.seed)
 
 
-def rfecv(training: Training) -> "BaseEstimator | None":
+def rfecv(training: Training) -> BaseEstimator | None:
     """Returns recursive elimination by a linear SVM, or None if there is only one column or no split to score on."""
     from sklearn.feature_selection import RFECV
 
@@ -66,6 +66,6 @@ def rfecv(training: Training) -> "BaseEstimator | None":
     return RFECV(BalancedLinearSVC(random_state=training.seed), cv=splits, scoring=_linear_auc)
 
 
-def _linear_auc(model: "LinearSVC", features: np.ndarray, labels: np.ndarray) -> float:
+def _linear_auc(model: LinearSVC, features: np.ndarray, labels: np.ndarray) -> float:
     """Returns what `scoring="roc_auc"` would, without its checks, which cost more than the fit."""
     return auc(labels, features @ model.coef_[0] + model.intercept_[0])

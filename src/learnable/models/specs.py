@@ -1,7 +1,7 @@
 """What the stages that select and fit are told. They get nothing else, so their results depend on nothing else."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from learnable.usercode.loading import Code
 
@@ -10,10 +10,10 @@ if TYPE_CHECKING:
 
     from learnable.models.selectors import Training
 
-Kind: TypeAlias = Literal["classifier", "regressor"]
-MakeSelector: TypeAlias = "Callable[[Training], BaseEstimator | None]"
+type Kind = Literal["classifier", "regressor"]
+type MakeSelector = Callable[[Training], BaseEstimator | None]
 # A value for each of some parameters of a model.
-Point: TypeAlias = dict[str, object]
+type Point = dict[str, object]
 
 
 class Selection(NamedTuple):
@@ -25,7 +25,7 @@ class Selection(NamedTuple):
     own_parts: tuple[str, ...]
     name: str
     # A built-in, or the user's class with its `params`.
-    selector: "MakeSelector | Code"
+    selector: MakeSelector | Code
     # None leaves the features as they are.
     scaler: str | None
     # Whether a grid will be searched, so that the tuning splits are needed too.
@@ -44,7 +44,7 @@ class Fitting(NamedTuple):
 
     name: str
     # A built-in, or the user's class with its `params`.
-    estimator: "Callable[[int], BaseEstimator] | Code"
+    estimator: Callable[[int], BaseEstimator] | Code
     kind: Kind
     # Of a built-in.
     params: Point

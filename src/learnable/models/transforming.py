@@ -110,5 +110,5 @@ def _declared_names(selector: BaseEstimator, given: list[str]) -> list[str]:
     try:
         return list(selector.get_feature_names_out(np.array(given, object)))
     # A transformer need not name its output, nor need each step of a pipeline.
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         return []

@@ -38,8 +38,8 @@ def find_limits(closes: np.ndarray, steps: PriceSteps) -> Limits | None:
     for moves, edge, tolerance in _largest_moves(closes[:, some], some_steps):
         at_the_edge = np.count_nonzero(moves >= edge, axis=0)
         # The two largest are there in any market.
-        tied += (at_the_edge - 2).clip(0).sum()
-        below += np.count_nonzero(moves >= edge - tolerance) - at_the_edge.sum()
+        tied += int((at_the_edge - 2).clip(0).sum())
+        below += int(np.count_nonzero(moves >= edge - tolerance) - at_the_edge.sum())
     if tied - 2 * below <= _CLEARLY * np.sqrt(below + 1):
         return None
     edges = [np.broadcast_to(edge, moves.shape) for moves, edge, _ in _largest_moves(closes, steps)]

@@ -61,4 +61,5 @@ def _sharpe_intervals(
     # Rounded, so that a portfolio which always holds leads by exactly nothing.
     leads = (resampled[1:] - resampled[0]).round(14)
     tails = [(1 - confidence) / 2, (1 + confidence) / 2]
-    return np.array([np.quantile(resampled[1:], tails, axis=1), np.quantile(leads, tails, axis=1)])
+    bounds = [np.quantile(ratios, tails, axis=1) for ratios in (resampled[1:], leads)]
+    return np.array(bounds)

@@ -29,7 +29,7 @@ class Portfolio:
         """The return after costs."""
         return self.gross - self.costs
 
-    def during(self, periods: np.ndarray) -> "Portfolio":
+    def during(self, periods: np.ndarray) -> Portfolio:
         """Returns the portfolio in only the periods that are flagged."""
         if periods.all():
             return self
@@ -47,7 +47,7 @@ class Portfolio:
         """Returns the largest fall from an earlier peak, as a share of that peak."""
         return float(drawdowns(self.equity()).max(initial=0))
 
-    def break_even_bps(self, over: "Portfolio | None" = None) -> float:
+    def break_even_bps(self, over: Portfolio | None = None) -> float:
         """Returns the cost of a trade that would use up its gain, or its gain over another. 0 if it has none."""
         gain = self._gain()
         traded = self.traded.sum()

@@ -22,7 +22,7 @@ class Dealing(NamedTuple):
     costs: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, fill_prices: np.ndarray, fills: Fills, cost_bps: float) -> "Dealing":
+    def of(cls, values: np.ndarray, fill_prices: np.ndarray, fills: Fills, cost_bps: float) -> Dealing:
         """`values` are a share's worth at each close, and `fill_prices` what each of those closes' orders get."""
         rows = np.arange(len(values) - 1)
         moves = np.nan_to_num(values[1:] / values[:-1] - 1)

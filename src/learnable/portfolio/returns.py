@@ -32,7 +32,7 @@ class Holdings(NamedTuple):
     values: np.ndarray
 
     @classmethod
-    def of(cls, panel: Panel) -> "Holdings":
+    def of(cls, panel: Panel) -> Holdings:
         values = panel.closes.copy()
         is_missing = np.isnan(values)
         for row in np.flatnonzero(is_missing[1:].any(axis=1)) + 1:

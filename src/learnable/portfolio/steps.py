@@ -28,7 +28,7 @@ class PriceSteps(NamedTuple):
     is_coarse: np.ndarray
 
     @classmethod
-    def of(cls, closes: np.ndarray) -> "PriceSteps":
+    def of(cls, closes: np.ndarray) -> PriceSteps:
         starts = range(0, len(closes), ROWS_A_STRETCH)
         # The last stretch reaches back, to be as long as the others.
         stretches = [closes[: start + ROWS_A_STRETCH][-ROWS_A_STRETCH:] for start in starts]

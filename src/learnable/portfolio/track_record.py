@@ -42,7 +42,7 @@ class TrackRecord:
         with np.errstate(over="ignore"):
             return float(equity[-1] ** (self.periods_a_year / len(equity)) - 1)
 
-    def of_benchmark(self) -> "TrackRecord | None":
+    def of_benchmark(self) -> TrackRecord | None:
         """Returns the record of holding the benchmark, if there is one."""
         if self.benchmark is None:
             return None
@@ -75,7 +75,7 @@ def trading_columns(records: Iterable[TrackRecord], confidence: float) -> pd.Dat
     rows: list[dict[str, float]] = []
     left = iter(records)
     while some := list(islice(left, _RECORDS_AT_ONCE)):
-        rows += map(_row, some, _sharpe_tests(some, confidence))
+        rows += map(_row, some, _sharpe_tests(some, confidence), strict=True)
     return pd.DataFrame(rows, columns=_COLUMNS, dtype=float)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from learnable.config.fields import Section
 from learnable.core.variants import ALL_DATES
@@ -10,10 +10,8 @@ from learnable.splits import combinatorial, matching, rankings, series, tickers
 from learnable.splits.folds import Fold
 from learnable.splits.settings import RankingSplits, SeriesSplits, WindowSplits
 
-Splits = TypeVar("Splits", bound=Section)
 
-
-class Protocol(NamedTuple, Generic[Splits]):
+class Protocol[Splits: Section](NamedTuple):
     name: str
     # It serves every task whose `splits` are of this class.
     settings: type[Splits]

@@ -32,7 +32,7 @@ class Sorted(NamedTuple):
     present: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Sorted":
+    def of(cls, values: np.ndarray) -> Sorted:
         """Returns the order of each row."""
         rows, width = values.shape
         absent = np.isnan(values)
@@ -166,4 +166,4 @@ def without_last_digits(values: np.ndarray) -> np.ndarray:
     """Returns the values rounded to about 14 digits, so that those which differ only by rounding errors tie."""
     bits = values.view(np.int64) + 2 ** (_SPARE_BITS - 1)
     bits &= -(2**_SPARE_BITS)
-    return np.asarray(bits).view(float)
+    return np.asarray(bits.view(np.float64))

@@ -115,7 +115,7 @@ class Bootstrap(NamedTuple):
     resamples: int
     seed: int
 
-    def in_closed_form(self) -> "Bootstrap":
+    def in_closed_form(self) -> Bootstrap:
         """Returns the settings for many tries. Each may have its own days, and draws for each would take minutes."""
         return self._replace(resamples=0)
 
@@ -160,7 +160,7 @@ class Days:
         may_drift: bool,
         at_least: int = MIN_DAYS,
         is_one_bet: bool = False,
-    ) -> "Days":
+    ) -> Days:
         """Returns the dependence of rows that may lie several trading days apart, or come in bursts."""
         apart = days_apart(rows)
         days = rows["sample"].to_numpy()
@@ -198,7 +198,7 @@ class Days:
         trading_days = self._calendar.length * self._calendar.days_a_slot
         widened, degrees = with_slow_swings(errors, self._degrees, stacked, trading_days, self._is_one_bet)
         without_swings = np.where(degrees < self._degrees, errors, np.nan)
-        return list(map(StandardError, widened.tolist(), degrees.tolist(), without_swings.tolist()))
+        return list(map(StandardError, widened.tolist(), degrees.tolist(), without_swings.tolist(), strict=True))
 
 
 def _shortage(days: int, needed: int, overlap: int, labels: np.ndarray | None) -> str:

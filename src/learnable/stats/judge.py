@@ -101,7 +101,7 @@ def _candidates(family: list[Outcome], evidence: Evidence) -> list[Candidate]:
         is_the_score = evidence.returns.before_costs == evidence.score
         before_costs = scores if is_the_score else _measured(family, evidence.returns.before_costs, evidence)
         after_costs = _unadjusted(family, evidence.returns.after_costs, evidence)
-        returns = list(map(Earned, before_costs, after_costs))
+        returns = list(map(Earned, before_costs, after_costs, strict=True))
     return [
         Candidate(
             outcome=outcome,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,10 +59,7 @@ class Outcome:
         return self.sketches[metric]
 
 
-SomeOutcome = TypeVar("SomeOutcome", bound=Outcome)
-
-
-def by_dependence(outcomes: Iterable[SomeOutcome]) -> list[list[SomeOutcome]]:
+def by_dependence[SomeOutcome: Outcome](outcomes: Iterable[SomeOutcome]) -> list[list[SomeOutcome]]:
     """Returns the outcomes in groups that share a dependence, and so their rows."""
     groups: dict[int, list[SomeOutcome]] = {}
     for outcome in outcomes:

@@ -42,7 +42,7 @@ class Periods(Days):
             self.shortage = f"a test needs a gain or a loss in {FEWEST_PERIODS} {name}s"
 
     @classmethod
-    def of(cls, returns: np.ndarray, residuals: np.ndarray, periods_a_year: float, factors: int = 0) -> "Periods":
+    def of(cls, returns: np.ndarray, residuals: np.ndarray, periods_a_year: float, factors: int = 0) -> Periods:
         """Returns the dependence of a record. `residuals` are its returns less their mean and any factors.
 
         Stale marks spread each gain over the periods after it, so they get longer blocks.

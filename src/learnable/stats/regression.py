@@ -39,7 +39,7 @@ class Regression:
     def loadings(self, fitted: Regressed) -> list[Estimate]:
         """Returns each loading with the makings of its error."""
         influences = self._weights[1:] * fitted.residuals * self._correction
-        return list(map(Estimate, fitted.loadings.tolist(), influences))
+        return list(map(Estimate, fitted.loadings.tolist(), influences, strict=True))
 
 
 def mean_of(returns: np.ndarray, least_error: float = 0.0) -> Estimate:

@@ -8,7 +8,6 @@ import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -18,7 +17,7 @@ _LARGEST = 127
 _AS_TEXT = re.compile(r"([a-z_]+):([A-Za-z0-9_-]{335}=)")
 
 # Of one try, by the name of the metric.
-Sketches: TypeAlias = Mapping[str, np.ndarray]
+type Sketches = Mapping[str, np.ndarray]
 
 
 def sketch(influence: np.ndarray, row_ids: np.ndarray) -> np.ndarray:

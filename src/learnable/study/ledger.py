@@ -42,7 +42,7 @@ class Try(NamedTuple):
     # Of its errors, as text. Format 1 has none.
     sketches: str = ""
 
-    def shares_its_test_with(self, other: "Try") -> bool:
+    def shares_its_test_with(self, other: Try) -> bool:
         """Returns whether both asked the same task of the same series, on days that overlap."""
         start = max(self.first_week, other.first_week)
         pairs = list(zip(self.weeks[start - self.first_week :], other.weeks[start - other.first_week :], strict=False))
@@ -90,7 +90,7 @@ def _reachable(path: Path) -> Iterator[None]:
         raise UserError(f"the record of tries cannot be kept here ({error.strerror}).", file=str(path)) from None
 
 
-def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
+def _parse(path: Path) -> tuple[csv.DictReader[str], list[Try]]:
     """Returns the file's reader and its tries. A spreadsheet may have given it another separator, or more columns."""
     text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
     mark = max(",;\t", key=text.partition("\n")[0].count)
@@ -107,7 +107,7 @@ def _parse(path: Path) -> tuple["csv.DictReader[str]", list[Try]]:
                     row[_ADDED_IN_FORMAT_2] = ""
                 fields = {name: row[name].removeprefix("'") for name in Try._fields}
                 tries.append(Try._make((fields | {"first_week": int(row["first_week"])}).values()))
-    except (KeyError, ValueError, TypeError, AttributeError, csv.Error):
+    except KeyError, ValueError, TypeError, AttributeError, csv.Error:
         raise UserError(
             f"{path}, line {rows.line_num}: this is not learnable's record of tries, or it is damaged. It is left as "
             "it is.",
@@ -132,7 +132,7 @@ def _each_once(tries: Iterable[Try]) -> list[Try]:
     return list({one.id: one for one in tries}.values())
 
 
-def _with_rows(content: bytes, tries: list[Try], like: "csv.DictReader[str]") -> bytes:
+def _with_rows(content: bytes, tries: list[Try], like: csv.DictReader[str]) -> bytes:
     """Returns the file's content with a row for each try, in the file's own columns and separator."""
     added = io.StringIO()
     header = list(like.fieldnames or HEADER)

@@ -36,7 +36,7 @@ class Result:
         study: StudyTables,
         samples: Callable[[], pd.DataFrame],
         fits: Callable[[], dict[Variant, Fit]],
-        drawings: "Callable[[StudyTables], list[Drawing]]",
+        drawings: Callable[[StudyTables], list[Drawing]],
         dpi: int,
     ) -> None:
         self._name = name
@@ -87,7 +87,7 @@ class Result:
             return render_card(self._study, plots)
 
     @contextmanager
-    def _drawn(self, drawings: "list[Drawing]") -> Iterator[Path]:
+    def _drawn(self, drawings: list[Drawing]) -> Iterator[Path]:
         """Yields a temporary folder with these figures."""
         from learnable.report.figures.gallery import draw_all
 

@@ -62,7 +62,7 @@ class PlaceboTest(NamedTuple):
 class Searching(NamedTuple):
     """Formulas, each to be judged as it is."""
 
-    formulas: "list[Formula]"
+    formulas: list[Formula]
     task: AnyTask
     protocols: list[str]
     # The signals that the book is weighted by, or neutral to.

@@ -64,9 +64,7 @@ def folds(spec: Splitting, samples: pd.DataFrame) -> list[Fold]:
     return spec.split(samples)
 
 
-def prepare(
-    spec: Preparing, parts: list[pd.DataFrame], samples: pd.DataFrame, folds: list[Fold]
-) -> "Iterator[Prepared]":
+def prepare(spec: Preparing, parts: list[pd.DataFrame], samples: pd.DataFrame, folds: list[Fold]) -> Iterator[Prepared]:
     """Yields each fold in turn, screened, scaled and selected. `parts` has a frame for each feature set."""
     table = parts[0]
     if len(parts) > 1:
@@ -75,7 +73,7 @@ def prepare(
     return (spec.task.prepare(table, samples, fold, spec.selection) for fold in folds)
 
 
-def fit(spec: Fitting, folds: "Iterable[Prepared]", first: int = 0, step: int = 1) -> Fit:
+def fit(spec: Fitting, folds: Iterable[Prepared], first: int = 0, step: int = 1) -> Fit:
     """Returns a model's predictions for these folds. A shard has every `step`th fold from `first`."""
     from learnable.models.tuning import tune_and_fit
 

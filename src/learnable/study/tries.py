@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ _ROWS_DIGESTED = 5000
 # By the sign of a week's move: 0, 1 and -1.
 _LETTERS = np.array(["n", "u", "d"])
 # From a series and its first and last week, a letter for each week.
-_Weeks: TypeAlias = Callable[[str, int, int], str]
+type _Weeks = Callable[[str, int, int], str]
 
 
 def among_all_tries(evidence: Evidence, own: list[Try], record: RecordTries, other_tries: int) -> Evidence:

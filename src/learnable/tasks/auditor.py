@@ -91,5 +91,5 @@ class Auditor(ABC):
         return Universe(~np.isnan(holdings.values))
 
     @abstractmethod
-    def drawings(self, study: StudyTables) -> "list[Drawing]":
+    def drawings(self, study: StudyTables) -> list[Drawing]:
         """Returns the figures to draw."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from learnable.stats.judge import Judgement
 from learnable.stats.outcomes import Outcome
 
 # From a signal's value for each sample, gives what the task keeps of it under each protocol.
-Measurer: TypeAlias = Callable[[np.ndarray], Mapping[str, object]]
+type Measurer = Callable[[np.ndarray], Mapping[str, object]]
 
 
 class Signal(NamedTuple):
@@ -71,7 +71,7 @@ class VariantOutcome(Outcome):
     def name(self) -> str:
         return " / ".join(self.key[part] for part in VARIANT if self.key[part])
 
-    def trivial_rule(self, name: str, guesses: np.ndarray) -> "VariantOutcome":
+    def trivial_rule(self, name: str, guesses: np.ndarray) -> VariantOutcome:
         """Returns a baseline that makes these guesses for the same rows."""
         key = {**self.key, "features": name, "selector": "", "model": "", "role": "baseline"}
         return VariantOutcome(key, self.rows.assign(predicted=guesses, score=guesses), self.dependence, self.in_period)

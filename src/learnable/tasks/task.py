@@ -4,11 +4,9 @@ Each method imports the code behind it when it is called. So planning a run stay
 only on the modules that it really used. A task's folder also holds start.yaml, which `learnable init` writes.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from learnable.config.study import Study
 
@@ -32,8 +30,6 @@ if TYPE_CHECKING:
     from learnable.tasks.examination import Examination, Measurer, Predictions
     from learnable.tasks.finished import Finished
 
-SomeStudy = TypeVar("SomeStudy", bound=Study)
-
 
 class Needs(NamedTuple):
     """The settings that each stage may read. It is given no others, so no other can change its result."""
@@ -56,7 +52,7 @@ class Cost(NamedTuple):
     seconds_a_unit: float
 
 
-class Task(ABC, Generic[SomeStudy]):
+class Task[SomeStudy: Study](ABC):
     settings: ClassVar[type[Study]]
     needs: ClassVar[Needs]
     # What to ask a cluster for: by rule, or by model for its fits.
@@ -150,4 +146,4 @@ class Task(ABC, Generic[SomeStudy]):
 
 
 # A task, whichever kind of study it holds.
-AnyTask: TypeAlias = Task[Any]
+type AnyTask = Task[Any]

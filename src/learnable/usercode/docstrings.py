@@ -29,7 +29,7 @@ def _docstring_in_source(target: str) -> str | None:
         source = source.replace(".", "/") + ".py"
     try:
         module = ast.parse(Path(source).expanduser().read_bytes())
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return None
     # As in Python, the last definition counts.
     for node in reversed(module.body):

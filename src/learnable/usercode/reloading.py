@@ -24,7 +24,7 @@ _CLOCK_SECONDS = 2
 # For each installed package that named code was the first to import: a time before it did.
 _imported_after: dict[str, float] = {}
 _lock = threading.RLock()
-_studies: list["_Study"] = []
+_studies: list[_Study] = []
 
 
 class _Package:

@@ -4,14 +4,11 @@ import json
 import pickle
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from learnable.usercode.loading import Unpickler
 
-T = TypeVar("T")
 
-
-def read_values(path: str, kind: type[T]) -> Iterator[T]:
+def read_values[T](path: str, kind: type[T]) -> Iterator[T]:
     """Yields what a file holds, which must be of this kind. Only a `.pickles` file holds more than one value."""
     for value in _values_in(Path(path)):
         if not isinstance(value, kind):
@@ -19,7 +16,7 @@ def read_values(path: str, kind: type[T]) -> Iterator[T]:
         yield value
 
 
-def read_value(path: str, kind: type[T]) -> T:
+def read_value[T](path: str, kind: type[T]) -> T:
     """Returns the first value in a file."""
     return next(read_values(path, kind))
 

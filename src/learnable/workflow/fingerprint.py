@@ -108,7 +108,7 @@ class Fingerprints:
                     self._sources[source] = tries_digest(read_tries(Path(FILE)), source.removeprefix(TRIES_OF))
                 else:
                     self._sources[source] = digest({str(path): self.of_file(path) for path in find_files(source)})
-            except (UserError, OSError):
+            except UserError, OSError:
                 self._sources[source] = None
         return self._sources[source]
 
@@ -118,7 +118,7 @@ class Fingerprints:
             if path.endswith(".py"):
                 return self.memo.get(Path(path), read_outline)["digest"]
             return self.of_file(Path(path))
-        except (OSError, SyntaxError, ValueError):
+        except OSError, SyntaxError, ValueError:
             return None
 
     def of_package(self, name: str, folders: Iterable[str] | None = None) -> str:

@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from learnable.core.errors import UserError
 from learnable.study.ledger import Try
@@ -28,7 +28,6 @@ from learnable.workflow.usage import usage
 if TYPE_CHECKING:
     from snakemake.iocontainers import Snakemake
 
-T = TypeVar("T")
 
 FAILED = "\nFailed: "
 # Set while Snakemake's process shows the causes of failures itself.
@@ -36,7 +35,7 @@ CONSOLE = "LEARNABLE_CONSOLE"
 
 
 class RunningJob:
-    def __init__(self, snakemake: "Snakemake", planned_job: PlannedJob, folder: Path) -> None:
+    def __init__(self, snakemake: Snakemake, planned_job: PlannedJob, folder: Path) -> None:
         self.spec = planned_job.job.spec
         self._inputs = snakemake.input
         self._outputs = {name: str(path) for name, path in snakemake.output.items()}
@@ -64,12 +63,12 @@ class RunningJob:
         """Has the job run again if the record gains a try of this task."""
         self._data[TRIES_OF + task] = tries_digest(recorded, task)
 
-    def spec_as(self, kind: type[T]) -> T:
+    def spec_as[T](self, kind: type[T]) -> T:
         """Returns the job's spec, which must be of this kind."""
         assert isinstance(self.spec, kind)
         return self.spec
 
-    def options_as(self, kind: type[T]) -> T:
+    def options_as[T](self, kind: type[T]) -> T:
         """Returns what the job is told besides, which must be of this kind."""
         assert isinstance(self._planned_job.job.options, kind)
         return self._planned_job.job.options
@@ -84,11 +83,11 @@ class RunningJob:
         (path,) = self.paths(name)
         return path
 
-    def read(self, name: str, kind: type[T]) -> T:
+    def read[T](self, name: str, kind: type[T]) -> T:
         """Returns the value in an input's one file."""
         return read_value(self.path(name), kind)
 
-    def read_each(self, name: str, kind: type[T]) -> Iterator[T]:
+    def read_each[T](self, name: str, kind: type[T]) -> Iterator[T]:
         """Yields the values in an input's files, one at a time."""
         for path in self.paths(name):
             yield from read_values(path, kind)
@@ -155,7 +154,7 @@ class RunningJob:
 
 
 @contextmanager
-def run_here(snakemake: "Snakemake") -> Iterator[RunningJob]:
+def run_here(snakemake: Snakemake) -> Iterator[RunningJob]:
     planned_job = read_value(snakemake.input.key[0], PlannedJob)
     log = Path(snakemake.log[0])
     # Importing makes no garbage, and looking for some takes a tenth of a short job.

@@ -30,12 +30,12 @@ def tries(job: RunningJob) -> None:
     job.write(tries=scoring.own_tries(job.spec_as(Scoring), _fitted(job)))
 
 
-def _fitted(job: RunningJob) -> "Fitted":
+def _fitted(job: RunningJob) -> Fitted:
     from learnable.study.scoring import Fitted
     from learnable.study.search import Batch
 
     data = Sampled(read_samples(job), job.read("quality", pd.DataFrame), job.read("moves", dict))
-    fits = list(map(Fit, job.read_each("predictions", pd.DataFrame), job.read_each("details", list)))
+    fits = list(map(Fit, job.read_each("predictions", pd.DataFrame), job.read_each("details", list), strict=True))
     folds = list(map(from_table, job.read_each("folds", pd.DataFrame)))
     return Fitted(data, folds, fits, list(job.read_each("batches", Batch)), list(job.read_each("traits", pd.DataFrame)))
 

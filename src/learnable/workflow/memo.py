@@ -6,14 +6,12 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 # Nothing here is lost by deleting it.
 STATE = Path(".snakemake/learnable")
 # File systems with coarse clocks can hide a second write within this time.
 SETTLE_SECONDS = 2
-
-Value = TypeVar("Value")
 
 
 class FileMemo:
@@ -25,7 +23,7 @@ class FileMemo:
         with suppress(OSError, ValueError):
             self._entries = json.loads(self._path.read_bytes())
 
-    def get(self, file: Path, compute: Callable[[Path], Value]) -> Value:
+    def get[Value](self, file: Path, compute: Callable[[Path], Value]) -> Value:
         """Returns `compute(file)`, which must be a value that JSON can hold."""
         stat = file.stat()
         # Unlike the modification time, ctime cannot be set back by copying an older file in.

@@ -35,7 +35,7 @@ def files_at(path: Path) -> list[Path]:
 def _listed_in(record: Path) -> Manifest | list[str]:
     try:
         return json.loads(record.read_bytes())["files"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return {}
 
 

@@ -27,7 +27,6 @@ from learnable.workflow.fingerprint import Fingerprints
 from learnable.workflow.jobs import report_job, study_jobs
 from learnable.workflow.memo import STATE
 from learnable.workflow.ownership import PARTIAL, Ownership
-from learnable.workflow.portable import portable_pickle
 from learnable.workflow.records import PlannedJob, changes, plan_job, record_path
 from learnable.workflow.resources import estimate
 from learnable.workflow.specs import FitSpec, Planned
@@ -156,7 +155,7 @@ class Plan:
             if will_run and any(changed.values()):
                 warm.start()
             _write_keys(planned_job, changed, paths[name])
-        _SETTINGS.write_bytes(portable_pickle(self.settings))
+        _SETTINGS.write_bytes(pickle.dumps(self.settings))
         # Looked up once here, or else by every job of a first run.
         fingerprints.versions()
         fingerprints.memo.save()
@@ -172,7 +171,7 @@ def _write_keys(planned_job: PlannedJob, changed: dict[str, list[str]], outputs:
     for part, causes in changed.items():
         # With the time in it, its checksum differs too.
         note = json.dumps({"changed": causes, "at": now}).encode()
-        (folder / f"{part}.key").write_bytes(portable_pickle(planned_job) + note if part == "settings" else note)
+        (folder / f"{part}.key").write_bytes(pickle.dumps(planned_job) + note if part == "settings" else note)
         os.utime(folder / f"{part}.key", (now, now if causes else 1))
 
 

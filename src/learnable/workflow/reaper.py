@@ -25,7 +25,7 @@ JOB = "LEARNABLE_JOB_OF"
 _STOP = "stop"
 _SWEEP_SECONDS = 0.2
 
-_reaper: "subprocess.Popen[str] | None" = None
+_reaper: subprocess.Popen[str] | None = None
 
 
 def start() -> None:
@@ -69,7 +69,7 @@ def _tell(line: str) -> None:
             print(line, file=_reaper.stdin, flush=True)
 
 
-def _local_jobs(run: str) -> "set[Process]":
+def _local_jobs(run: str) -> set[Process]:
     """Returns the processes of the run's local jobs, with all their descendants."""
     import psutil
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from learnable.location import TEMPLATES, WORKFLOW
 from learnable.workflow.fingerprint import Fingerprints, digest, our_modules_in, users_code_in
 from learnable.workflow.ownership import RECORDS, Manifest
-from learnable.workflow.portable import as_path
 from learnable.workflow.specs import Job
 from learnable.workflow.syntax import read_outline
 
@@ -61,15 +60,14 @@ def record_path(name: str) -> Path:
 def read_record(name: str) -> Record | None:
     try:
         return Record(**json.loads(record_path(name).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return None
 
 
 def plan_job(job: Job, fingerprints: Fingerprints) -> PlannedJob:
     """Returns the job with the digests of its settings, its script, and the modules that both import."""
     script = fingerprints.memo.get(WORKFLOW / "scripts" / f"{job.rule}.py", read_outline)
-    # Reading the planned job itself may load `as_path`.
-    reach = fingerprints.imports.reach([*script["imports"], *our_modules_in(job.spec), as_path.__module__])
+    reach = fingerprints.imports.reach([*script["imports"], *our_modules_in(job.spec)])
     templates = []
     if job.rule == "report":
         templates = [fingerprints.of_file(path) for path in sorted(TEMPLATES.iterdir()) if path.is_file()]

@@ -30,7 +30,7 @@ class Invocation(NamedTuple):
     configfiles: list[Path]
 
 
-def read_invocation(workflow: "Workflow") -> Invocation:
+def read_invocation(workflow: Workflow) -> Invocation:
     """Returns how Snakemake was called. A Snakefile is given the merged config, but none of the command line."""
     return Invocation(
         is_main_process=workflow.is_main_process,
@@ -39,7 +39,7 @@ def read_invocation(workflow: "Workflow") -> Invocation:
     )
 
 
-def declared_paths(rules: "Rules", rule_name: str, wildcards: Mapping[str, str]) -> list[str]:
+def declared_paths(rules: Rules, rule_name: str, wildcards: Mapping[str, str]) -> list[str]:
     """Returns a job's outputs, log and benchmark. Of `rules.NAME`, the manual shows only the inputs and outputs."""
     rule = getattr(rules, rule_name)
     patterns = [*rule.output, *rule.log]
@@ -48,7 +48,7 @@ def declared_paths(rules: "Rules", rule_name: str, wildcards: Mapping[str, str])
     return [str(pattern).format(**wildcards) for pattern in patterns]
 
 
-def cluster_sigterm_handler(workflow: "Workflow") -> SignalHandler | None:
+def cluster_sigterm_handler(workflow: Workflow) -> SignalHandler | None:
     """Returns the handler by which Snakemake waits for submitted jobs, or None in a local run. Call it in `onstart`.
 
     No hook is told the executor, and no function asks the scheduler to stop.
@@ -89,7 +89,7 @@ def cancel_scheduler_timers() -> None:
             thread.cancel()
 
 
-def is_about_conda(record: "LogRecord") -> bool:
+def is_about_conda(record: LogRecord) -> bool:
     """Returns whether a record tells of building a conda environment. No log event stands for that."""
     return record.module == "conda"
 

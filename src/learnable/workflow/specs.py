@@ -35,8 +35,8 @@ class Job(NamedTuple):
 
 class FitSpec(NamedTuple):
     # None, where a job of their own has prepared the folds.
-    preparing: "Preparing | None"
-    fitting: "Fitting"
+    preparing: Preparing | None
+    fitting: Fitting
     # It fits every `shards`th fold, from this one.
     shard: int = 0
     shards: int = 1
@@ -47,8 +47,8 @@ class TableSpec(NamedTuple):
 
 
 class PlotSpec(NamedTuple):
-    task: "type[AnyTask]"
-    plots: "Plots"
+    task: type[AnyTask]
+    plots: Plots
 
 
 class ReportSpec(NamedTuple):

@@ -35,7 +35,7 @@ class Stopping:
         self._wait_for_cluster: SignalHandler | None = None
         self._listen()
 
-    def jobs_begin(self, workflow: "Workflow") -> None:
+    def jobs_begin(self, workflow: Workflow) -> None:
         """Has a stop go through Snakemake from here on, since it has jobs to cancel and tidy up after."""
         self._has_jobs = True
         self._wait_for_cluster = cluster_sigterm_handler(workflow)

@@ -37,7 +37,7 @@ class NeedsOwnProcess(Exception):
     """A fork declines its job, before any of it is done."""
 
 
-def running(snakemake: "Snakemake") -> "AbstractContextManager[RunningJob]":
+def running(snakemake: Snakemake) -> AbstractContextManager[RunningJob]:
     """Returns the block that every script consists of. Its outputs are published if it ends well."""
     reaper.mark_as_job()
     is_small = snakemake.resources.get("mem_mb", 0) <= LARGEST_JOB_MB

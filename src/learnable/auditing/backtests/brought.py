@@ -52,7 +52,7 @@ class Brought(ABC):
         self.assumed: list[str] = []
 
     @abstractmethod
-    def backtests(self, yardstick: "Yardstick") -> Iterator[Backtest]:
+    def backtests(self, yardstick: Yardstick) -> Iterator[Backtest]:
         """Yields each try."""
 
     @abstractmethod
@@ -79,7 +79,7 @@ class Brought(ABC):
         """Returns whether its returns may well lack the dividends of what it holds, long or short."""
         return False
 
-    def columns(self, outcome: "BacktestOutcome") -> dict[str, float]:
+    def columns(self, outcome: BacktestOutcome) -> dict[str, float]:
         """Returns the columns of scores.csv that only this kind has."""
         return {}
 

@@ -170,7 +170,7 @@ def _returns(outcomes: list[BacktestOutcome]) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
-def _drawings(study: StudyTables) -> "list[Drawing]":
+def _drawings(study: StudyTables) -> list[Drawing]:
     from learnable.auditing.figures import backtest_drawings
 
     return backtest_drawings(study)

@@ -125,7 +125,7 @@ class Positions(Brought):
             is_shut = self._is_shut[dated]
             for row in np.flatnonzero(is_shut[1:].any(axis=1)) + 1:
                 np.copyto(table[row], table[row - 1], where=is_shut[row])
-        return Weights(dated[0], table[latest[dated[0] : dated[-1] + self._matched.spacing]])
+        return Weights(int(dated[0]), table[latest[dated[0] : dated[-1] + self._matched.spacing]])
 
     @cached_property
     def _is_shut(self) -> np.ndarray:

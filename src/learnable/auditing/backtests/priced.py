@@ -39,7 +39,7 @@ class Priced(NamedTuple):
         """Whether nothing shows the closes to hold their dividends."""
         return any(note.action == PRICE_ONLY for note in self.notes)
 
-    def valued_by(self, closes: np.ndarray) -> "Priced":
+    def valued_by(self, closes: np.ndarray) -> Priced:
         """Returns the prices with a market that moves as these closes do, but for their splits."""
         values = self.holdings.values
         adjusted = values[1:] / values[:-1]

@@ -150,7 +150,7 @@ class Yardstick:
             # Beside a benchmark, a factor may have its very name.
             names = [f"{name} (factor)" if name == MARKET else name for name in self.factors.names]
             factors |= zip(names, self.factors.between(starts, ends).T, strict=True)
-        is_known &= ~np.isnan([interest, *factors.values()]).any(axis=0)
+        is_known &= ~np.isnan(np.array([interest, *factors.values()])).any(axis=0)
         if self.first_day is not None:
             is_known &= starts >= self.first_day
         if is_known.sum() < FEWEST_PERIODS:

@@ -69,7 +69,9 @@ def _likeliest_closes(columns: dict[str, np.ndarray]) -> list[str]:
 
 def _roughness(numbers: np.ndarray) -> float:
     """Returns the usual change from row to row, which is far larger for a volume than for a price."""
-    steps = np.abs(np.diff(np.log(numbers[numbers > 0])))
+    positive = numbers[numbers > 0]
+    changes = np.diff(np.log(positive))
+    steps = np.abs(changes)
     return float(np.median(steps)) if len(steps) else 0.0
 
 

@@ -1,7 +1,6 @@
 """Columns of cells. They are Arrow arrays, since a call to pandas costs more than a small file's work."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow.compute as pc
 
 from learnable.data.arrays import count_codes, look_up
 
-Cells: TypeAlias = pa.ChunkedArray
+type Cells = pa.ChunkedArray
 
 
 def is_typed(cells: Cells) -> bool:

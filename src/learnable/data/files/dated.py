@@ -71,7 +71,7 @@ def is_dated_table(path: str) -> bool:
     """Returns whether the file holds numbers for several dates, even if it would need settings to be read."""
     try:
         table = read_dated_table(path, date_order="day_first", decimal=".", timezone="UTC").frame
-    except (UnclearDate, ConflictingRows):
+    except UnclearDate, ConflictingRows:
         return True
     except UserError:
         return False

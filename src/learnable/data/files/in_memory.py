@@ -1,6 +1,6 @@
 """Turns tables in memory, from pandas, Polars or Arrow, into a header and cells."""
 
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
-Table: TypeAlias = pd.DataFrame | pd.Series | ArrowStream
+type Table = pd.DataFrame | pd.Series | ArrowStream
 
 
 def cells_of(table: Table) -> tuple[list[str], pa.Table]:
@@ -29,7 +29,7 @@ def cells_of(table: Table) -> tuple[list[str], pa.Table]:
         return _of_pandas(table)
     try:
         arrow = table if isinstance(table, pa.Table) else pa.table(table)
-    except (pa.ArrowException, TypeError):
+    except pa.ArrowException, TypeError:
         raise UserError(f"a {type(table).__name__} is no table.", "Give a table with a column of dates.") from None
     indexes = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
     if any(isinstance(index, str) for index in indexes):

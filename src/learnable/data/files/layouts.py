@@ -56,7 +56,7 @@ class Layout(NamedTuple):
         """Returns the columns of these fields, for every ticker."""
         return [n for fields in self.series.values() for field, n in fields.items() if field in wanted]
 
-    def without_payouts(self) -> "Layout":
+    def without_payouts(self) -> Layout:
         """Returns the layout with only the standard fields of each ticker."""
         series = {
             ticker: {field: n for field, n in fields.items() if field in VALUE_FIELDS}

@@ -48,7 +48,7 @@ class Bars(NamedTuple):
     # The date and the values.
     columns: dict[str, np.ndarray]
 
-    def take(self, is_kept: np.ndarray) -> "Bars":
+    def take(self, is_kept: np.ndarray) -> Bars:
         """Returns the rows that a mask picks."""
         if is_kept.all():
             return self

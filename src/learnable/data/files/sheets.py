@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path, PurePath, PurePosixPath
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -25,7 +25,7 @@ from learnable.data.files.paths import MAX_ROWS, find_files
 # The ticker of a frame that names none.
 UNNAMED = "SERIES"
 # The path of a file, folder or glob; a table in memory; or a dict of such tables by ticker.
-Source: TypeAlias = str | Path | Table | dict[str, Table]
+type Source = str | Path | Table | dict[str, Table]
 
 
 class Sheet(NamedTuple):

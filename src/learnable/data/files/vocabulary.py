@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 from learnable.core.errors import Option, UserError, listing
 from learnable.core.notes import Note
@@ -13,7 +12,7 @@ from learnable.core.tickers import normal_ticker
 from learnable.data.frames import NOT_READ
 
 # The user's `columns`: a header for each field, and under `ignore` a list of headers.
-ColumnMapping: TypeAlias = Mapping[str, str | list[str]]
+type ColumnMapping = Mapping[str, str | list[str]]
 
 # Within a field, an earlier spelling wins over a later one.
 _TICKER = (

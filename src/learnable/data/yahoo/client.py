@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from datetime import date
-from typing import NotRequired, TypedDict, TypeVar
+from typing import NotRequired, TypedDict
 
 import pandas as pd
 import yfinance as yf
@@ -19,7 +19,6 @@ from yfinance.exceptions import YFRateLimitError, YFTickerMissingError
 from learnable.core.errors import UserError
 from learnable.core.panel import VALUE_FIELDS
 
-T = TypeVar("T")
 # Region "us" would include over-the-counter stocks.
 US_EXCHANGES = ["NMS", "NGM", "NCM", "NYQ", "ASE"]
 PAGE = 250
@@ -145,7 +144,7 @@ class Yahoo:
                 prepost=False,
                 actions=False,
             )
-        except (YFTickerMissingError, requests.exceptions.HTTPError):
+        except YFTickerMissingError, requests.exceptions.HTTPError:
             if self._said_no_data():
                 return None
             raise
@@ -181,7 +180,7 @@ class Yahoo:
 
         return self._patiently("the screener", page)
 
-    def _patiently(self, subject: str, fetch: Callable[[], T]) -> T:
+    def _patiently[T](self, subject: str, fetch: Callable[[], T]) -> T:
         """Returns what `fetch` does, trying again after ever longer waits. `subject` names it in messages."""
 
         def error_of(state: RetryCallState) -> BaseException | None:

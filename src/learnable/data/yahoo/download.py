@@ -28,14 +28,14 @@ _LEAST_DISTINCT_SHARE = 0.9
 class Download:
     """Asks Yahoo for what one snapshot lacks."""
 
-    def __init__(self, snapshot: Snapshot, connect: Callable[[], "Yahoo"], say: Callable[[str], None]) -> None:
+    def __init__(self, snapshot: Snapshot, connect: Callable[[], Yahoo], say: Callable[[str], None]) -> None:
         """`connect` is called only if something must be fetched, so a complete snapshot works offline."""
         self._snapshot = snapshot
         self._connect = connect
         self._say = say
         self._client: Yahoo | None = None
 
-    def _yahoo(self, needed: str) -> "Yahoo":
+    def _yahoo(self, needed: str) -> Yahoo:
         """Returns the client, unless the snapshot was finished on an earlier day."""
         snapshot = self._snapshot
         if snapshot.finished.exists() and snapshot.date != today():
@@ -57,7 +57,7 @@ class Download:
             write_whole(self._snapshot.market_caps, lambda path: caps.to_csv(path, index=False))
         return read_market_caps(self._snapshot)
 
-    def _all_quotes(self) -> list["Quote"]:
+    def _all_quotes(self) -> list[Quote]:
         """Returns the screener's quotes, from all its pages."""
         yahoo = self._yahoo("market caps")
         quotes: list[Quote] = []
@@ -109,7 +109,7 @@ class Download:
             self._snapshot.unknown_path(ticker).unlink()
 
 
-def _is_common_stock(quote: "Quote") -> bool:
+def _is_common_stock(quote: Quote) -> bool:
     return quote.get("quoteType", "EQUITY") == "EQUITY" and not _NOT_COMMON.fullmatch(quote["symbol"])
 
 
@@ -120,7 +120,7 @@ def fill_snapshot(pace: Pace, folder: str, fill: Callable[[Download, float], lis
     def say(text: str) -> None:
         print(f"Yahoo, {snapshot.folder.parent.name}: {text}", flush=True)
 
-    def connect() -> "Yahoo":
+    def connect() -> Yahoo:
         from learnable.data.yahoo.client import Yahoo
 
         session = load(pace.session)() if pace.session else None

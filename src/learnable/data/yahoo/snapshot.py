@@ -50,7 +50,7 @@ class Snapshot:
         self.finished = self.folder / "finished"
 
     @classmethod
-    def of_study(cls, study: str, pinned: str | None = None) -> "Snapshot":
+    def of_study(cls, study: str, pinned: str | None = None) -> Snapshot:
         """Returns the pinned one, or the newest, or else the one that a download would start today."""
         names = _names(study)
         if pinned and pinned not in names:
@@ -59,7 +59,7 @@ class Snapshot:
         return cls(ROOT / study / (pinned or newest))
 
     @classmethod
-    def start_new(cls, study: str) -> "Snapshot":
+    def start_new(cls, study: str) -> Snapshot:
         """Returns an empty snapshot, which becomes the newest."""
         stem = today().isoformat()
         last = max((_order(name)[1] for name in _names(study) if name.startswith(stem)), default=0)

@@ -28,7 +28,7 @@ class _Node(NamedTuple):
     phase: int
 
     @classmethod
-    def of(cls, term: Term, rows: range) -> "_Node":
+    def of(cls, term: Term, rows: range) -> _Node:
         return cls(term, rows.step, rows.start % rows.step)
 
 

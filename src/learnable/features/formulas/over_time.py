@@ -82,7 +82,7 @@ def rank_in_window(window: Window, values: np.ndarray) -> np.ndarray:
     """Returns today's percentile, in which the highest has 1 and ties share their mean."""
     today = np.ascontiguousarray(window.newest(values))
     # Each lower value adds 2, and each equal one 1.
-    points = np.ones(today.shape, np.uint8 if window.days < 127 else np.uint16)
+    points: np.ndarray = np.ones(today.shape, np.uint8 if window.days < 127 else np.uint16)
     for day in window.each_day(values):
         points += (day < today).view(np.uint8)
         points += (day <= today).view(np.uint8)
@@ -93,15 +93,15 @@ def rank_in_window(window: Window, values: np.ndarray) -> np.ndarray:
 
 
 def _covariances(window: Window, series: list[np.ndarray], pairs: Sequence[tuple[int, int]]) -> list[np.ndarray]:
-    """Returns the covariance of each pair of positions in `series`, over the days on which all have a value.
+    """Returns the covariance of each pair of positions in `series`, which holds one or two. A day counts if all have it.
 
     Spans are merged by their means, after Chan, Golub and LeVeque. So large values lose no digits, and a constant has
     exactly 0.
     """
-    counts = []
+    counts: Spans = []
     if window.skips_gaps:
-        is_missing = np.isnan(sum(series))
-        counts = [1.0 - is_missing]
+        is_missing = np.isnan(series[0]) | np.isnan(series[-1])
+        counts = [(~is_missing).astype(float)]
         series = [np.where(is_missing, 0, values) for values in series]
     # A span has the mean of each series, each pair's sum of products about the means, and perhaps its count of days.
     means = slice(len(series))
@@ -126,7 +126,8 @@ def _covariances(window: Window, series: list[np.ndarray], pairs: Sequence[tuple
             gap += old
         return [*gaps, *sums, np.asarray(days)] if counts else [*gaps, *sums]
 
-    merged = window.merge(merge, [*series, *[np.broadcast_to(0.0, series[0].shape)] * len(pairs), *counts])
+    no_sums: Spans = [np.broadcast_to(0.0, series[0].shape)] * len(pairs)
+    merged = window.merge(merge, [*series, *no_sums, *counts])
     degrees = np.where(merged[-1] > 1, merged[-1] - 1, np.nan) if counts else window.days - 1
     return [finite(sums / degrees) for sums in merged[products]]
 

@@ -26,7 +26,7 @@ class Reads(Enum):
 class Term:
     reads: Reads
     kernel: Kernel | None
-    inputs: tuple["Term", ...]
+    inputs: tuple[Term, ...]
     # The kernel's further arguments. Of a number or a field, its value or its name.
     options: tuple[float | str, ...]
     # Of a window, its length. Of an earlier row, how far back it lies.

@@ -5,14 +5,14 @@ no rounding error is carried along, as it is in a running sum.
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 # What is known of some spans of rows, such as their sums. Each array has a row for each span.
-Spans: TypeAlias = list[np.ndarray]
+type Spans = list[np.ndarray]
 # From older spans, the newer ones that follow them, and the rows in one of each. Gives the spans that they make.
-Merge: TypeAlias = Callable[[Spans, Spans, int, int], Spans]
+type Merge = Callable[[Spans, Spans, int, int], Spans]
 
 
 class Window(NamedTuple):

@@ -80,7 +80,7 @@ def classes_as_known(labels: pd.DataFrame, starts: pd.DatetimeIndex, study: Char
     return pd.DataFrame(classes).reindex(columns=starts).sort_index(), names
 
 
-def download_classes(download: "Download", max_unknown: float, study: Charts) -> list[str]:
+def download_classes(download: Download, max_unknown: float, study: Charts) -> list[str]:
     """Fetches the market caps and prices that come from Yahoo, and returns the tickers to study."""
     labels = download.market_caps() if is_yahoo(study.labels) else read_labels(study, None).frame
     tickers = studied_tickers(labels, study)

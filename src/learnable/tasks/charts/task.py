@@ -1,7 +1,5 @@
 """The stages of a charts study."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 

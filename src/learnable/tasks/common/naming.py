@@ -1,7 +1,6 @@
 """Short names for variants, and which of many are shown."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,6 @@ from learnable.core.variants import NO_MODEL, VARIANT
 from learnable.core.wording import counted
 from learnable.stats.alpha import BEFORE_COSTS
 from learnable.tasks.examination import VariantOutcome
-
-SomeOutcome = TypeVar("SomeOutcome", bound=VariantOutcome)
 
 # Figures and the first table show this many variants. The rest are in the tables.
 MOST_SHOWN = 10
@@ -64,7 +61,7 @@ def is_shown(scores: pd.DataFrame, headline: Mapping[str, str], score: str) -> p
     return _is_among(scores, best[names])
 
 
-def in_detail(
+def in_detail[SomeOutcome: VariantOutcome](
     outcomes: Sequence[SomeOutcome], scores: pd.DataFrame, headlines: Iterable[int], score: str
 ) -> list[SomeOutcome]:
     """Returns the outcomes that the tables of details hold: all but those among many that no figure shows.

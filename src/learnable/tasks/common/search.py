@@ -82,7 +82,7 @@ def _search_table(
 ) -> pd.DataFrame:
     """Returns a row for each signal, from the highest t down."""
     t_values = np.array([t_of(one.candidate) for one in searched])
-    best_first = np.argsort(-t_values, kind="stable")
+    best_first = np.argsort(-t_values, kind="stable").tolist()
     candidates = [searched[position].candidate for position in best_first]
     names = np.array([one.outcome.key["features"] for one in candidates], object)
     metric = candidates[0].deciding.metric

@@ -137,7 +137,7 @@ def by_month(study: StudyTables) -> Iterator[Picture]:
             value = returns[row, month]
             colour = "white" if abs(value) > 0.6 * strongest else INK
             text = f"{round(100 * value, 1) + 0:.1f}"
-            ax.text(month, table.index[row], text, ha="center", va="center", size=7, color=colour, in_layout=False)
+            ax.text(int(month), table.index[row], text, ha="center", va="center", size=7, color=colour, in_layout=False)
     else:
         as_percent(figure.colorbar(image, ax=ax, aspect=40).ax.yaxis)
     yield Picture("monthly_returns", SECTION, "Returns by month", "In percent, after costs.", figure)

@@ -68,7 +68,7 @@ class DirectionAuditor(Auditor):
         examination = DirectionExamination(predictions, question, backtest, Statistics(), terms.seed, terms.leading)
         return Audited(examination, samples.notes, partial(pd.DataFrame, samples.table), partial(dict, fits))
 
-    def drawings(self, study: StudyTables) -> "list[Drawing]":
+    def drawings(self, study: StudyTables) -> list[Drawing]:
         return DirectionTask.drawings(study)
 
 

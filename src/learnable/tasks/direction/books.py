@@ -37,7 +37,7 @@ class Books(NamedTuple):
     @classmethod
     def of(
         cls, rows: pd.DataFrame, days: pd.DatetimeIndex, fills: SeriesFills, horizon: int, backtest: Backtest
-    ) -> "Books":
+    ) -> Books:
         """Returns the books of these test rows. `days` are those of the series' bars."""
         made = days.searchsorted(rows["end"])
         settled = days.searchsorted(rows["label_end"])

@@ -40,7 +40,8 @@ def _by_series(made: Mapping[str, np.ndarray], columns: np.ndarray) -> list[Call
         return []
     # The samples are in order of series, and then of date.
     order = made["sample"].argsort(kind="stable")
-    series_starts = np.flatnonzero(np.diff(columns[made["sample"][order]])) + 1
+    series = columns.take(made["sample"].take(order))
+    series_starts = np.flatnonzero(np.diff(series)) + 1
     calls = []
     for own in np.split(order, series_starts):
         sample, fold, score, predicted = (made[name][own] for name in ("sample", "fold", "score", "predicted"))

@@ -47,7 +47,7 @@ class TestPeriod(NamedTuple):
     days_between_calls: int
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, bars: pd.DataFrame, fills: SeriesFills, backtest: Backtest) -> "TestPeriod":
+    def of(cls, rows: pd.DataFrame, bars: pd.DataFrame, fills: SeriesFills, backtest: Backtest) -> TestPeriod:
         """Returns the period of these test rows."""
         made = bars.index.searchsorted(rows["end"])
         settled = bars.index.searchsorted(rows["label_end"])

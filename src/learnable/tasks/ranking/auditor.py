@@ -103,7 +103,7 @@ class RankingAuditor(Auditor):
 
         return Universe(counts, sections.survivors, hindsight)
 
-    def drawings(self, study: StudyTables) -> "list[Drawing]":
+    def drawings(self, study: StudyTables) -> list[Drawing]:
         return RankingTask.drawings(study)
 
 

@@ -59,7 +59,7 @@ class Books:
         self._earned = self._as_sized(self._returns, self._bought)
         self._books_a_year = self.bars_a_year / max(dates.label.horizon, dates.every)
         self._factors = self.factors_between(self._bought, self._sold)
-        self.lacks_factors = np.isnan([np.zeros(len(dates.rows)), *self._factors.values()]).any(axis=0)
+        self.lacks_factors = np.isnan(np.array([np.zeros(len(dates.rows)), *self._factors.values()])).any(axis=0)
         if rules.factors and self.lacks_factors.all():
             problem = f"they run from {rules.factors.others.span()}, and cover none of the test dates."
             raise UserError(problem, setting="factors")
@@ -153,7 +153,10 @@ class Books:
         """Returns each date's spread between the two sides of these weights."""
         spread = np.empty(len(weights))
         for dates in in_chunks(weights):
-            spread[dates] = np.vecdot(weights[dates], np.nan_to_num(self._returns[dates]))
+            held = weights[dates]
+            returns = self._returns[dates]
+            known = np.nan_to_num(returns)
+            spread[dates] = np.vecdot(held, known)
         return spread
 
     def _completed(

@@ -81,7 +81,7 @@ def _of_the_rules(books: Books, backtest: Backtest) -> list[str]:
             names = ["market", *names]
         found.append(f"The alpha is against its own stocks and the factors ({listing(names)}).")
     if books.lacks_factors.any():
-        found.append(f"Left out: {counted(books.lacks_factors.sum(), 'date')} that the factors do not cover.")
+        found.append(f"Left out: {counted(int(books.lacks_factors.sum()), 'date')} that the factors do not cover.")
     return found + [f"In {note.table}, {note.check}." for note in rules.notes()]
 
 

@@ -1,7 +1,5 @@
 """The stages of a ranking study."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 

@@ -38,7 +38,7 @@ def members_of(study: Ranking, tickers: Collection[str] = ()) -> Loaded | None:
     return Loaded(spells, of_table("universe.members", notes))
 
 
-def download_members(download: "Download", max_unknown: float, study: Ranking) -> list[str]:
+def download_members(download: Download, max_unknown: float, study: Ranking) -> list[str]:
     """Fetches the prices of the listed tickers, or else of all who ever were members, and returns those tickers."""
     members = members_of(study)
     tickers = study.tickers

@@ -109,7 +109,7 @@ def _read_json(text: bytes) -> TradeList:
     readers = {"strategy": ("freqtrade", freqtrade.read_result), "charts": ("QuantConnect", quantconnect.read_result)}
     try:
         result = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         result = None
     for key, (program, read) in readers.items():
         if isinstance(result, dict) and isinstance(result.get(key), dict):

@@ -1,6 +1,10 @@
-"""Formulas drawn at random, as a program that mines factors draws them."""
+"""Formulas drawn at random, as a program that mines factors draws them.
+
+python benchmarks/random_formulas.py 1000 > random.txt
+"""
 
 import random
+import sys
 
 FIELDS = ("open", "high", "low", "close", "volume", "returns")
 WINDOWS = (3, 5, 10, 15, 20, 30, 60)
@@ -34,3 +38,8 @@ def random_formulas(count, seed, fields=FIELDS, across_stocks=True):
     while len(formulas) < count:
         formulas[rng.choice(["", "-"]) + _term(rng, rng.randint(2, 4), fields, steps)] = None
     return {f"r{number:04}": formula for number, formula in enumerate(formulas)}
+
+
+if __name__ == "__main__":
+    for name, formula in random_formulas(int(sys.argv[1]), seed=0).items():
+        print(f"{name} = {formula}")

@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 from harness import ROOT, Project, only
 
+from learnable.features.formulas.operators import OPERATORS
+
 
 @pytest.mark.slow
 def test_the_recipes_for_a_new_check_and_a_new_protocol(tmp_path):
@@ -64,6 +66,20 @@ def test_the_tutorial(tmp_path):
     assert "The strongest of 45 backtests, ma_60_80, is not shown" in backtest
     assert "Tear sheet" in (project.folder / "backtest/report.html").read_text()
     assert "already exists" in project.learnable("init", ".").stderr
+
+
+@pytest.mark.slow
+def test_the_search(tmp_path):
+    for file, text in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', (ROOT / "docs/search.md").read_text(), re.S):
+        (tmp_path / file).write_text(text)
+    done = Project(tmp_path).learnable("run", "-j2")
+    assert "Does mining work here?" in " ".join(done.stdout.split()), done.stderr[-3000:]
+    assert len(pd.read_csv(tmp_path / "results/stocks/scores.csv")) == 3 + 45 + 1
+
+
+def test_every_operator_is_in_the_manual():
+    words = set(re.findall(r"`(\w+)[`(]", (ROOT / "docs/formulas.md").read_text()))
+    assert {name for name in OPERATORS if name.isidentifier()} <= words
 
 
 @pytest.mark.slow

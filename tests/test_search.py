@@ -227,3 +227,12 @@ def test_the_twenty_rank_ics_on_the_sp500():
         **RANKING,
     ).scores
     np.testing.assert_allclose(scores["rank_ic"], np.array(expected) / 1e4, atol=0.0005)
+
+
+def test_a_column_whose_header_has_a_space_is_still_a_name():
+    prices = series(700)
+    table = pd.DataFrame({"date": prices["date"], "Adj Level": np.random.default_rng(0).normal(size=700)})
+    settings = {"extra": {"vix": table}, "models": ["logistic"], "splits": {"cv_splits": 2}, "tries": None}
+    scores = evaluate(prices, features=["vix_adj level", "vix_adj_level * 2"], **settings).scores
+    assert "vix_adj level" in set(scores["features"])
+    assert scores["auc"].nunique() == 1

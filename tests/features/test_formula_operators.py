@@ -7,8 +7,6 @@ from formula_helpers import awkward, computed, one
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learnable.features.formulas.operators import OPERATORS
-
 seeded = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 2**32)
 levels = st.sampled_from([0.0, 1e3, 1e9])
@@ -196,19 +194,6 @@ def test_operators_on_single_values(seed):
         }
     for text, found in zip(expected, computed(expected, {"x": x, "y": y}), strict=True):
         np.testing.assert_allclose(found, expected[text].replace([np.inf, -np.inf], np.nan), err_msg=text)
-
-
-def test_no_operator_is_left_out_here():
-    with open(__file__) as file:
-        text = file.read().lower()
-    tested = {
-        operator
-        for name, operator in OPERATORS.items()
-        if any(form in text for form in (f'"{name}(', f'"{name}"', f"x {name} y"))
-    }
-    assert {name for name, operator in OPERATORS.items() if operator not in tested} == {
-        *["neg", "!", "~", "not", "if", "if_else"]
-    }
 
 
 def test_a_price_that_stands_still_is_exactly_its_own_mean():

@@ -8,52 +8,36 @@ import pandas as pd
 
 from learnable.core.errors import UserError, listing
 from learnable.core.variants import BuiltIn
+from learnable.features.formulas.computing import values_at
+from learnable.features.formulas.parsing import parse
 
 # One series' bars, or a frame for each field.
 type Bars = pd.DataFrame | dict[str, pd.DataFrame]
 # Gives its columns by name, each in the shape of one field of the bars.
 type OfBars = Callable[[Bars], dict[str, pd.DataFrame]]
 # Takes closes that are carried over days without one, and the rows wanted. Gives its values on those rows.
-type Formula = Callable[[np.ndarray, np.ndarray], np.ndarray]
+type OfCloses = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 YEAR = 252
 QUARTER = 63
-MONTH = 21
 
 
-def _before(values: np.ndarray, rows: np.ndarray, lag: int) -> np.ndarray:
-    """Returns the values `lag` rows before these, and NaN before the first."""
-    earlier = values[(rows - lag).clip(0)]
-    earlier[rows < lag] = np.nan
-    return earlier
+def _of_closes(formula: str, close: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    by_ticker = close.reshape(len(close), -1)
+    (values,) = values_at([parse(formula)], lambda _: by_ticker, by_ticker.shape[1], rows)
+    return values.reshape(len(rows), *close.shape[1:])
 
 
-def momentum(close: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return _before(close, rows, MONTH) / _before(close, rows, YEAR) - 1
+def _known(formula: str, meaning: str) -> BuiltIn[OfCloses]:
+    return BuiltIn(partial(_of_closes, formula), meaning)
 
 
-def reversal(close: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return 1 - close[rows] / _before(close, rows, MONTH)
-
-
-def low_volatility(close: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    # The running sum of squared log returns. All is done in place, since a market's prices are large.
-    running = np.ones_like(close)
-    np.divide(close[1:], close[:-1], out=running[1:])
-    np.log(running, out=running)
-    np.square(running, out=running)
-    # Before its first price, a ticker adds nothing.
-    np.fmax(running, 0, out=running)
-    running.cumsum(axis=0, out=running)
-    total = np.log(close[rows] / _before(close, rows, QUARTER))
-    squares = running[rows] - _before(running, rows, QUARTER)
-    return -np.sqrt((squares - total**2 / QUARTER).clip(0) / (QUARTER - 1))
-
-
-KNOWN_SIGNALS: dict[str, BuiltIn[Formula]] = {
-    "momentum": BuiltIn(momentum, "the return from 252 to 21 days ago"),
-    "reversal": BuiltIn(reversal, "minus the return of the last 21 days"),
-    "low_volatility": BuiltIn(low_volatility, "minus the standard deviation of the last 63 log returns"),
+KNOWN_SIGNALS = {
+    "momentum": _known("delay(close, 21) / delay(close, 252) - 1", "the return from 252 to 21 days ago"),
+    "reversal": _known("1 - close / delay(close, 21)", "minus the return of the last 21 days"),
+    "low_volatility": _known(
+        "-stddev(log(close / delay(close, 1)), 63)", "minus the standard deviation of the last 63 log returns"
+    ),
 }
 
 

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from learnable.config.features import OwnFeatures
-from learnable.config.fields import as_list, natural_order
-from learnable.core.errors import blaming
+from learnable.config.fields import as_list, is_a_target, natural_order
+from learnable.core.errors import UserError, blaming
 from learnable.core.panel import VALUE_FIELDS
 from learnable.features.formulas.listing import Formula, formulas_of, require_count
+from learnable.features.formulas.parsing import parse
 
 # Fewer would spend more time on starting jobs. More would compute more again when a formula is added.
 MOST_IN_A_BATCH = 50
@@ -32,13 +33,24 @@ def is_unnamed(name: str, entry: OwnFeatures) -> bool:
 
 def _is_a_formula(text: object, defined: Collection[object]) -> bool:
     """Returns whether it is no name of a feature set, nor several joined by `+`."""
-    if not isinstance(text, str) or text in defined:
+    if not isinstance(text, str) or text in defined or is_a_target(text):
         return False
     if not _JOINED_NAMES.fullmatch(text):
         return bool(text.strip())
     # `high-low` looks like a name, and so does `volume`.
     words = set(re.findall(r"\w+", text))
     return words <= {*VALUE_FIELDS, "returns"} and not any(word in defined for word in words)
+
+
+def _is_of_a_table(text: str, tables: Collection[object]) -> bool:
+    """Returns whether it names a table under `extra`, or a column whose header is no formula, such as `vix_adj close`."""
+    if text in tables or not any(part.startswith(f"{table}_") for part in text.split("+") for table in tables):
+        return text in tables
+    try:
+        parse(text)
+    except UserError:
+        return True
+    return False
 
 
 def with_formulas_named(config: Mapping[str, object]) -> dict[str, object]:
@@ -50,7 +62,7 @@ def with_formulas_named(config: Mapping[str, object]) -> dict[str, object]:
     named = dict(entries)
 
     def name(listed: object, tables: Collection[object]) -> object:
-        if not _is_a_formula(listed, named) or listed in tables:
+        if not _is_a_formula(listed, named) or _is_of_a_table(str(listed), tables):
             return listed
         text = str(listed).strip()
         named[_name_of(text)] = {"formula": text}

@@ -4,8 +4,6 @@ import pytest
 from harness import quick, series
 from sklearn.metrics import roc_auc_score
 
-from learnable.core.errors import UserError
-
 PRICES = series(600)
 CLOSE, DATES = PRICES["adj_close"].to_numpy(), pd.DatetimeIndex(PRICES["date"])
 MOVES = np.diff(np.log(CLOSE), prepend=np.nan)
@@ -47,8 +45,8 @@ def test_a_planted_signal_is_learnable_and_its_opposite_is_not():
     scores = quick(PRICES, signals=["tip_right", "tip_wrong"], **keys).scores.set_index("features")
     assert scores["verdict"].to_dict() == {"tip_right": "learnable", "tip_wrong": "not shown"}
     assert scores["auc"].sum() == pytest.approx(1)
-    with pytest.raises(UserError, match="tip has the columns tip_right, tip_wrong, and a signal is one column"):
-        quick(PRICES, signals=["tip"], **keys)
+    whole_table = quick(PRICES, signals=["tip"], **keys).scores.set_index("features")
+    assert whole_table["verdict"].to_dict() == {"tip: tip_right": "learnable", "tip: tip_wrong": "not shown"}
 
 
 def test_with_closes_alone_sigma_is_the_deviation_of_returns():

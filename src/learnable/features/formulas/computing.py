@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from learnable.core.threads import side_by_side
 from learnable.features.formulas.arithmetic import finite
@@ -32,27 +33,36 @@ class _Node(NamedTuple):
         return cls(term, rows.step, rows.start % rows.step)
 
 
-def values_at(terms: Sequence[Term], fields: Fields, width: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Returns (terms, cells): each one's value in these cells, which are in order of their rows."""
-    values = np.empty((len(terms), len(rows)))
-    dates = rows[np.flatnonzero(np.diff(rows, prepend=-1))]
+def values_at(
+    terms: Sequence[Term], fields: Fields, width: int, rows: np.ndarray, columns: np.ndarray | None = None
+) -> np.ndarray:
+    """Returns (terms, cells): each one's value in these cells, which are in order of their rows.
+
+    With no columns, it returns (terms, rows, tickers).
+    """
+    values = np.empty((len(terms), len(rows), width) if columns is None else (len(terms), len(rows)))
+    dates = pd.unique(rows)
     step = int(np.gcd.reduce(np.diff(dates))) or 1
     stretches = []
     for alike in _by_lookback(terms, width):
         length = int(min(_stretch(terms[alike[0]], width), dates[-1] + 1))
-        edges = np.unique([*rows.searchsorted(np.arange(dates[0], dates[-1] + 1, length)), len(rows)])
+        starts = rows.searchsorted(np.arange(dates[0], dates[-1] + 1, length, rows.dtype))
+        edges = sorted({*starts.tolist(), len(rows)})
         stretches += [(alike, slice(first, stop)) for first, stop in pairwise(edges)]
 
     def fill(stretch: tuple[list[int], slice]) -> None:
         positions, cells = stretch
-        wanted = range(rows[cells][0], rows[cells][-1] + 1, step)
-        places = (rows[cells].astype(np.intp) - wanted.start) // step * width + columns[cells]
+        own_rows = rows[cells].astype(np.intp)
+        wanted = range(own_rows[0], own_rows[-1] + 1, step)
+        places = (own_rows - wanted.start) // step
+        if columns is not None:
+            places = places * width + columns[cells]
         with np.errstate(all="ignore"):
             computed = _Computation(fields, width).each([terms[position] for position in positions], wanted)
             for position, whole in zip(positions, computed, strict=True):
-                values[position, cells] = finite(whole.take(places))
+                values[position, cells] = finite(whole.take(places, axis=0 if columns is None else None))
 
-    side_by_side(fill, stretches, len(terms) * (dates[-1] - dates[0] + 1) * width)
+    side_by_side(fill, stretches, len(terms) * int(dates[-1] - dates[0] + 1) * width)
     return values
 
 

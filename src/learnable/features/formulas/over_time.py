@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from learnable.features.formulas.arithmetic import exact_if_constant, finite
 from learnable.features.formulas.windows import Spans, Window
@@ -12,6 +13,7 @@ from learnable.features.formulas.windows import Spans, Window
 _LEAST_STD_IN_QLIB = 2e-5
 # A correlation is rounded to one part in so many, so that all the perfect ones tie.
 _PARTS_OF_A_CORRELATION = 2.0**40
+_SORTED_AT_ONCE = 100_000
 
 
 def count(window: Window, values: np.ndarray) -> np.ndarray:
@@ -93,7 +95,7 @@ def rank_in_window(window: Window, values: np.ndarray) -> np.ndarray:
 
 
 def _covariances(window: Window, series: list[np.ndarray], pairs: Sequence[tuple[int, int]]) -> list[np.ndarray]:
-    """Returns the covariance of each pair of positions in `series`, which holds one or two. A day counts if all have it.
+    """Returns the covariance of each pair of positions in `series`, over the days on which they have values.
 
     Spans are merged by their means, after Chan, Golub and LeVeque. So large values lose no digits, and a constant has
     exactly 0.
@@ -186,8 +188,22 @@ def kurtosis(window: Window, values: np.ndarray) -> np.ndarray:
 
 
 def quantile(window: Window, values: np.ndarray, level: float) -> np.ndarray:
-    rolling = pd.DataFrame(values).rolling(window.days, min_periods=1 if window.skips_gaps else None)
-    return np.ascontiguousarray(window.newest(rolling.quantile(level).to_numpy()))
+    """Returns the quantile, interpolated between the two values around it."""
+    windows = sliding_window_view(values, window.days, axis=0)[:: window.step]
+    counts = count(window, values)
+    places = level * (counts - 1).clip(0)
+    below = np.empty(places.shape)
+    above = np.empty(places.shape)
+    at_once = _SORTED_AT_ONCE // windows[0].size + 1
+    for first in range(0, len(windows), at_once):
+        rows = slice(first, first + at_once)
+        # Missing values come last.
+        ordered = np.sort(windows[rows])
+        for found, rounded in ((below, np.floor), (above, np.ceil)):
+            positions = rounded(places[rows]).astype(np.intp)
+            found[rows] = np.take_along_axis(ordered, positions[..., None], axis=2)[..., 0]
+    quantiles = below + (above - below) * (places % 1)
+    return quantiles if window.skips_gaps else np.where(counts == window.days, quantiles, np.nan)
 
 
 def exponential_mean(values: np.ndarray, share_of_today: float) -> np.ndarray:

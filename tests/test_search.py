@@ -236,3 +236,42 @@ def test_a_column_whose_header_has_a_space_is_still_a_name():
     scores = evaluate(prices, features=["vix_adj level", "vix_adj_level * 2"], **settings).scores
     assert "vix_adj level" in set(scores["features"])
     assert scores["auc"].nunique() == 1
+
+
+def test_a_protocol_that_tests_each_day_several_times_scores_it_once():
+    settings = {
+        "models": ["best_past"],
+        "selectors": ["all"],
+        "splits": {"cv_splits": 2, "refit_days": 99},
+        "tries": None,
+    }
+    signals = ["-(close / delay(close, 5) - 1)", week, both]
+    result = evaluate(series(700), features=[week], signals=signals, protocols=["walk_forward", "cpcv"], **settings)
+    under_cpcv = result.scores.query("protocol == 'cpcv'")
+    assert set(under_cpcv["verdict"]) == {"in-period"}
+    assert under_cpcv["n_test"].nunique() == 1
+
+
+def test_a_set_that_is_both_a_signal_and_a_models_features_has_two_names(tmp_path):
+    gap = {"gap": "open / delay(close, 1) - 1"}
+    result = evaluate(PRICES, signals=gap, models=["best_past"], **RANKING | {"features": gap})
+    assert "gap / best_past" in result.report(tmp_path / "page.html").read_text()
+    assert result.tables["refits"]["picked"].str.startswith("gap").all()
+
+
+def test_names_and_formulas_are_told_apart():
+    table = pd.DataFrame({"date": CLOSES.index, "a": np.arange(700.0) % 7, "b": np.arange(700.0) % 3, "p/e": 1.0})
+    settings = RANKING | {"extra": {"x": table}, "models": ["ridge"]}
+    signals = ["High-Low", "x_a+x_b", "x_a - x_b", "x_a", "momentum"]
+    result = evaluate(PRICES, signals=signals, **settings | {"features": ["x_p/e+reversal", "-returns"]})
+    names = set(result.scores["features"])
+    assert {*signals, "x_p/e+reversal"} < names
+    assert any(name.startswith("formula_returns_") for name in names)
+    for key in ("signals", "features"):
+        with pytest.raises(UserError, match="look into the future"):
+            evaluate(PRICES, **settings | {key: ["x_a/delay(x_a,-1)"]})
+
+
+def test_a_formula_that_seldom_has_a_value_is_named():
+    findings = evaluate(PRICES, signals=["log(returns - 0.01)", "close / 0", "returns"], **RANKING).findings
+    assert "under half of the test samples: close / 0, log(returns - 0.01). " in findings

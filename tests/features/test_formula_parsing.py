@@ -222,6 +222,9 @@ gap = open / delay(close, 1)   # overnight
 Alpha#23: (((sum(high, 20) / 20) < high) ?
   returns : 0)
 close >= open
+Alpha #2: rank(close)
+    - rank(volume) *
+2
 """
 
 
@@ -232,6 +235,7 @@ def test_a_file_lists_many(tmp_path, encoding, newline):
         "gap": "open / delay(close, 1)",
         "Alpha#23": "(((sum(high, 20) / 20) < high) ? returns : 0)",
         "close >= open": "close >= open",
+        "Alpha #2": "rank(close) - rank(volume) * 2",
     }
 
 
@@ -241,6 +245,7 @@ def test_a_file_lists_many(tmp_path, encoding, newline):
         ("a = close\na = open", "line 2: the name 'a' is taken"),
         ("a = (close\nb = open", "line 1: the formula ends"),
         ("#", "no formula"),
+        ("a = close\n- open", "line 2: this may be the rest"),
     ],
 )
 def test_a_fault_in_a_file_names_its_line(tmp_path, text, words):

@@ -56,6 +56,7 @@ def from_extra(bars: Bars, name: str) -> dict[str, pd.DataFrame]:
     if not columns:
         raise UserError(
             f"no table under `extra` gives the column '{name}'. The columns are {listing(held, 30)}.",
+            "If it is a formula, put it in brackets.",
             setting="features",
         )
     return {column: bars[column] for column in columns}

@@ -202,6 +202,8 @@ class Days:
 
 
 def _shortage(days: int, needed: int, overlap: int, labels: np.ndarray | None) -> str:
+    if not days:
+        return "it could be scored on no test day"
     if days < needed and overlap > 1:
         return (
             f"labels overlap, so these {days} test days hold {days // overlap} independent periods, "

@@ -7,14 +7,19 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from learnable.config.features import OwnFeatures
 from learnable.config.fields import as_list, is_a_target, natural_order
-from learnable.core.errors import UserError, blaming
+from learnable.core.errors import blaming
 from learnable.core.panel import VALUE_FIELDS
 from learnable.features.formulas.listing import Formula, formulas_of, require_count
-from learnable.features.formulas.parsing import parse
+from learnable.features.formulas.operators import OPERATORS
 
 # Fewer would spend more time on starting jobs. More would compute more again when a formula is added.
 MOST_IN_A_BATCH = 50
-_JOINED_NAMES = re.compile(r"\s*\w[\w-]*(\s*\+\s*\w[\w-]*)*\s*")
+_NAME = re.compile(r"\w[\w-]*")
+_BUILT_IN_WORD = re.compile(
+    rf"{'|'.join(VALUE_FIELDS)}|returns|vwap|cap|traded_(close|volume)|(adv)?[0-9]+", re.IGNORECASE
+)
+# A sign between spaces, or brackets with a comma in them.
+_ONLY_IN_FORMULAS = re.compile(r"\s[-*/^<>?]\s|\w\(.*,")
 
 
 def _digest(text: str) -> str:
@@ -22,8 +27,9 @@ def _digest(text: str) -> str:
 
 
 def _name_of(text: str) -> str:
-    """Returns the name of the feature set of a formula that was given in place of a name."""
-    return f"formula_{_digest(text)[:12]}"
+    """Returns the name of the feature set of a formula that was given in place of a name. It serves as a folder's."""
+    words = "_".join(re.findall(r"[A-Za-z0-9]+", text))
+    return f"formula_{words[:36]}_{_digest(text)[:10]}"
 
 
 def is_unnamed(name: str, entry: OwnFeatures) -> bool:
@@ -31,26 +37,21 @@ def is_unnamed(name: str, entry: OwnFeatures) -> bool:
     return entry.formula is not None and name == _name_of(entry.formula)
 
 
-def _is_a_formula(text: object, defined: Collection[object]) -> bool:
-    """Returns whether it is no name of a feature set, nor several joined by `+`."""
-    if not isinstance(text, str) or text in defined or is_a_target(text):
+def _is_a_formula(text: object, key: str, defined: Collection[object], tables: Collection[object]) -> bool:
+    """Returns whether what a study lists under this key is a formula, and not the name of feature sets or a column."""
+    if not isinstance(text, str) or not text.strip() or is_a_target(text):
         return False
-    if not _JOINED_NAMES.fullmatch(text):
-        return bool(text.strip())
-    # `high-low` looks like a name, and so does `volume`.
-    words = set(re.findall(r"\w+", text))
-    return words <= {*VALUE_FIELDS, "returns"} and not any(word in defined for word in words)
-
-
-def _is_of_a_table(text: str, tables: Collection[object]) -> bool:
-    """Returns whether it names a table under `extra`, or a column whose header is no formula, such as `vix_adj close`."""
-    if text in tables or not any(part.startswith(f"{table}_") for part in text.split("+") for table in tables):
-        return text in tables
-    try:
-        parse(text)
-    except UserError:
-        return True
-    return False
+    # Only features can be joined.
+    parts = [part.strip() for part in text.split("+")] if key == "features" else [text]
+    if any(part in defined or part in tables for part in parts) and all(map(_NAME.fullmatch, parts)):
+        return False
+    if all(map(_NAME.fullmatch, parts)):
+        # `high-low` looks like a name, and so does `volume`.
+        return all(map(_BUILT_IN_WORD.fullmatch, re.findall(r"\w+", text)))
+    # A header may have any sign, as in `ratios_p/e`.
+    may_be_a_column = key == "features" and any(part.startswith(f"{table}_") for part in parts for table in tables)
+    has_a_call = any(name.lower() in OPERATORS for name in re.findall(r"(\w+)\(", text))
+    return not may_be_a_column or has_a_call or bool(_ONLY_IN_FORMULAS.search(text))
 
 
 def with_formulas_named(config: Mapping[str, object]) -> dict[str, object]:
@@ -61,8 +62,8 @@ def with_formulas_named(config: Mapping[str, object]) -> dict[str, object]:
         return dict(config)
     named = dict(entries)
 
-    def name(listed: object, tables: Collection[object]) -> object:
-        if not _is_a_formula(listed, named) or _is_of_a_table(str(listed), tables):
+    def name(listed: object, key: str, tables: Collection[object]) -> object:
+        if not _is_a_formula(listed, key, named, tables):
             return listed
         text = str(listed).strip()
         named[_name_of(text)] = {"formula": text}
@@ -72,8 +73,8 @@ def with_formulas_named(config: Mapping[str, object]) -> dict[str, object]:
         if not isinstance(study, Mapping):
             return study
         tables = study["extra"] if isinstance(study.get("extra"), Mapping) else {}
-        keys = study.keys() & {"features", "signals"}
-        return {**study, **{key: [name(listed, tables) for listed in as_list(study[key])] for key in keys}}
+        keys = [key for key in ("features", "signals") if key in study]
+        return {**study, **{key: [name(listed, key, tables) for listed in as_list(study[key])] for key in keys}}
 
     return {**config, "studies": {key: with_names(study) for key, study in studies.items()}, "features": named}
 
@@ -99,7 +100,8 @@ def as_signals(by_set: Mapping[str, Sequence[Formula]], is_taken: Callable[[str]
     signals = []
     for name, own in by_set.items():
         for formula in own:
-            if formula.name != name and (uses[formula.name] > 1 or is_taken(formula.name)):
+            is_the_set = name in (formula.name, _name_of(formula.name))
+            if not is_the_set and (uses[formula.name] > 1 or is_taken(formula.name)):
                 formula = formula._replace(name=f"{name}: {formula.name}")
             signals.append(formula)
     return sorted(signals, key=lambda formula: natural_order(formula.name))

@@ -4,28 +4,26 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from learnable.core.errors import UserError, listing
+from learnable.core.errors import UserError
 from learnable.core.tables import StudyTables, rows_where
-from learnable.core.variants import Variant, column_name, signal_variant
-from learnable.features.signals import KNOWN_SIGNALS
+from learnable.core.variants import Variant, column_name
 from learnable.models.fits import Fit
 from learnable.models.signals import columns_followed
 from learnable.splits.folds import Fold
 from learnable.stats.evidence import Evidence
-from learnable.stats.judge import Judgement, judge
-from learnable.stats.outcomes import Outcome
+from learnable.stats.judge import judge
 from learnable.study.coverage import coverage_findings, coverage_table, require_coverage
 from learnable.study.data_findings import with_data_findings
 from learnable.study.ledger import RecordTries, Try
 from learnable.study.many_signals import of_columns, of_formulas
 from learnable.study.search import Batch, require_size, trait_values
+from learnable.study.search_report import with_search_report
 from learnable.study.specs import Scoring
 from learnable.study.stages import Sampled
 from learnable.study.tries import among_all_tries, study_tries, tries_by_errors
 from learnable.tasks.common.paths import first_path, path_table, paths_finding
-from learnable.tasks.common.search import with_search
 from learnable.tasks.common.summary import with_table
-from learnable.tasks.examination import Predictions, Signal, VariantOutcome
+from learnable.tasks.examination import Predictions, is_one_of_many
 
 
 class Fitted(NamedTuple):
@@ -73,17 +71,13 @@ def _placebos(spec: Scoring, fitted: Fitted, tables: list[pd.DataFrame]) -> dict
     return placebos
 
 
-def _one_of_many(outcome: Outcome) -> bool:
-    return isinstance(outcome, VariantOutcome) and outcome.is_one_of_many
-
-
 def _tries(spec: Scoring, fitted: Fitted, evidence: Evidence) -> list[Try]:
     data = fitted.data
     trials = [None if columns_followed(fit) else trial for trial, fit in zip(spec.trials, fitted.fits, strict=True)]
     predictions = (fit.predictions for fit in fitted.fits)
     of_signals = [
         (spec.signal_trials[outcome.key["protocol"]], outcome)
-        for outcome in filter(_one_of_many, evidence.outcomes)
+        for outcome in filter(is_one_of_many, evidence.outcomes)
         if not outcome.in_period
     ]
     return [
@@ -107,7 +101,7 @@ def score(
     if not evidence.outcomes:
         raise UserError("no signal has a value on any test day.", "Use shorter windows.", setting="signals")
     judgements = judge(among_all_tries(evidence, _tries(spec, fitted, evidence), record, other_tries))
-    study = _with_search(examination.report(judgements), spec, predictions, judgements)
+    study = with_search_report(examination.report(judgements), spec, predictions, judgements)
 
     fits = {
         variant: fit for variant, fit in zip(spec.variants, fitted.fits, strict=True) if variant in predictions.fits
@@ -119,34 +113,3 @@ def score(
         study = with_table(study, "coverage", coverage, coverage_findings(coverage.frame))
     study = with_data_findings(study, data.quality, spec.source, spec.marks)
     return study._replace(facts=study.facts._replace(glossary=spec.glossary))
-
-
-def _with_search(
-    study: StudyTables, spec: Scoring, predictions: Predictions, judgements: list[Judgement]
-) -> StudyTables:
-    """Returns the study with the report of its formulas and columns, if it has any."""
-    headline = study.facts.headline
-
-    def is_beside_the_headline(outcome: Outcome) -> bool:
-        return all(outcome.key.get(part) == headline.get(part) for part in ("ticker", "protocol"))
-
-    scored = set(study.frame("scores")["features"])
-    if unscored := dict.fromkeys(one.features for one in predictions.signals if one.features not in scored):
-        finding = f"Left out, with no value on any test day: {listing(unscored, 4)}."
-        study = study._replace(facts=study.facts._replace(findings=[*study.facts.findings, finding]))
-    searched = [
-        one
-        for one in judgements
-        if _one_of_many(one.candidate.outcome) and is_beside_the_headline(one.candidate.outcome)
-    ]
-    if not searched:
-        return study
-    protocol = study.facts.protocol
-    samples = predictions.samples
-    known = {
-        signal_variant(name, protocol): Signal(spec.task.built_in_features(name)(samples)[name].to_numpy)
-        for name in KNOWN_SIGNALS
-    }
-    of_known = predictions._replace(folds={protocol: predictions.folds[protocol]}, fits={}, placebos={}, signals=known)
-    outcomes = spec.task.examine(of_known, spec.statistics).evidence().outcomes
-    return with_search(study, searched, spec.searching.formulas, list(filter(is_beside_the_headline, outcomes)))

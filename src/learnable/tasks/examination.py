@@ -77,6 +77,11 @@ class VariantOutcome(Outcome):
         return VariantOutcome(key, self.rows.assign(predicted=guesses, score=guesses), self.dependence, self.in_period)
 
 
+def is_one_of_many(outcome: Outcome) -> bool:
+    """Returns whether the outcome is that of a `Signal`."""
+    return isinstance(outcome, VariantOutcome) and outcome.is_one_of_many
+
+
 def in_period(protocol: str) -> str:
     """Returns the protocol's name if training sees the period that it tests, and else nothing."""
     is_out_of_time = next(known.out_of_time for known in PROTOCOLS if known.name == protocol)

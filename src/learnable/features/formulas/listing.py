@@ -17,8 +17,8 @@ MOST_POINTS = 100_000
 _MOST_BYTES = 20_000_000
 _PLACEHOLDER = re.compile(r"\{\s*(\w+)\s*\}")
 # As in `reversal = ...`, or in WorldQuant's `Alpha#12: ...`.
-_NAMED = re.compile(r"(\w[\w#. -]{0,79}?)\s*(?:=(?!=)|:)(.*)", re.DOTALL)
-_COMMENT = re.compile(r"(^|\s)#.*")
+_NAMED = re.compile(r"([\w#][\w#. -]{0,79}?)\s*(?:=(?!=)|:)(.*)", re.DOTALL)
+_COMMENT = re.compile(r"(^|\s)#(?![0-9]+\s*[:=]).*")
 
 
 class Formula(NamedTuple):
@@ -101,7 +101,11 @@ def _holds(condition: str, point: Mapping[str, object]) -> bool:
 def read_formulas(path: str) -> list[Formula]:
     """Returns the formulas of a file, with lines of `name = formula`. One with no name is called by its text."""
     formulas: dict[str, Formula] = {}
+    named = None
     for number, line in _statements(_text_of(path)):
+        if named and line[0] in "+-\N{MINUS SIGN}":
+            problem = "this may be the rest of the formula above it, or one of its own."
+            raise UserError(problem, "Indent it, or give it a name.", file=f"{path}, line {number}")
         named = _NAMED.fullmatch(line)
         name, text = (named[1], named[2].strip()) if named else (line, line)
         place = f"{path}, line {number}"
@@ -130,21 +134,28 @@ def _text_of(path: str) -> str:
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:
-    """Yields each formula with the number of its first line. It goes on over lines while a bracket is open."""
+    """Yields each formula with the number of its first line.
+
+    It goes on while a bracket is open, after a line that ends on a sign, and on lines that are indented further.
+    """
     first = 0
+    indent = 0
     parts: list[str] = []
     open_brackets = 0
     for number, raw_line in enumerate(text.splitlines(), start=1):
         line = _COMMENT.sub("", raw_line).strip()
         if not line:
             continue
-        # What stands before a colon may be a branch of `c ? x : y`, so only `=` is sure to begin another.
-        has_a_name = bool(_NAMED.fullmatch(line.partition(":")[0]))
-        if parts and (open_brackets <= 0 or has_a_name):
+        own_indent = len(raw_line) - len(raw_line.lstrip())
+        is_unfinished = bool(parts) and (open_brackets > 0 or parts[-1][-1] in "+-*/^<>=&|?:,")
+        # In an unfinished formula, what stands before a colon may be a branch of `c ? x : y`.
+        has_a_name = _NAMED.fullmatch(line.partition(":")[0] if is_unfinished else line)
+        if parts and (has_a_name or not (is_unfinished or own_indent > indent)):
             yield first, " ".join(parts)
             parts = []
         if not parts:
             first = number
+            indent = own_indent
             open_brackets = 0
         parts.append(line)
         open_brackets += line.count("(") - line.count(")")

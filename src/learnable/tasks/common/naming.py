@@ -22,6 +22,8 @@ def variant_names(table: pd.DataFrame, among: pd.DataFrame | None = None) -> pd.
         among = table
     fitted = among[among["model"] != NO_MODEL]
     parts = [part for part in ("selector", "model") if fitted[part].nunique() > 1]
+    if not parts and fitted["features"].isin(among.loc[among["model"] == NO_MODEL, "features"]).any():
+        parts = ["model"]
     # A selector's name, such as "all", means little alone, and a signal has no other name than its own.
     if among["features"].nunique() > 1 or "model" not in parts or len(fitted) < len(among):
         parts.insert(0, "features")

@@ -38,8 +38,8 @@ def calls_of_signal(columns: np.ndarray, folds: Mapping[str, list[Fold]], values
 def _by_series(made: Mapping[str, np.ndarray], columns: np.ndarray) -> list[Calls]:
     if not len(made["sample"]):
         return []
-    # The samples are in order of series, and then of date.
-    order = made["sample"].argsort(kind="stable")
+    # The samples are in order of series, and then of date. Where a protocol tests one several times, the first counts.
+    _, order = np.unique(made["sample"], return_index=True)
     series = columns.take(made["sample"].take(order))
     series_starts = np.flatnonzero(np.diff(series)) + 1
     calls = []

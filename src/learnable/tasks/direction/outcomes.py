@@ -93,7 +93,7 @@ def outcomes_of(
             rows=rows,
             dependence=dependence,
             in_period=in_period(variant.protocol),
-            folds=[fit.folds[number] for number in pd.unique(calls.fold)] if fit else [FoldFit()],
+            folds=[fit.folds[number] if fit else FoldFit() for number in pd.unique(calls.fold)],
             is_one_of_many=fit is None,
             row_ids=row_ids,
             placebo=_placebo(predictions.placebos.get(variant), ticker, rows),

@@ -11,6 +11,7 @@ from learnable.core.tables import Table
 from learnable.core.threads import side_by_side
 from learnable.core.variants import NO_MODEL, VARIANT
 from learnable.features.signals import KNOWN_SIGNALS
+from learnable.models.built_in import BEST_PAST
 from learnable.portfolio.track_record import trading_columns
 from learnable.stats.alpha import selection
 from learnable.stats.judge import Judgement
@@ -117,7 +118,7 @@ def _refits(outcomes: Sequence[RankingOutcome]) -> pd.DataFrame:
     ]
     rows = [(*key.values(), start, fold.n_train, params_text(fold.best.params)) for key, start, fold in fits]
     table = pd.DataFrame(rows, columns=[*outcomes[0].key, "test_start", "n_train", "params"])
-    picks = ["" if fold.chosen == fold.screened else "; ".join(fold.chosen) for _, _, fold in fits]
+    picks = ["; ".join(fold.chosen) if key["model"] == BEST_PAST else "" for key, _, fold in fits]
     return table.assign(picked=picks) if any(picks) else table
 
 

@@ -275,3 +275,12 @@ def test_names_and_formulas_are_told_apart():
 def test_a_formula_that_seldom_has_a_value_is_named():
     findings = evaluate(PRICES, signals=["log(returns - 0.01)", "close / 0", "returns"], **RANKING).findings
     assert "under half of the test samples: close / 0, log(returns - 0.01). " in findings
+
+
+@pytest.mark.parametrize(
+    ("stocks", "dates", "verdict"), [(2, 100, "not shown"), (5, 1, "not shown"), (5, 20, "suspect")]
+)
+def test_a_handful_of_scores_in_the_right_order_is_no_leak(stocks, dates, verdict):
+    tomorrow = (CLOSES.shift(-1) / CLOSES - 1).iloc[: 5 * dates : 5, :stocks].stack().rename("move").reset_index()
+    extra = {"next": {"file": tomorrow, "lag": 0, "carry": False}}
+    assert evaluate(PRICES, signals=["rank(next_move)"], extra=extra, **RANKING).verdict == verdict

@@ -20,6 +20,7 @@ from learnable.tasks.ranking.tested_dates import TestedDates
 
 # A rank IC that no honest forecast of returns reaches.
 BEYOND_BELIEF = 0.25
+_ERRORS_BEYOND_LUCK = 4
 # The correlation with a trait from which an edge must also hold without it.
 FAVOURS = 0.1
 # With this share of its alpha left, an edge has not gone, even if the rest could be luck.
@@ -37,12 +38,15 @@ def ranking_of(candidate: Candidate) -> RankingOutcome:
 def next_day_unknown(candidate: Candidate) -> Check | None:
     """Returns whether the scores are blind to the very next day. A delay could step over a leak of that one."""
     rank_ic = ranking_of(candidate).next_day_rank_ic
-    if np.isnan(rank_ic):
+    samples = ranking_of(candidate).sample_counts["n_test"]
+    if np.isnan(rank_ic) or not samples:
         return None
+    # A handful of samples can be in the right order by luck.
+    limit = max(BEYOND_BELIEF, round(_ERRORS_BEYOND_LUCK / np.sqrt(samples), 2))
     return Check(
         name="Does not know the next day",
-        passed=bool(rank_ic <= BEYOND_BELIEF),
-        figure=f"its rank IC with that day's return is {RANK_IC.show(rank_ic)}, against a limit of {BEYOND_BELIEF}",
+        passed=bool(rank_ic <= limit),
+        figure=f"its rank IC with that day's return is {RANK_IC.show(rank_ic)}, against a limit of {limit:g}",
         reason=TOO_GOOD,
         verdict=SUSPECT,
     )

@@ -16,7 +16,7 @@ from learnable.stats.dependence import Bootstrap, Days
 from learnable.stats.metrics import RANK_IC, SPREAD_OF_QUANTILES
 from learnable.stats.outcomes import Outcome, against_chance
 from learnable.tasks.ranking.by_date import date_by_date, residuals
-from learnable.tasks.ranking.settings import Label
+from learnable.tasks.ranking.settings import MIN_TICKERS, Label
 
 FEWEST_DATES = 24
 DELAYS = (0, 1, 2, 5, 10, 21)
@@ -155,7 +155,7 @@ class TestedDates:
 
     def rank_ics(self, scores: np.ndarray, spans: list[Span], is_quick: bool = False) -> dict[Span, float]:
         """Returns the rank IC with each of these returns, on a sample of the dates. A quick look takes the fewest."""
-        scored = np.flatnonzero(_has_scores(scores))
+        scored = np.flatnonzero(np.count_nonzero(~np.isnan(scores), axis=1) >= MIN_TICKERS)
         most_dates = _DECAY_DATES if is_quick else max(_DECAY_CELLS // scores.shape[1], _DECAY_DATES)
         dates = scored[:: len(scored) // most_dates + 1]
         own = ranks(scores[dates])

@@ -22,6 +22,7 @@ NEAR_COPY = 0.8
 LIKE_A_KNOWN_ONE = 0.5
 # A peak stands alone if the points next to it have less than this share of its t.
 _LONE_PEAK = 0.5
+_FAMILIES_SHOWN = 20
 
 _TWO_DECIMALS = "{:.2f}".format
 _FAMILY_FORMATS = {
@@ -31,13 +32,13 @@ _FAMILY_FORMATS = {
     "verdict": Format("verdict"),
     "members": Format("members"),
     "closest_known": Format("closest known signal"),
-    "known_correlation": Format("correlation", "{:.1f}".format),
+    "known_correlation": Format("correlation", _TWO_DECIMALS),
     "new": Format("new"),
 }
 _FAMILIES_NOTE = (
     f"Signals whose results correlate by {NEAR_COPY} or more, with either sign, are near copies and form one family. "
     f"One is new if it correlates by less than {LIKE_A_KNOWN_ONE} with momentum, reversal and low volatility. "
-    "tables/search.csv has every signal with its family."
+    f"The best {_FAMILIES_SHOWN} are listed, and tables/search.csv has every signal with its family."
 )
 
 
@@ -59,7 +60,7 @@ def with_search(
         del formats["formula"]
     tables = {
         "search": Table(table),
-        "families": Table(families, SECTION, "Families of near copies", _FAMILIES_NOTE, formats),
+        "families": Table(families.head(_FAMILIES_SHOWN), SECTION, "Families of near copies", _FAMILIES_NOTE, formats),
     }
     if "best_by_luck" not in study.tables:
         tables |= luck_tables(searched)

@@ -59,7 +59,9 @@ def _places(axis: Axis, points: pd.DataFrame, key: str) -> np.ndarray:
 
 
 def _ring(ax: Axes, x: float, y: float) -> None:
-    ax.plot(x, y, "o", markersize=9, markerfacecolor="none", markeredgecolor=INK, clip_on=False)
+    # White under black shows on any colour.
+    for colour, width in (("white", 3), (INK, 1)):
+        ax.plot(x, y, "o", ms=9, markerfacecolor="none", markeredgecolor=colour, markeredgewidth=width, clip_on=False)
 
 
 def _line(ax: Axes, points: pd.DataFrame, keys: list[str], column: str, chance: float, is_a_share: bool) -> None:
@@ -79,5 +81,5 @@ def _heat_map(ax: Axes, points: pd.DataFrame, keys: list[str], column: str, chan
     cells = np.full((up.max() + 1, across.max() + 1), np.nan)
     cells[up, across] = points[column]
     image = ax.imshow(cells, cmap="RdBu", norm=CenteredNorm(chance), origin="lower", aspect="auto")
-    ax.figure.colorbar(image, ax=ax, format=PercentFormatter(1) if is_a_share else None)
+    ax.figure.colorbar(image, ax=ax, format=PercentFormatter(1, decimals=1) if is_a_share else None)
     _ring(ax, across[0], up[0])

@@ -34,7 +34,7 @@ EVERY_RULE = {
             "prices": "yahoo",
             "tickers": ["ACME"],
             "features": [],
-            "signals": ["reversal"],
+            "signals": ["reversal", "-returns"],
             "label": {"kind": "barrier"},
         },
         "stocks": {
@@ -42,6 +42,7 @@ EVERY_RULE = {
             "prices": "stocks.parquet",
             "every": 21,
             "features": ["alpha158"],
+            "signals": ["momentum", "rank(returns)"],
             "models": ["xgboost_regressor"],
             "splits": {"refit_days": 50},
         },

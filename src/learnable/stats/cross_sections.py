@@ -166,4 +166,5 @@ def without_last_digits(values: np.ndarray) -> np.ndarray:
     """Returns the values rounded to about 14 digits, so that those which differ only by rounding errors tie."""
     bits = values.view(np.int64) + 2 ** (_SPARE_BITS - 1)
     bits &= -(2**_SPARE_BITS)
-    return np.asarray(bits.view(np.float64))
+    rounded: np.ndarray = bits.view("float64")
+    return rounded

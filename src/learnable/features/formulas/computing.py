@@ -46,7 +46,7 @@ def values_at(
     stretches = []
     for alike in _by_lookback(terms, width):
         length = int(min(_stretch(terms[alike[0]], width), dates[-1] + 1))
-        starts = rows.searchsorted(np.arange(dates[0], dates[-1] + 1, length, rows.dtype))
+        starts = rows.searchsorted(np.arange(dates[0], dates[-1] + 1, length, dtype=rows.dtype))
         edges = sorted({*starts.tolist(), len(rows)})
         stretches += [(alike, slice(first, stop)) for first, stop in pairwise(edges)]
 

@@ -116,12 +116,12 @@ def largest_grid_first(wildcards):
 
 
 def features_and_folds(wildcards):
-    """`a+b` joins two feature sets."""
+    """`a+b` joins two feature sets, and a large set of formulas comes in batches."""
     return {
         "features": expand(
             "results/{study}/work/features/{part}.pickle",
             study=wildcards.study,
-            part=wildcards.features.split("+"),
+            part=plan.studies[wildcards.study].jobs_of(wildcards.features.split("+")),
         ),
         "samples": f"results/{wildcards.study}/samples.parquet",
         "folds": f"results/{wildcards.study}/folds/{wildcards.protocol}.parquet",

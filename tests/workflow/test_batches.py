@@ -10,7 +10,9 @@ LINES = [f"{name} = {text}" for name, text in FORMULAS.items()]
 
 
 def batches(project):
-    return {path.name: path.stat().st_mtime_ns for path in project.results.glob("*/work/batches/*")}
+    """Those of the signals, and those of a model's features."""
+    paths = [*project.results.glob("*/work/batches/*"), *project.results.glob("*/work/features/*@*")]
+    return {path.name: path.stat().st_mtime_ns for path in paths}
 
 
 def redone(project):
@@ -43,14 +45,14 @@ def test_a_ranking_computes_only_the_batch_that_changed(tmp_path, monkeypatch):
         "s", **settings, signals=["alphas", "-delta(close, 5) + returns", "reversal"], neutral_to=["reversal"]
     )
     project = Project(tmp_path).edit(config, {"features": {"alphas": {"formulas": "alphas.txt"}}})
-    assert len(redone(project)) == 2
+    assert len(redone(project)) == 4
     assert len(assert_as_in_process(project, "s")) == 74
     assert "Nothing to be done" in project.run()
     assert "rank" in project.learnable("predict", "s").stdout
 
     file.write_text("# A new first line\nnew = ts_rank(low, 9)\n" + file.read_text())
     assert "changed after the verdict" in project.learnable("predict", "s").stderr
-    assert len(redone(project)) == 1
+    assert len(redone(project)) == 2
     assert set(assert_as_in_process(project, "s")["tries"]) >= {75}
 
     for path, old, new in [("sectors.csv", "SIM0000,a", "SIM0000,b"), ("members.csv", "SIM0001", "SIM0029")]:

@@ -31,6 +31,16 @@ def signal_variant(name: str, protocol: str = ALL_DATES) -> Variant:
     return Variant(name, "all", NO_MODEL, protocol, "variant")
 
 
+def batch_of_set(feature_set: str, batch: str) -> str:
+    """Returns the name of one batch of a feature set's formulas."""
+    return f"{feature_set}@{batch}"
+
+
+def set_of_batch(name: str) -> str:
+    """Returns the feature set that a batch is of. Any other name stays."""
+    return re.sub(r"@b[01]+$", "", name)
+
+
 def column_name(feature_set: str, column: object) -> str:
     """Returns the name of one column among those of a feature set."""
     return f"{feature_set}: {column}"

@@ -9,6 +9,7 @@ from learnable.config.features import OwnFeatures
 from learnable.config.fields import as_list, is_a_target, natural_order
 from learnable.core.errors import blaming
 from learnable.core.panel import VALUE_FIELDS
+from learnable.core.variants import batch_of_set
 from learnable.features.formulas.listing import Formula, formulas_of, require_count
 from learnable.features.formulas.operators import OPERATORS
 
@@ -122,3 +123,10 @@ def in_batches(formulas: Sequence[Formula]) -> dict[str, list[Formula]]:
         elif own:
             batches[name] = [formula for _, formula in own]
     return batches
+
+
+def set_in_batches(name: str, formulas: Sequence[Formula]) -> dict[str, list[Formula]]:
+    """Returns a feature set's batches by the names of their jobs, or none if one job will do."""
+    if len(formulas) <= MOST_IN_A_BATCH:
+        return {}
+    return {batch_of_set(name, batch): own for batch, own in in_batches(formulas).items()}

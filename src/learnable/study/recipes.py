@@ -1,12 +1,13 @@
 """Turns a study's settings into the spec of each stage."""
 
 import json
+from collections.abc import Iterable
 from functools import partial
 
 from learnable.config.sections import Model
 from learnable.config.study import READING, is_yahoo
 from learnable.core.errors import blaming
-from learnable.core.variants import ALL_DATES, NO_MODEL, Variant, signal_variant, split_name
+from learnable.core.variants import ALL_DATES, NO_MODEL, Variant, set_of_batch, signal_variant, split_name
 from learnable.core.wording import counted
 from learnable.data.yahoo.snapshot import Snapshot
 from learnable.features.formulas.listing import Formula
@@ -16,7 +17,7 @@ from learnable.features.specs import FeatureSet, one_column
 from learnable.models.built_in import MODEL_MEANINGS, MODELS, SELECTOR_MEANINGS, built_in_selector
 from learnable.models.specs import Fitting, Selection
 from learnable.splits.protocols import protocols_of
-from learnable.study.formulas import as_signals, in_batches
+from learnable.study.formulas import as_signals, in_batches, set_in_batches
 from learnable.study.parameters import built_in_params, own_estimator, spelled_grid
 from learnable.study.settings import Settings
 from learnable.study.source_names import source_marks, source_name
@@ -67,7 +68,10 @@ class Recipes:
         self.with_placebos = [
             one for one in self.variants if self.task.has_placebo() and self._protocols[one.protocol].out_of_time
         ]
-        self.parts = list(dict.fromkeys([*(part for variant in self.variants for part in variant.parts), *self.traits]))
+        parts = dict.fromkeys(part for variant in self.variants for part in variant.parts)
+        # For each large set of formulas that a model uses, its batches by name.
+        self._batches_of = {name: set_in_batches(name, settings.formulas.get(name, [])) for name in parts}
+        self.feature_jobs = list(dict.fromkeys([*self.jobs_of(parts), *self.traits]))
         # A name of the user's hides a built-in one, so that a new built-in breaks no config.
         self._own_names = {*settings.features, *settings.selectors, *settings.own_models()}
         self.snapshot: Snapshot | None = None
@@ -77,6 +81,19 @@ class Recipes:
 
     def _is_a_feature_set(self, name: str) -> bool:
         return name in self.settings.features or name in self.task.feature_sets() or self.study.is_extra(name)
+
+    def jobs_of(self, feature_sets: Iterable[str]) -> list[str]:
+        """Returns the names of the jobs that compute these feature sets, in the order of their columns."""
+        return [job for name in feature_sets for job in self._batches_of.get(name) or [name]]
+
+    def formulas_of(self, name: str) -> list[Formula]:
+        """Returns those of a feature set, of one of its batches, or of one signal. Any other name has none."""
+        batches = self._batches_of.get(set_of_batch(name), {})
+        if name in batches:
+            return batches[name]
+        if name in self._batches_of and batches:
+            return [formula for batch in batches.values() for formula in batch]
+        return self.settings.formulas.get(name) or ([self.formulas[name]] if name in self.formulas else [])
 
     def download(self) -> Downloading:
         assert self.snapshot
@@ -90,7 +107,7 @@ class Recipes:
 
     def features(self, name: str) -> Featuring:
         """Returns the spec of a feature set, or of one signal among many."""
-        if formulas := self.settings.formulas.get(name) or ([self.formulas[name]] if name in self.formulas else []):
+        if formulas := self.formulas_of(name):
             return Featuring(partial(self.task.only(self.needs_of(formulas)).formula_features, formulas))
         feature_set_name, is_a_column, column = name.partition(": ")
         if is_a_column:

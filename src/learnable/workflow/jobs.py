@@ -29,7 +29,7 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
     yield Job("prices", study, recipes.prices(), reads=_files(recipes, recipes.prices()))
     label_code = list(users_code_in(recipes.study.own_code()))
     yield Job("samples", study, recipes.samples(), reads=_files(recipes, recipes.samples()), loads=label_code)
-    for name in recipes.parts:
+    for name in recipes.feature_jobs:
         yield Job("features", study | {"features": name}, recipes.features(name), reads=_read_by(recipes, name))
     for protocol in recipes.protocols:
         yield Job("folds", study | {"protocol": protocol}, recipes.folds(protocol))
@@ -63,7 +63,7 @@ def _files(recipes: Recipes, stage: AnyTask) -> list[str]:
 
 def _read_by(recipes: Recipes, feature_set: str) -> list[str]:
     """Returns the user's files that computing a feature set opens."""
-    if formulas := recipes.settings.formulas.get(feature_set):
+    if formulas := recipes.formulas_of(feature_set):
         return _files(recipes, recipes.task.only(recipes.needs_of(formulas)))
     own = recipes.settings.features.get(feature_set)
     return own.reads if own else []

@@ -3,11 +3,14 @@
 import json
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from pathlib import Path
 
 import pandas as pd
 
 from learnable.config.sections import Yahoo
 from learnable.core.samples import Samples
+from learnable.core.variants import set_of_batch
 from learnable.data.frames import Loaded, read_prices, write_prices
 from learnable.data.yahoo.stored import Downloaded
 from learnable.models.fits import Fit
@@ -15,6 +18,7 @@ from learnable.splits.folds import Fold, from_table, to_table
 from learnable.study import stages
 from learnable.study.specs import Downloading, Featuring, Following, Preparing, Splitting
 from learnable.tasks.task import Task
+from learnable.workflow.files import read_value
 from learnable.workflow.job import RunningJob
 from learnable.workflow.specs import FitSpec
 
@@ -91,7 +95,9 @@ def _table(job: RunningJob) -> pd.DataFrame:
 
 
 def _features(job: RunningJob) -> list[pd.DataFrame]:
-    return list(job.read_each("features", pd.DataFrame))
+    """Returns each feature set, with its batches put together if it came in any."""
+    by_set = groupby(job.paths("features"), lambda path: set_of_batch(Path(path).stem))
+    return [pd.concat([read_value(path, pd.DataFrame) for path in paths], axis=1) for _, paths in by_set]
 
 
 def _folds(job: RunningJob) -> list[Fold]:

@@ -1,5 +1,4 @@
 # The versions of requirements.txt. Snakemake itself stays outside, from pip.
-# The environment is ours alone, so on Linux it takes the XGBoost that is built without CUDA.
 channels: [conda-forge]
 dependencies:
   - python=3.15
@@ -25,6 +24,5 @@ dependencies:
       - tabulate==0.10.0
       - tenacity==9.3.0
       - wrapt==2.5.2
-      - xgboost==3.5.1 ; sys_platform != 'linux'
-      - xgboost-cpu==3.5.1 ; sys_platform == 'linux'
+      - xgboost==3.5.1
       - yfinance==1.9.0

@@ -159,12 +159,12 @@ def group_sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Returns, for each cell, the sum of its group on its row. `groups` counts from 0, and NaN adds nothing."""
     first_of_row = np.arange(len(values))[:, None] * (int(groups.max()) + 1)
     cells = np.broadcast_to(groups.astype(np.intp) + first_of_row, values.shape)
-    return np.bincount(cells.ravel(), np.where(np.isnan(values), 0, values).ravel())[cells]
+    sums: np.ndarray = np.bincount(cells.ravel(), np.where(np.isnan(values), 0, values).ravel())
+    return sums[cells]
 
 
 def without_last_digits(values: np.ndarray) -> np.ndarray:
     """Returns the values rounded to about 14 digits, so that those which differ only by rounding errors tie."""
     bits = values.view(np.int64) + 2 ** (_SPARE_BITS - 1)
     bits &= -(2**_SPARE_BITS)
-    rounded: np.ndarray = bits.view("float64")
-    return rounded
+    return bits.view(np.float64)

@@ -305,8 +305,12 @@ def test_a_later_format_is_refused(released):
 
 
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda path: path.name)
-def test_the_examples_are_valid(example, monkeypatch):
+def test_the_examples_are_valid(example, monkeypatch, tmp_path):
     monkeypatch.setattr("learnable.study.validation.find_spec", bool)  # optional extras need not be installed
     monkeypatch.chdir(ROOT)  # their paths start there
     config = read_config(example)
+    if example.name == "search.yaml":
+        # Formulas are read with the settings, and its reader makes their file first.
+        (tmp_path / "random.txt").write_text("a = -returns")
+        config["features"]["random"]["formulas"] = tmp_path / "random.txt"
     assert set(config["studies"]) <= set(load_settings(config).run)

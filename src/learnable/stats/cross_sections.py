@@ -36,6 +36,7 @@ class Sorted(NamedTuple):
         """Returns the order of each row."""
         rows, width = values.shape
         absent = np.isnan(values)
+        # NumPy's fast sort gives up on NaN, so it becomes infinity.
         order, ordered = _in_order(np.fmin(values, np.inf, dtype=float))
         present = width - np.count_nonzero(absent, axis=1, keepdims=True)
         places = np.arange(width, dtype=np.int32)

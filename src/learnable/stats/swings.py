@@ -47,7 +47,7 @@ def _waves(rows: int, count: int, dtype: np.dtype) -> np.ndarray:
     """Returns (rows, count): the slowest cosine waves."""
     waves = np.ones((count + 1, rows))
     waves[1] = np.cos(np.pi * (np.arange(rows) + 0.5) / rows)
-    # Chebyshev's recurrence is ten times as fast as a cosine for each.
+    # Chebyshev's recurrence is several times as fast as a cosine for each.
     doubled = 2 * waves[1]
     for number in range(2, count + 1):
         waves[number] = doubled * waves[number - 1] - waves[number - 2]

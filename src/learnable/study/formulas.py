@@ -9,7 +9,7 @@ from learnable.config.features import OwnFeatures
 from learnable.config.fields import as_list, is_a_target, natural_order
 from learnable.core.errors import blaming
 from learnable.core.panel import VALUE_FIELDS
-from learnable.core.variants import batch_of_set
+from learnable.core.variants import batch_of_set, column_name
 from learnable.features.formulas.listing import Formula, formulas_of, require_count
 from learnable.features.formulas.operators import OPERATORS
 
@@ -33,7 +33,7 @@ def _name_of(text: str) -> str:
     return f"formula_{words[:36]}_{_digest(text)[:10]}"
 
 
-def is_unnamed(name: str, entry: OwnFeatures) -> bool:
+def _is_unnamed(name: str, entry: OwnFeatures) -> bool:
     """Returns whether the entry is that of a formula which was given in place of a name."""
     return entry.formula is not None and name == _name_of(entry.formula)
 
@@ -44,9 +44,9 @@ def _is_a_formula(text: object, key: str, defined: Collection[object], tables: C
         return False
     # Only features can be joined.
     parts = [part.strip() for part in text.split("+")] if key == "features" else [text]
-    if any(part in defined or part in tables for part in parts) and all(map(_NAME.fullmatch, parts)):
-        return False
     if all(map(_NAME.fullmatch, parts)):
+        if any(part in defined or part in tables for part in parts):
+            return False
         # `high-low` looks like a name, and so does `volume`.
         return all(map(_BUILT_IN_WORD.fullmatch, re.findall(r"\w+", text)))
     # A header may have any sign, as in `ratios_p/e`.
@@ -86,7 +86,7 @@ def formulas_by_set(entries: Mapping[str, OwnFeatures], used: Collection[str]) -
     for name, entry in entries.items():
         if entry.function is not None or name not in used:
             continue
-        if is_unnamed(name, entry):
+        if _is_unnamed(name, entry):
             by_set[name] = formulas_of(str(entry.formula), entry, setting="")
         else:
             by_set[name] = formulas_of(name, entry, f"features.{name}")
@@ -103,7 +103,7 @@ def as_signals(by_set: Mapping[str, Sequence[Formula]], is_taken: Callable[[str]
         for formula in own:
             is_the_set = name in (formula.name, _name_of(formula.name))
             if not is_the_set and (uses[formula.name] > 1 or is_taken(formula.name)):
-                formula = formula._replace(name=f"{name}: {formula.name}")
+                formula = formula._replace(name=column_name(name, formula.name))
             signals.append(formula)
     return sorted(signals, key=lambda formula: natural_order(formula.name))
 

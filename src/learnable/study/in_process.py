@@ -114,7 +114,7 @@ def _fit_alike(
     first = variants[0]
     if first.model == NO_MODEL:
         count_folds(len(folds))
-        return {first: stages.follow(recipes.following(first), parts[0], samples, folds)}
+        return {first: stages.follow(recipes.following(), parts[0], samples, folds)}
     prepare = partial(stages.prepare, recipes.preparing(first), parts, samples)
     if recipes.task.shards > 1:
         threads = min(recipes.task.shards, cores())
@@ -156,7 +156,7 @@ def predict(recipes: Recipes, variant: Variant, known: Samples, latest: Samples)
     first_new = len(known.table)
     folds = [Fold(np.arange(first_new), np.arange(first_new, len(table)))]
     if variant.model == NO_MODEL:
-        fit = stages.follow(recipes.following(variant), parts[0], table, folds)
+        fit = stages.follow(recipes.following(), parts[0], table, folds)
     else:
         prepared = stages.prepare(recipes.preparing(variant), parts, table, folds)
         fit = stages.fit(recipes.fitting(variant)._replace(importance=False), prepared)

@@ -91,7 +91,7 @@ class Recipes:
         batches = self._batches_of.get(set_of_batch(name), {})
         if name in batches:
             return batches[name]
-        if name in self._batches_of and batches:
+        if self._batches_of.get(name):
             return [formula for batch in batches.values() for formula in batch]
         return self.settings.formulas.get(name) or ([self.formulas[name]] if name in self.formulas else [])
 
@@ -140,8 +140,8 @@ class Recipes:
     def folds(self, protocol: str) -> Splitting:
         return Splitting(self._protocols[protocol].bind(self.study.splits, self.study.seed))
 
-    def following(self, variant: Variant) -> Following:
-        return Following(variant.features, has_classes=self.task.kind == "classifier")
+    def following(self) -> Following:
+        return Following(has_classes=self.task.kind == "classifier")
 
     def preparing(self, variant: Variant) -> Preparing:
         return Preparing(self.task.only(self.task.needs.prepare), self.selection(variant))
@@ -186,7 +186,7 @@ class Recipes:
             shuffling=self.shuffling(),
             features=[self.features(name) for name in variant.parts],
             splitting=self.folds(variant.protocol),
-            predicting=self.following(variant) if is_a_signal else (self.preparing(variant), self.fitting(variant)),
+            predicting=self.following() if is_a_signal else (self.preparing(variant), self.fitting(variant)),
         )
 
     def trials(self) -> list[Trial | None]:

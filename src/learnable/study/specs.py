@@ -39,7 +39,6 @@ class Preparing(NamedTuple):
 class Following(NamedTuple):
     """A signal, which is judged as it is."""
 
-    name: str
     has_classes: bool
 
 

@@ -76,7 +76,7 @@ def _wildcards(recipes: Recipes, variant: Variant) -> dict[str, str]:
 def _fit_jobs(recipes: Recipes, variant: Variant) -> Iterator[Job]:
     wildcards = _wildcards(recipes, variant)
     if variant.model == NO_MODEL:
-        yield Job("fit", wildcards, recipes.following(variant))
+        yield Job("fit", wildcards, recipes.following())
         return
     preparing = recipes.preparing(variant)
     spec = FitSpec(preparing, recipes.fitting(variant))

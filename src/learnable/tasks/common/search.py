@@ -175,9 +175,10 @@ def _peak(points: pd.DataFrame) -> str:
     if points.empty or not points["t"].iat[0] > 0:
         return ""
     own = rows_where(points, grid=points["grid"].iat[0])
-    keys = [key for key in grid_keys(own) if all(isinstance(value, int | float) for value in own[key])]
-    places = own[keys].astype(float).rank(method="dense")
-    is_alike = (own[grid_keys(own)] == own[grid_keys(own)].iloc[0]).drop(columns=keys).all(axis=1)
+    parameters = own[grid_keys(own)]
+    numeric = [key for key in parameters.columns if all(isinstance(value, int | float) for value in own[key])]
+    places = own[numeric].astype(float).rank(method="dense")
+    is_alike = (parameters == parameters.iloc[0]).drop(columns=numeric).all(axis=1)
     neighbours = own.loc[is_alike & ((places - places.iloc[0]).abs().sum(axis=1) == 1), "t"].dropna()
     if neighbours.empty:
         return ""

@@ -20,6 +20,7 @@ from learnable.tasks.ranking.tested_dates import TestedDates
 
 # A rank IC that no honest forecast of returns reaches.
 BEYOND_BELIEF = 0.25
+# How many standard errors from 0 a rank IC must also be.
 _ERRORS_BEYOND_LUCK = 4
 # The correlation with a trait from which an edge must also hold without it.
 FAVOURS = 0.1

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from harness import Project, market, only, scores_of_config, study
+from harness import Project, copy_checkout, market, only, scores_of_config, study
 from random_formulas import random_formulas
 
 FORMULAS = random_formulas(70, 0, fields=("open", "high", "low", "close", "returns"))
@@ -78,3 +78,25 @@ def test_a_series_with_a_grid_and_placebos(tmp_path, monkeypatch):
     assert (project.results / "direction/plots/formula_grid_1.png").exists()
     assert (project.results / "direction/plots/against_luck.png").exists()
     assert "calm(n=" in project.learnable("predict", "direction").stdout
+
+
+@pytest.mark.parametrize(
+    "task, module, limit",
+    [("ranking", "ranking/features.py", "MAX_VALUES"), ("direction", "direction/formulas.py", "MOST_VALUES")],
+)
+@pytest.mark.slow
+def test_a_set_past_the_limit_is_refused_though_each_batch_is_within_it(tmp_path, task, module, limit):
+    checkout = copy_checkout(tmp_path / "checkout")
+    project = Project(tmp_path / "project", workflow=checkout)
+    prices = market(30, 500)[0]
+    if task == "direction":
+        prices = prices[prices["ticker"] == "SIM0000"]
+    prices.to_parquet(project.folder / "panel.parquet")
+    entry = {"formula": "returns + {n} * close", "grid": {"n": {"from": 1, "to": 400}}}
+    project.edit(only("s", task=task, prices="panel.parquet", features=["many"], models=["best_past"]))
+    project.edit({"features": {"many": entry}})
+    # A batch has at most 50 formulas, and a formula at most one value for each price.
+    lowered = 50 * len(prices)
+    with open(checkout / "src/learnable/tasks" / module, "a") as source:
+        source.write(f"{limit} = {lowered}\n")
+    assert f"passes the limit of {lowered:,}" in project.refusal()

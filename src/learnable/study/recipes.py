@@ -108,7 +108,8 @@ class Recipes:
     def features(self, name: str) -> Featuring:
         """Returns the spec of a feature set, or of one signal among many."""
         if formulas := self.formulas_of(name):
-            return Featuring(partial(self.task.only(self.needs_of(formulas)).formula_features, formulas))
+            task = self.task.only(self.needs_of(formulas))
+            return Featuring(partial(task.formula_features, formulas), task.require_size)
         feature_set_name, is_a_column, column = name.partition(": ")
         if is_a_column:
             return Featuring(partial(one_column, self.features(feature_set_name).compute, column))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 from learnable.config.sections import Statistics
+from learnable.core.samples import Samples
 from learnable.core.variants import Variant
 from learnable.features.specs import ComputeFeatures
 from learnable.models.specs import Fitting, Selection
@@ -24,6 +25,8 @@ class Downloading(NamedTuple):
 
 class Featuring(NamedTuple):
     compute: ComputeFeatures
+    # For formulas, which may be one batch of a larger set: refuses a set of too many columns.
+    require_size: Callable[[Samples, int], None] | None = None
 
 
 class Splitting(NamedTuple):

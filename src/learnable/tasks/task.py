@@ -115,6 +115,10 @@ class Task[SomeStudy: Study](ABC):
         """Returns formulas as a feature set, with a row for each sample."""
         raise NotImplementedError
 
+    def require_size(self, samples: Samples, columns: int) -> None:
+        """Refuses a feature set of so many formulas, if it would not fit in memory."""
+        raise NotImplementedError
+
     def measurer(self, samples: Samples, folds: Mapping[str, list[Fold]], traits: Mapping[str, np.ndarray]) -> Measurer:
         """Returns what measures a signal, so that `examine` can do without its values."""
         raise NotImplementedError

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from learnable.config.study import BUILT_IN_SOURCES
-from learnable.core.variants import NO_MODEL, VARIANT, Variant
+from learnable.core.variants import NO_MODEL, VARIANT, Variant, set_of_batch
 from learnable.study.recipes import Recipes
 from learnable.study.settings import Settings
 from learnable.tasks.task import AnyTask
@@ -30,7 +30,9 @@ def study_jobs(recipes: Recipes) -> Iterator[Job]:
     label_code = list(users_code_in(recipes.study.own_code()))
     yield Job("samples", study, recipes.samples(), reads=_files(recipes, recipes.samples()), loads=label_code)
     for name in recipes.feature_jobs:
-        yield Job("features", study | {"features": name}, recipes.features(name), reads=_read_by(recipes, name))
+        in_its_set = len(recipes.formulas_of(set_of_batch(name)))
+        reads = _read_by(recipes, name)
+        yield Job("features", study | {"features": name}, recipes.features(name), reads=reads, options=in_its_set)
     for protocol in recipes.protocols:
         yield Job("folds", study | {"protocol": protocol}, recipes.folds(protocol))
     for batch, formulas in recipes.batches.items():

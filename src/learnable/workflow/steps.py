@@ -43,7 +43,12 @@ def samples(job: RunningJob) -> None:
 
 
 def features(job: RunningJob) -> None:
-    job.write(features=stages.features(job.spec_as(Featuring), read_samples(job)))
+    spec = job.spec_as(Featuring)
+    samples = read_samples(job)
+    if spec.require_size:
+        # Each batch may fit where the whole set, which a model reads, does not.
+        spec.require_size(samples, job.options_as(int))
+    job.write(features=stages.features(spec, samples))
 
 
 def folds(job: RunningJob) -> None:

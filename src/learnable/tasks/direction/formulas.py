@@ -39,10 +39,15 @@ def _values(
         yield values
 
 
-def formula_features(formulas: Sequence[Formula], samples: Samples) -> pd.DataFrame:
-    """Returns a column for each formula, with a row for each sample."""
-    if (size := len(formulas) * len(samples.table)) > MOST_VALUES:
+def require_size(samples: Samples, columns: int) -> None:
+    """Refuses a feature set that would not fit in memory."""
+    if (size := columns * len(samples.table)) > MOST_VALUES:
         problem = f"a feature set of {size:,} values passes the limit of {MOST_VALUES:,}."
         raise UserError(problem, "Use fewer formulas, series or days.", setting="features")
+
+
+def formula_features(formulas: Sequence[Formula], samples: Samples) -> pd.DataFrame:
+    """Returns a column for each formula, with a row for each sample."""
+    require_size(samples, len(formulas))
     values = np.concatenate(list(calculator(samples)(formulas)))
     return pd.DataFrame(values.T, columns=[formula.name for formula in formulas], copy=False)

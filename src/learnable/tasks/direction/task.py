@@ -104,6 +104,11 @@ class DirectionTask(Task[Direction]):
 
         return formula_features(formulas, samples)
 
+    def require_size(self, samples: Samples, columns: int) -> None:
+        from learnable.tasks.direction.formulas import require_size
+
+        require_size(samples, columns)
+
     def measurer(self, samples: Samples, folds: Mapping[str, list[Fold]], traits: Mapping[str, np.ndarray]) -> Measurer:
         from learnable.tasks.direction.calls import calls_of_signal
 

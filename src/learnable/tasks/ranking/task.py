@@ -100,6 +100,11 @@ class RankingTask(Task[Ranking]):
 
         return formula_features(formulas, samples, self.study)
 
+    def require_size(self, samples: Samples, columns: int) -> None:
+        from learnable.tasks.ranking.features import require_size
+
+        require_size(samples, columns)
+
     def measurer(self, samples: Samples, folds: Mapping[str, list[Fold]], traits: Mapping[str, np.ndarray]) -> Measurer:
         from learnable.config.sections import Statistics
         from learnable.tasks.ranking.scores import StudyScores

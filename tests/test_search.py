@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from harness import SHARED, market, needs_shared, series
 from scipy.stats import spearmanr
+from series_traps import mean_is_higher_in_5_days, price_over_its_mean
 
 from learnable import UserError, evaluate
 from learnable.models.best_past import BestPast
@@ -160,17 +161,13 @@ def test_each_series_is_computed_on_its_own_bars(tmp_path):
 
 
 def test_formulas_and_columns_get_placebos():
-    def higher_mean(bars):
-        mean = bars["close"].rolling(10).mean()
-        return (mean.shift(-5) > mean).where((mean.shift(-5) + mean).notna())
-
     def above(bars):
-        return bars["close"] / bars["close"].rolling(10).mean()
+        return price_over_its_mean(bars)
 
     def two(bars):
         return pd.DataFrame({"above": above(bars), "below": -above(bars)})
 
-    label = {"function": higher_mean, "horizon": 5}
+    label = {"function": mean_is_higher_in_5_days, "horizon": 5}
     scores = evaluate(series(900), signals=["close / mean(close, 10)", above, two], label=label, **SERIES).scores
     placebos = scores.set_index("features")["placebo"]
     assert placebos["above"] > 0.7 > 0.3 > placebos["two: below"]
